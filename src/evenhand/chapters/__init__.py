@@ -1,0 +1,1 @@
+"""The lab's four experiments: settings in, results and sentences out."""

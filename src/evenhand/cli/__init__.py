@@ -1,0 +1,1 @@
+"""Options in, one public call, one view out."""

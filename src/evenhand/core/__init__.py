@@ -1,0 +1,1 @@
+"""The mathematics: arrays in, small immutable results out. NumPy alone, so a browser can run it."""

@@ -1,0 +1,45 @@
+"""When two spellings are one value, and the order that groups appear in."""
+
+import re
+import unicodedata
+
+import numpy as np
+
+Group = tuple[str | None, ...]
+"""One value for each `by` column. None is unknown."""
+
+_LEADING_NUMBER = re.compile(r"(<|>=)?(-?\d+(?:\.\d+)?)")
+
+
+def spell(value: object) -> str:
+    """Give a value as the text that a CSV file would hold, so that 1, 1.0 and "1" are one group."""
+    if isinstance(value, float | np.floating) and float(value).is_integer():
+        return str(int(value))
+    return str(value).strip()
+
+
+def fold(value: object) -> str:
+    """Give the key under which case, surrounding spaces, a closing period and Unicode form are alike."""
+    text = unicodedata.normalize("NFKC", spell(value)).strip().casefold()
+    return text.removesuffix(".").rstrip() or text
+
+
+def fold_group(group: Group) -> Group:
+    return tuple(None if value is None else fold(value) for value in group)
+
+
+def group_name(group: Group) -> str:
+    return " / ".join("?" if value is None else value for value in group)
+
+
+def group_order(group: Group) -> list[tuple[int, float, bool, str]]:
+    """Sort numbers and bins ("<25", "25-<40", ">=40") by size, then words, then the unknown."""
+    return [_value_order(value) for value in group]
+
+
+def _value_order(value: str | None) -> tuple[int, float, bool, str]:
+    if value is None:
+        return 2, 0.0, False, ""
+    if number := _LEADING_NUMBER.match(value):
+        return 0, float(number[2]), number[1] != "<", value
+    return 1, 0.0, False, value.casefold()

@@ -1,0 +1,1 @@
+"""Results in, sentences out, in English and Korean."""

@@ -1,0 +1,29 @@
+"""How numbers are written. An undefined number is always a dash, never 0."""
+
+from math import isinf, isnan
+
+UNDEFINED = "—"
+
+
+def decimal(value: float, places: int = 3) -> str:
+    if isnan(value):
+        return UNDEFINED
+    return "∞" if isinf(value) else f"{value:z,.{places}f}".replace("-", "−")
+
+
+def signed(value: float, places: int = 3) -> str:
+    return ("+" if round(value, places) > 0 else "") + decimal(value, places)
+
+
+def percent(value: float, places: int = 1) -> str:
+    return UNDEFINED if isnan(value) else decimal(100 * value, places) + "%"
+
+
+def points(value: float, places: int = 1) -> str:
+    """Write a difference between two rates in percentage points, without the unit."""
+    return decimal(100 * value, places)
+
+
+def people(count: float) -> str:
+    """Write a count. It is fractional only where a randomised rule gives an expected number."""
+    return decimal(count, 0 if float(count).is_integer() else 1)

@@ -1,0 +1,1 @@
+"""Documents in, things to look at out."""

@@ -1,0 +1,1 @@
+"""Data-free chart specifications, one module for each kind of chart."""
