@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -85,7 +85,7 @@ class Counts:
 
     def __add__(self, other: Self) -> Self:
         """Join the counts of two parts of one table, which were read with the same options."""
-        joined = {}
+        joined: dict[str, Any] = {}
         for name in _ENTRY_FIELDS:
             parts = [part._explicit(name) for part in (self, other)]
             known = [values for values in parts if values is not None]

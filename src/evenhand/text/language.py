@@ -24,7 +24,7 @@ class Language(StrEnum):
     def pick(self, en: T, ko: T) -> T:
         return en if self is Language.EN else ko
 
-    def join(self, items: Sequence[str], most: int = 8) -> str:
+    def listing(self, items: Sequence[str], most: int = 8) -> str:
         """List items as a sentence would, and cut a long list short."""
         if (rest := len(items) - most) > 0:
             return ", ".join(items[:most]) + self.pick(f" and {rest:,} more", f" 외 {rest:,}개")
