@@ -1,0 +1,92 @@
+"""What an audit knows about one group."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import nan
+from typing import Any
+
+import numpy as np
+
+from evenhand.core.calibration import Calibration
+from evenhand.core.confusion import COLUMN, Confusion
+from evenhand.core.contrasts import Limits
+from evenhand.core.intervals import Estimate, plain, plain_count
+from evenhand.core.names import Group, group_name
+from evenhand.core.rates import CELLS, RATES
+
+
+@dataclass(frozen=True, slots=True)
+class Rate(Estimate):
+    """A rate and the people behind it. With survey weights, the value is not their plain quotient."""
+
+    numerator: float = 0
+    denominator: float = 0
+
+
+@dataclass(frozen=True, eq=False)
+class GroupResult:
+    group: Group
+    n: float
+    cells: Mapping[str, float]
+    """tp, fp, fn and tn, in people. NaN without labels."""
+    rates: Mapping[str, Rate]
+    impact_ratio: Estimate
+    calibration: Calibration | None
+    compared: bool
+    """False for a group under `min_group`."""
+
+    @property
+    def name(self) -> str:
+        return group_name(self.group)
+
+    @property
+    def selected(self) -> float:
+        return self.rates["selection_rate"].numerator
+
+    @property
+    def ece(self) -> float:
+        return nan if self.calibration is None else self.calibration.ece
+
+    @property
+    def counts(self) -> dict[str, float]:
+        cells = {cell: self.cells[cell] for cell in ("tp", "fp", "fn", "tn")}
+        return {"n": self.n, "selected": self.selected, **cells}
+
+    @property
+    def estimates(self) -> dict[str, Estimate]:
+        return {**self.rates, "impact_ratio": self.impact_ratio, "ece": Estimate(self.ece)}
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "group": list(self.group),
+            "compared": self.compared,
+            **{name: plain_count(count) for name, count in self.counts.items()},
+            **{name: estimate.to_dict() for name, estimate in self.estimates.items()},
+            "ece": {"value": plain(self.ece), "bins": self.calibration.bins() if self.calibration else []},
+        }
+
+
+def group_results(
+    groups: Sequence[Group],
+    confusion: Confusion,
+    limits: Limits,
+    ratios: Sequence[Estimate],
+    calibrations: Sequence[Calibration | None],
+    compared: Sequence[bool],
+) -> tuple[GroupResult, ...]:
+    """Cut the arrays into one result for each group. `limits` starts with a column for each of RATES."""
+    estimates = np.stack(limits, axis=-1)[:, : len(COLUMN)]
+    estimates[np.isnan(confusion.rates)] = nan
+    rates = np.dstack([estimates, *confusion.fractions(confusion.people)]).tolist()
+    cells = (confusion.people if confusion.labelled else confusion.people * nan).tolist()
+    parts = zip(groups, confusion.sizes.tolist(), cells, rates, ratios, calibrations, compared, strict=True)
+    return tuple(
+        GroupResult(
+            group,
+            n,
+            dict(zip(CELLS, own_cells, strict=True)),
+            {name: Rate(*rate) for name, rate in zip(RATES, own_rates, strict=True)},
+            *rest,
+        )
+        for group, n, own_cells, own_rates, *rest in parts
+    )

@@ -1,0 +1,44 @@
+"""Impact ratios: how often a group gets the good outcome, over how often the benchmark group does."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from evenhand.core.arrays import Bools, Floats
+from evenhand.core.comparison import Direction
+from evenhand.core.contrasts import Limits, ratio_limits, ratio_to_highest_limits
+from evenhand.core.intervals import Estimate
+from evenhand.core.rates import divide
+
+FOUR_FIFTHS = 0.8
+
+
+def favoured(cells: Floats, selection_is: Direction | None) -> Floats:
+    """Count those with the good outcome, from confusion matrices shaped (..., 4)."""
+    return cells[..., 0 if selection_is == "harm" else 1 :: 2].sum(axis=-1)
+
+
+def highest_group(good: Floats, total: Floats, compared: Bools) -> int | None:
+    rates = np.where(compared & (total > 0), divide(good, total), -1)
+    tied = rates == rates.max(initial=0)
+    return int(np.argmax(tied * total)) if tied.any() else None
+
+
+def impact_ratios(
+    good: Floats, total: Floats, compared: Bools, benchmark: int | None, plain: Limits, strict: Limits | None
+) -> list[Estimate]:
+    """Estimate each group's ratio. With `strict` limits, the benchmark is whichever rate is truly highest."""
+    rivals = compared & (total > 0)
+    if benchmark is None or good[benchmark] == 0 or np.count_nonzero(rivals) < 2:
+        return [Estimate()] * len(good)
+    low, high = ratio_limits(plain, plain.take(benchmark))
+    if strict is None:
+        low[benchmark] = high[benchmark] = 1
+    else:
+        low[rivals], high[rivals] = ratio_to_highest_limits(plain.take(rivals), strict.take(rivals))
+    # Rounded once, from the exact quotient, so that 9/15 over 15/20 is 0.8 and not just below it.
+    scale = Fraction(total[benchmark]) / Fraction(good[benchmark])
+    rows = zip(good.tolist(), total.tolist(), low.tolist(), high.tolist(), strict=True)
+    return [
+        Estimate(float(Fraction(k) / Fraction(n) * scale), *ends) if n else Estimate() for k, n, *ends in rows
+    ]

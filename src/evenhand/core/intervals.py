@@ -1,0 +1,107 @@
+"""Intervals for one rate."""
+
+from dataclasses import dataclass
+from math import isfinite, isnan, lgamma, nan
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from evenhand.core.arrays import Floats
+from evenhand.core.errors import InputError
+from evenhand.core.rates import divide
+
+_NODES, _NODE_WEIGHTS = np.polynomial.laguerre.laggauss(16)
+_MOST_STEPS = 50
+_LAST_STEP = 1e-2  # in standard errors; Halley's method cubes the error, so about 1e-6 of one remains
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """A value and its interval. All three are NaN where the value is undefined."""
+
+    value: float = nan
+    low: float = nan
+    high: float = nan
+
+    @property
+    def defined(self) -> bool:
+        return not isnan(self.value)
+
+    def __float__(self) -> float:
+        return self.value
+
+    def to_dict(self) -> dict[str, float | None]:
+        return {"value": plain(self.value), "low": plain(self.low), "high": plain(self.high)}
+
+
+def plain(number: float) -> float | None:
+    """Give a number as JSON can hold it: undefined and unbounded are None."""
+    return float(number) if isfinite(number) else None
+
+
+def plain_count(count: float) -> float | None:
+    return int(count) if float(count).is_integer() else plain(count)
+
+
+def check_confidence(confidence: float) -> None:
+    if not (isinstance(confidence, float) and 0.5 <= confidence < 1):
+        raise InputError(f"confidence must be at least 0.5 and below 1, such as 0.95, not {confidence!r}.")
+
+
+def normal_quantile(probability: float) -> float:
+    return NormalDist().inv_cdf(probability)
+
+
+def wilson(rate: ArrayLike, n: ArrayLike, z: float) -> tuple[Floats, Floats]:
+    """Give Wilson's score limits. They are NaN where `n` is 0."""
+    observed, pull = np.asarray(rate, dtype=float), divide(z * z, n)
+    centre = observed + pull / 2
+    reach = np.sqrt(pull * (observed * (1 - observed) + pull / 4))
+    return np.maximum((centre - reach) / (1 + pull), 0), np.minimum((centre + reach) / (1 + pull), 1)
+
+
+def clopper_pearson(k: ArrayLike, n: ArrayLike, tail: ArrayLike) -> tuple[Floats, Floats]:
+    """Give exact limits for k of n, each wrong with probability at most `tail`.
+
+    Counts may be fractional. Where `n` is 0 the limits are 0 and 1: the rate could be anything.
+    """
+    hits, total, tails = np.broadcast_arrays(np.asarray(k, dtype=float), np.asarray(n, dtype=float), tail)
+    # The upper limit for the hits is one minus the lower limit for the misses.
+    a = np.array([hits, total - hits])
+    some = a > 1e-9
+    lower = np.zeros(a.shape)
+    lower[some] = _beta_quantile(a[some], a[::-1][some] + 1, np.log([tails, tails])[some])
+    return lower[0], 1 - lower[1]
+
+
+def _beta_quantile(a: Floats, b: Floats, log_tail: Floats) -> Floats:
+    """Invert the beta distribution's lower tail, which NumPy lacks.
+
+    On the logit scale the density is log-concave, so Gauss–Laguerre quadrature gives the tail with few
+    nodes at any sample size, and Halley's method on its logarithm converges in two or three steps.
+    """
+    log_beta = [lgamma(p) + lgamma(q) - lgamma(p + q) for p, q in zip(a.tolist(), b.tolist(), strict=True)]
+    target = log_tail + log_beta
+    error = np.sqrt(1 / a + 1 / b)
+    logit = np.log(a / b) - error * np.sqrt(-2 * log_tail - np.log1p(-4 * log_tail))
+    moving = np.arange(len(a))
+    for _ in range(_MOST_STEPS):
+        step = _halley_step(logit[moving], a[moving], b[moving], target[moving])
+        logit[moving] -= step
+        moving = moving[np.abs(step) > _LAST_STEP * np.minimum(error[moving], 1)]
+        if not len(moving):
+            break
+    return np.exp(-np.logaddexp(0, -logit))
+
+
+def _halley_step(logit: Floats, a: Floats, b: Floats, target: Floats) -> Floats:
+    log_x = -np.logaddexp(0, -logit)
+    x, total = np.exp(log_x), a + b
+    slope = a - total * x
+    scale = np.maximum(slope, 0) + 2 * np.sqrt(total * x * (1 - x))
+    back = -_NODES[:, None] / scale
+    log_heights = _NODES[:, None] + a * back - total * np.log1p(x * np.expm1(back))
+    tail_over_density = _NODE_WEIGHTS @ np.exp(log_heights) / scale
+    miss = total * log_x - b * logit + np.log(tail_over_density) - target
+    return miss * tail_over_density / np.maximum(1 - miss * (slope * tail_over_density - 1) / 2, 0.5)
