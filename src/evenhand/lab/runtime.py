@@ -1,0 +1,116 @@
+"""The Python that runs in the browser: Pyodide and NumPy, downloaded once, checked and cached."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from platformdirs import user_cache_path
+from rich.console import Console
+from rich.progress import Progress
+
+from evenhand.core.errors import InputError
+from evenhand.lab.downloads import DownloadError, from_npm, from_pip, from_url
+
+PYODIDE_VERSION = "314.0.8"
+PYODIDE_CDN = f"https://cdn.jsdelivr.net/pyodide/v{PYODIDE_VERSION}/full/"
+NUMPY_WHEEL = "numpy-2.6.0-cp314-cp314-pyemscripten_2026_0_wasm32.whl"
+SHA256 = {
+    NUMPY_WHEEL: "25d2d483a1f15de63ea4a840f2ba0995bcf6e752a51394d67d3460632022a7fc",
+    "pyodide.mjs": "1bb8cc14f9405aaa7cd4e00c12edd0a8539de9cc026618d6ee5a9663f367dc70",
+    "pyodide.asm.mjs": "22514b8be6980e28a02c8b1d6387ce8dfe666fc4edf8d547cff5dce29ff4d972",
+    "pyodide.asm.wasm": "e14d49ceca9b4a0e274ea918f3a898de2d3880b6e5573a6cfe1a2267ecc70329",
+    "pyodide-lock.json": "5dc2fc119108bc148c7457dc86e7675b5c87e1cafd420b9c34c1eaef7b36c010",
+    "python_stdlib.zip": "2bd3394a145bfbbe5bbc9d9d6ab9136abbb986c6fef6c142b3a2962227aa5c28",
+}
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("EVENHAND_CACHE") or user_cache_path("evenhand", appauthor=False))
+
+
+def runtime_files() -> dict[str, bytes]:
+    """The runtime's files, by their place beside the page. Whatever is missing or damaged is downloaded."""
+    folder = cache_folder() / f"runtime-{PYODIDE_VERSION}"
+    files = {name: content for name in SHA256 if (content := _cached(folder / name))}
+    if missing := [name for name in SHA256 if name not in files]:
+        for name, content in _download(missing):
+            _keep(folder / name, content)
+            files[name] = content
+    return {f"runtime/{name}": files[name] for name in SHA256}
+
+
+def _is_pinned(name: str, content: bytes) -> bool:
+    return hashlib.sha256(content).hexdigest() == SHA256[name]
+
+
+def _cached(path: Path) -> bytes | None:
+    try:
+        content = path.read_bytes()
+    except OSError:
+        return None
+    return content if _is_pinned(path.name, content) else None
+
+
+def _keep(path: Path, content: bytes) -> None:
+    """Write beside the file and rename, so that a second lab starting now never reads half of it."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with NamedTemporaryFile(dir=path.parent, suffix=".part", delete=False) as part:
+            part.write(content)
+        Path(part.name).replace(path)
+    except OSError as error:
+        raise InputError(
+            f"The lab's runtime cannot be kept in {path.parent}: {error.strerror}. "
+            "Set the environment variable EVENHAND_CACHE to a folder that you can write to."
+        ) from error
+
+
+def _download(names: Collection[str]) -> Iterator[tuple[str, bytes]]:
+    console = Console(stderr=True)
+    console.print("Downloading Python for the browser (under 20 MB). Later starts need no network.")
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+        if NUMPY_WHEEL in names:
+            yield from _checked(_numpy(progress))
+        if pyodide := [name for name in names if name != NUMPY_WHEEL]:
+            yield from _checked(_pyodide(pyodide, progress))
+
+
+def _checked(files: dict[str, bytes]) -> Iterator[tuple[str, bytes]]:
+    for name, content in files.items():
+        if not _is_pinned(name, content):
+            raise InputError(
+                f"The downloaded {name} is not the expected file (its SHA-256 should be {SHA256[name]}), "
+                "so it was thrown away. A proxy or a Wi-Fi sign-in page may have changed it. "
+                "Try again, on another network if you can."
+            )
+        yield name, content
+
+
+def _numpy(progress: Progress) -> dict[str, bytes]:
+    try:
+        return from_pip(NUMPY_WHEEL, progress)
+    except DownloadError as error:
+        raise _failure("NumPy", error, "The download uses pip's own proxy and index settings.") from error
+
+
+def _pyodide(names: Collection[str], progress: Progress) -> dict[str, bytes]:
+    mirror = os.environ.get("EVENHAND_PYODIDE_URL")
+    npm = None if mirror else shutil.which("npm")
+    try:
+        if npm:
+            return from_npm(npm, f"pyodide@{PYODIDE_VERSION}", names, progress)
+        return from_url(mirror or PYODIDE_CDN, names, progress)
+    except DownloadError as error:
+        other = PYODIDE_CDN if npm else f"a folder of Pyodide {PYODIDE_VERSION} on a mirror"
+        advice = f"For another source, set the environment variable EVENHAND_PYODIDE_URL to {other}"
+        raise _failure("Pyodide", error, advice) from error
+
+
+def _failure(part: str, cause: DownloadError, advice: str) -> InputError:
+    return InputError(
+        f"{part}, which the lab runs in the browser, could not be downloaded.\n{cause}\n"
+        f"Check the network connection and try again. {advice}"
+    )
