@@ -1,0 +1,91 @@
+"""The options that say how to read a table, shared by every function and command."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any, TypedDict
+
+from evenhand.core.errors import InputError, listed, option
+from evenhand.core.names import spell
+
+
+class InputOptions(TypedDict, total=False):
+    positive: Any
+    """The label's value, or values, that mean yes."""
+    negative: Any
+    selected: Any
+    """The decision's value, or values, that mean selected."""
+    rejected: Any
+    unknown: Any
+    """The value, or values, of a `by` column that mean that the group is not known."""
+    count: Any
+    """The column that says how many people each row stands for."""
+    weight: Any
+    """The column of survey weights."""
+    where: Mapping[str, Any] | Iterable[str] | str | None
+    """The rows to keep: `{"split": "evaluation"}` or `"split=evaluation"`."""
+    bins: Mapping[str, Iterable[float]] | Iterable[str] | str | None
+    """Where to cut a numeric `by` column: `{"age": [25, 40]}` or `"age=25,40"`."""
+    skip_incomplete: bool
+    sheet: str | None
+    encoding: str | None
+    decimal: str | None
+    """The decimal mark, "." or ",". Needed only where a number such as 1,234 could be read both ways."""
+
+
+def check_options(options: InputOptions) -> None:
+    known = InputOptions.__annotations__
+    if strangers := [name for name in options if name not in known]:
+        raise InputError(
+            f"There is no option {listed(strangers)}. The input options are {listed(known, 20)}."
+        )
+    if options.get("decimal") not in (None, ".", ","):
+        raise InputError(f"{option('decimal')} must be '.' or ',', not {options['decimal']!r}.")
+
+
+def as_list(given: Any) -> list[Any]:
+    """Read an option that takes one value or several."""
+    if given is None:
+        return []
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str | bytes) else [given]
+
+
+def as_texts(given: Any) -> list[str]:
+    """Spell an option's values as a file would hold them. A missing value is blank."""
+    return ["" if value is None or value != value else spell(value) for value in as_list(given)]
+
+
+def conditions(options: InputOptions) -> dict[str, list[str]]:
+    """Give `where` as the values to keep in each column."""
+    kept: dict[str, list[str]] = {}
+    for column, values in _pairs("where", options.get("where"), "split=evaluation"):
+        kept.setdefault(column, []).extend([""] if values is None else as_texts(values))
+    return kept
+
+
+def bin_edges(options: InputOptions) -> dict[str, list[float]]:
+    """Give `bins` as the edges for each column."""
+    edges = {}
+    for column, given in _pairs("bins", options.get("bins"), "age=25,40"):
+        try:
+            cuts = [float(edge) for edge in (given.split(",") if isinstance(given, str) else given)]
+        except (TypeError, ValueError):
+            cuts = []
+        if not cuts or not all(map(math.isfinite, cuts)) or cuts != sorted(set(cuts)):
+            raise InputError(
+                f"bins: the edges for {column!r} must be numbers in rising order, as in age=25,40, "
+                f"not {given!r}."
+            )
+        edges[column] = cuts
+    return edges
+
+
+def _pairs(name: str, given: Any, example: str) -> list[tuple[str, Any]]:
+    if isinstance(given, Mapping):
+        return [(str(column), values) for column, values in given.items()]
+    pairs = []
+    for item in as_list(given):
+        if not isinstance(item, str) or "=" not in item:
+            raise InputError(f"{name}: give a column, = and a value, as in {example}, not {item!r}.")
+        column, _, value = item.partition("=")
+        pairs.append((column.strip(), value))
+    return pairs
