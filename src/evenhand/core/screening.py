@@ -1,0 +1,115 @@
+"""Which columns may be a model's inputs: not an ID, and not the label or the group under another name."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from evenhand.core.arrays import Bools, Ints
+from evenhand.core.counts import Counts
+from evenhand.core.errors import InputError, option
+from evenhand.core.inputs import Categorical, Input, Numeric
+
+_ID_NAME = re.compile(
+    r"(?i:(?:^|[\W_])(?:id|uuid|guid|key|no\.?|number)$|^id[\W_])|[a-z]I[dD]$|번호$|아이디$"
+)
+_FEWEST_IDS = 20
+_SAMPLE = 50_000
+_SLIPS = 0.02
+"""A copy may get this share of the smaller side wrong, as a column with a few typing errors does."""
+_EVIDENCE = 5
+"""The people that each value must stand for before a match is more than chance."""
+_COMMON = 0.05
+"""A group this large counts as copied when a column marks it alone, as a dummy column does."""
+
+
+@dataclass(frozen=True)
+class Screened:
+    inputs: tuple[Input, ...]
+    ids: tuple[str, ...]
+    """The columns that were left out."""
+
+
+def screen(inputs: Sequence[Input], counts: Counts, named: bool = False) -> Screened:
+    """Leave out IDs, unless the user `named` the inputs, and refuse copies. `counts` has an entry per row."""
+    ids = () if named else tuple(column.name for column in inputs if _is_id(column))
+    kept = tuple(column for column in inputs if column.name not in ids)
+    rows = np.arange(len(counts))
+    if len(rows) > _SAMPLE:
+        rows = np.unique(np.random.RandomState(0).randint(len(rows), size=_SAMPLE))
+    targets = _targets(counts.take(rows))
+    for column in kept:
+        codes, ordered = _ranks(column.take(rows))
+        for what, harm, known, sides in targets:
+            if any(_gives_away(codes[known], ordered, side) for side in sides):
+                fix = f"Take it out of {option('inputs')}, or use" if named else "Leave it out with"
+                raise InputError(
+                    f"The column {column.name!r} is a copy of {what}: on its own it gives that away in "
+                    f"nearly every row, so {harm}. {fix} {option('exclude', column.name)}."
+                )
+    return Screened(kept, ids)
+
+
+def _is_id(column: Input) -> bool:
+    if isinstance(column, Categorical):
+        filled = int(np.count_nonzero(column.codes >= 0))
+        distinct = len(np.flatnonzero(np.bincount(column.codes[column.codes >= 0])))
+        return bool(distinct >= _FEWEST_IDS and distinct > filled / (10 if _named_id(column) else 2))
+    values = column.values[np.isfinite(column.values)]
+    if len(values) < _FEWEST_IDS or (values != np.floor(values)).any():
+        return False
+    distinct = len(np.unique(values))
+    # Whole amounts of money can all differ too, but unlike row numbers they leave wide spaces between them.
+    counts_up = distinct > 0.99 * len(values) and np.ptp(values) < 2 * distinct
+    return bool(counts_up or (_named_id(column) and distinct >= max(_FEWEST_IDS, len(values) / 10)))
+
+
+def _named_id(column: Input) -> bool:
+    return bool(_ID_NAME.search(column.name.strip()))
+
+
+def _targets(counts: Counts) -> list[tuple[str, str, Bools, list[Bools]]]:
+    """List what must not be copied: its name, the harm, the rows where it is known, and its large values."""
+    targets = []
+    if counts.label is not None:
+        harm = "a model would look perfect here and fail on new people"
+        targets.append(("the label", harm, np.ones(len(counts), bool), [counts.label, ~counts.label]))
+    for position, name in enumerate(counts.by):
+        alone = counts.grouped_by([position])
+        known = np.array([None not in group for group in alone.groups], dtype=bool)[alone.group]
+        group = alone.group[known]
+        sizes = np.bincount(group)
+        large = [index for index in np.argsort(-sizes) if sizes[index] >= _COMMON * len(group)]
+        sides = [group == index for index in large or np.argsort(-sizes)[:1]]
+        targets.append((f"the group {name!r}", "no model could decide without the group", known, sides))
+    return targets
+
+
+def _ranks(column: Input) -> tuple[Ints, bool]:
+    """Give each row's value as a code, with 0 for missing, and whether the other codes have an order."""
+    if isinstance(column, Numeric):
+        ranks = np.unique(column.values, return_inverse=True)[1] + 1
+        return np.where(np.isnan(column.values), 0, ranks), True
+    return column.codes.astype(np.intp) + 1, False
+
+
+def _gives_away(codes: Ints, ordered: bool, side: Bools) -> bool:
+    """Tell whether a list of values, or one cut through them, picks out the rows of `side`."""
+    inside = np.bincount(codes, side, 2)
+    outside = np.bincount(codes, minlength=2) - inside
+    smaller = min(inside.sum(), outside.sum())
+    if smaller < _EVIDENCE:
+        return False
+    wrong = np.minimum(inside, outside)
+    if wrong.sum() > _SLIPS * smaller:
+        return False
+    few_values = np.count_nonzero(inside + outside) * _EVIDENCE <= 2 * smaller
+    blank_for_side = inside[1:].sum() + outside[0] <= _SLIPS * smaller
+    if few_values or blank_for_side:
+        return True
+    if not ordered or smaller < 2 * _EVIDENCE:
+        return False
+    lead = np.append(0, np.cumsum(inside[1:] - outside[1:]))
+    wrong_at_cut = min(outside[1:].sum() + lead.min(), inside[1:].sum() - lead.max())
+    return bool(wrong[0] + wrong_at_cut <= _SLIPS * smaller)
