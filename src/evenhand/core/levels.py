@@ -1,0 +1,147 @@
+"""A column as a few levels: its categories, or ranges of its numbers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from evenhand.core.arrays import Floats, Ints
+from evenhand.core.inputs import Categorical, Input, Numeric
+
+_FEWEST_IDENTIFIED = 10  # rows; in a smaller table, any column may happen never to repeat
+_CHANCE_REPEATS = 5  # whole numbers that should have repeated this often, and never do, were handed out
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A category, a range of numbers or, with neither, an empty cell."""
+
+    column: str
+    value: str | None = None
+    at_least: float | None = None
+    below: float | None = None
+    at_most: float | None = None
+
+    def to_dict(self) -> dict[str, str | float | bool]:
+        stated = {name: value for name, value in vars(self).items() if value is not None}
+        return stated if len(stated) > 1 else {**stated, "missing": True}
+
+
+@dataclass(frozen=True, eq=False)
+class Levels:
+    name: str
+    codes: Ints
+    """Each row's level. The last level is the empty cells."""
+    size: int
+    categories: tuple[str, ...] = ()
+    starts: Floats | None = None
+    """For numbers, the value at which each level starts."""
+    exact: bool = False
+    """Each level of numbers holds one value."""
+    whole: bool = False
+
+    def condition(self, first: int, last: int) -> Condition:
+        """Describe the rows whose level is from `first` to `last`."""
+        if first == self.size - 1:
+            return Condition(self.name)
+        if self.starts is None:
+            return Condition(self.name, self.categories[first])
+        start = float(self.starts[first])
+        if self.exact and first == last:
+            return Condition(self.name, at_least=start, at_most=start)
+        at_least = start if first > 0 or last == self.size - 2 else None
+        if last == self.size - 2:
+            return Condition(self.name, at_least=at_least)
+        if self.exact:
+            return Condition(self.name, at_least=at_least, at_most=float(self.starts[last]))
+        if self.whole:
+            return Condition(self.name, at_least=at_least, at_most=float(self.starts[last + 1] - 1))
+        return Condition(self.name, at_least=at_least, below=float(self.starts[last + 1]))
+
+
+@dataclass(frozen=True, eq=False)
+class Distinct:
+    """A column's distinct values, with the rows and people that hold each."""
+
+    levels: Levels
+    rows: Ints
+    people: Floats
+
+    @property
+    def measures_rows(self) -> bool:
+        """Whether these are numbers so fine that most rows have their own, as no cross-tabulation's are."""
+        mostly_alone = 2 * np.count_nonzero(self.rows == 1) > len(self.levels.codes)
+        return bool(mostly_alone) and self.levels.starts is not None and not self.identifies_rows
+
+    @property
+    def identifies_rows(self) -> bool:
+        """Whether this is an ID or a row number, which in a sorted file would only tell how it was sorted."""
+        values = self.levels.starts
+        never_repeats = bool(self.rows.sum() >= _FEWEST_IDENTIFIED and self.rows.max() == 1)
+        if values is None or not never_repeats:
+            return never_repeats
+        return self.levels.whole and len(values) ** 2 / 2 >= _CHANCE_REPEATS * float(values[-1] - values[0])
+
+    def in_ranges(self, most: int) -> Levels:
+        """Cut numbers into about `most` ranges, under 255, of equal size. Categories stay as they are."""
+        fine, values = self.levels, self.levels.starts
+        if values is None or len(values) <= most:
+            return fine
+        starts = values[_range_starts(self.people, most)]
+        if len(values) > 4 * most:
+            starts = _rounded(starts, fine.whole)
+        merged = np.append(np.searchsorted(starts, values, side="right") - 1, len(starts))
+        codes = merged.astype(np.uint8)[fine.codes]
+        return Levels(fine.name, codes, len(starts) + 1, starts=starts, whole=fine.whole)
+
+
+def distinct(column: Input, people: Floats | None) -> Distinct:
+    levels = _numbers(column) if isinstance(column, Numeric) else _categories(column)
+    rows = np.bincount(levels.codes, minlength=levels.size)[:-1]
+    held = rows if people is None else np.bincount(levels.codes, people, levels.size)[:-1]
+    return Distinct(levels, rows, held.astype(float))
+
+
+def _categories(column: Categorical) -> Levels:
+    # Unused categories go, so that the levels depend on these rows alone.
+    codes = column.codes.astype(np.intp, copy=False)
+    used = np.flatnonzero(np.bincount(codes + 1, minlength=len(column.categories) + 1)[1:])
+    position = np.full(len(column.categories) + 1, len(used), dtype=np.min_scalar_type(len(used)))
+    position[used] = np.arange(len(used))
+    names = tuple(column.categories[index] for index in used.tolist())
+    return Levels(column.name, position[codes], len(used) + 1, names)
+
+
+def _numbers(column: Numeric) -> Levels:
+    values, known = column.values, np.isfinite(column.values)
+    present = values if known.all() else values[known]
+    whole = bool(np.all(present == np.rint(present)))
+    if whole and len(present) and present.max() < present.min() + max(len(present), 2**16):
+        # Small whole numbers can be counted, which is many times faster than sorting them.
+        offsets = (present - present.min()).astype(np.intp)
+        seen = np.bincount(offsets) > 0
+        starts, codes = np.flatnonzero(seen) + present.min(), (np.cumsum(seen) - 1)[offsets]
+    else:
+        starts, codes = np.unique(present, return_inverse=True)
+    if present is not values:
+        codes, known_codes = np.full(len(values), len(starts)), codes
+        codes[known] = known_codes
+    return Levels(column.name, codes, len(starts) + 1, starts=starts, exact=True, whole=whole)
+
+
+def _range_starts(people: Floats, most: int) -> Ints:
+    """Give a very common value, such as a zero, one range, and share the other ranges among the rest."""
+    capped = people
+    for _ in range(8):
+        capped = np.minimum(people, capped.sum() / most)
+    middle = (np.cumsum(capped) - capped / 2) / capped.sum()
+    return np.flatnonzero(np.diff(np.floor(middle * most), prepend=-1))
+
+
+def _rounded(starts: Floats, whole: bool) -> Floats:
+    """Move each cut to a round number nearby, which a reader can repeat."""
+    gaps = np.diff(starts)
+    room = np.minimum(gaps, np.append(gaps[1:], np.inf)) / 2
+    places = -np.floor(np.log10(room))
+    places = np.minimum(places, 0) if whole else places
+    cuts = [round(cut, int(place)) for cut, place in zip(starts[1:].tolist(), places.tolist(), strict=True)]
+    return np.array([starts[0], *cuts])
