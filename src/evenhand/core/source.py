@@ -1,6 +1,6 @@
 """Where counts came from: what every output records about its input."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -19,6 +19,9 @@ class Source:
     """Rows that `where` left out."""
     skipped: Mapping[Group, int] = field(default_factory=dict)
     """Rows that `skip_incomplete` left out, for each group."""
+    digests: Callable[[], tuple[str, ...]] = field(default=tuple, compare=False, repr=False)
+    """Gives each file's SHA-256, or one for the counts of data in memory. Only reports and policies ask,
+    since hashing a large file takes as long as counting it."""
 
     def to_dict(self) -> dict[str, Any]:
         return {
