@@ -8,6 +8,7 @@ import numpy as np
 Group = tuple[str | None, ...]
 """One value for each `by` column. None is unknown."""
 
+_WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
 _LEADING_NUMBER = re.compile(r"(<|>=)?(-?\d+(?:\.\d+)?)")
 
 
@@ -21,7 +22,9 @@ def spell(value: object) -> str:
 def fold(value: object) -> str:
     """Give the key under which case, surrounding spaces, a closing period and Unicode form are alike."""
     text = unicodedata.normalize("NFKC", spell(value)).strip().casefold()
-    return text.removesuffix(".").rstrip() or text
+    text = text.removesuffix(".").rstrip() or text
+    # pandas writes whole numbers as 1.0 once one of them is missing.
+    return whole[1] if text.endswith("0") and (whole := _WHOLE_NUMBER.fullmatch(text)) else text
 
 
 def fold_group(group: Group) -> Group:

@@ -1,0 +1,98 @@
+"""What every result can be turned into."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from evenhand.core.source import Source
+from evenhand.tables import writing
+from evenhand.text.document import Chart, Document, Record
+from evenhand.text.language import Language
+from evenhand.text.source import source_section
+
+if TYPE_CHECKING:
+    from evenhand.views.plot import Plot
+
+FilePath = str | PathLike[str]
+
+
+class Result(ABC):
+    """A subclass gives its numbers and its words. The views load only when one is asked for."""
+
+    source: Source
+
+    @abstractmethod
+    def to_dict(self) -> dict[str, Any]:
+        """Give everything as JSON values. An undefined number is None."""
+
+    @abstractmethod
+    def records(self) -> Sequence[Record]:
+        """Give the main numbers as the rows of one table."""
+
+    @abstractmethod
+    def document(self, lang: Language) -> Document:
+        """Give the result in words, tables and charts."""
+
+    def settings(self) -> Mapping[str, Any]:
+        """Give the options that a report records, besides those for reading the input."""
+        return {}
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict(), indent=2, ensure_ascii=False, allow_nan=False)
+
+    def to_frame(self, backend: str = "polars") -> Any:
+        """Give `records()` as a dataframe: "polars", "pandas" or "pyarrow"."""
+        return writing.to_frame(self.records(), backend)
+
+    def to_csv(self) -> str:
+        return writing.csv_text(self.records())
+
+    def to_text(self, lang: str = "en") -> str:
+        from evenhand.views.terminal import to_text
+
+        return to_text(self.document(Language(lang)))
+
+    def to_markdown(self, lang: str = "en") -> str:
+        from evenhand.views.markdown import to_markdown
+
+        return to_markdown(self._recorded(Language(lang)))
+
+    def to_html(self, path: FilePath | None = None, *, lang: str = "en") -> str:
+        """Give the report as one self-contained page, and write it to `path` if there is one."""
+        from evenhand.views.report import to_html
+
+        html = to_html(self._recorded(Language(lang)))
+        if path is not None:
+            self._write(path, html.encode())
+        return html
+
+    def plot(self, path: FilePath | None = None, *, lang: str = "en") -> "Plot":
+        """Give the charts, and write them to `path` (.svg, .png or .pdf) if there is one."""
+        from evenhand.views.plot import Plot
+
+        blocks = [block for section in self.document(Language(lang)).sections for block in section.blocks]
+        plot = Plot([block for block in blocks if isinstance(block, Chart)])
+        if path is not None:
+            self._write(path, plot.to_bytes(Path(path).suffix))
+        return plot
+
+    def __repr__(self) -> str:
+        return self.to_text()
+
+    def _repr_html_(self) -> str:
+        from evenhand.views.report import to_fragment
+
+        return to_fragment(self.document(Language.EN))
+
+    def _recorded(self, lang: Language) -> Document:
+        document = self.document(lang)
+        record = source_section(self.source, lang, self.settings())
+        return replace(document, sections=[*document.sections, record])
+
+    def _write(self, path: FilePath, content: bytes) -> None:
+        with writing.write_whole(path, self.source.paths) as temporary:
+            temporary.write_bytes(content)

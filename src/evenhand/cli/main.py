@@ -1,0 +1,68 @@
+"""The `evenhand` command."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+from evenhand import __version__
+from evenhand.core.errors import InputError
+
+BAD_INPUT = 2
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
+
+# Each is the function `run` in the module of its name, loaded only when it is called.
+COMMANDS = {
+    "lab": "Open the interactive lab in a browser.",
+    "chapter": "Print one of the lab's chapters.",
+    "example": "Write the lab's scored rows to a CSV file.",
+    "audit": "Measure how decisions differ between groups.",
+    "ll144": "Make the tables of New York City's Local Law 144.",
+    "thresholds": "Find the cheapest thresholds that keep a gap within a bound.",
+    "apply": "Decide rows with a saved policy.",
+    "mitigate": "Compare three fixes on your own table.",
+    "proxies": "Find the columns that give a group away.",
+    "scan": "Find subgroups where a rate is worse than elsewhere.",
+}
+
+
+def application() -> App:
+    app = App(
+        name="evenhand",
+        help="See where a model treats groups differently, how sure that is, and what each fix costs.",
+        version=__version__,
+        default_parameter=Parameter(negative=()),
+        result_action="return_int_as_exit_code_else_zero",
+    )
+    for position, (name, summary) in enumerate(COMMANDS.items()):
+        app.command(f"evenhand.cli.{name}:run", name=name, help=summary, sort_key=position)
+    return app
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command and give its exit status."""
+    try:
+        status = application()(list(arguments), exit_on_error=False, print_error=False)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain again on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _PIPE_CLOSED
+    except (InputError, CycloptsError, OSError) as error:
+        from evenhand.views.visible import visible
+
+        print(f"Error: {visible(str(error))}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    return int(status or 0)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Windows gives a pipe its local code page, which cannot hold both languages.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    sys.exit(run(sys.argv[1:]))

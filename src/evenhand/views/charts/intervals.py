@@ -1,0 +1,41 @@
+"""A dot and its interval on each row.
+
+`rows`: name, value, low, high (None where undefined), text (shown on the right), series.
+`rules` (optional): value, for a dashed vertical line. `domain` (optional): value, for the axis to include.
+Labels: `x`, and optionally `format` (a d3 format; per cent by default).
+"""
+
+from typing import Any
+
+import altair as alt
+
+from evenhand.text.document import Chart
+from evenhand.views.charts.theme import MUTED, WIDTH, by_series, framed, text_width
+
+_ROW_HEIGHT = 26
+_LEAST_PLOT_WIDTH = 280
+
+
+def spec(chart: Chart) -> Any:
+    rows = chart.datasets["rows"]
+    left = 16 + max((text_width(row["name"]) for row in rows), default=0)
+    right = 20 + max((text_width(row["text"]) for row in rows), default=0)
+    width = max(WIDTH, left + right + _LEAST_PLOT_WIDTH)
+
+    axis = alt.Axis(format=chart.labels.get("format", "~%"), title=chart.labels["x"], tickCount=5)
+    x = alt.X("value:Q", axis=axis, scale=alt.Scale(zero=False))
+    each = alt.Chart(alt.NamedData("rows")).transform_window(row="row_number()")
+    each = each.encode(y=alt.Y("row:O", axis=None))
+    layers = [
+        each.mark_text(align="right", dx=-12).encode(x=alt.value(0), text="name:N"),
+        each.mark_text(align="left", dx=14, color=MUTED).encode(x=alt.value("width"), text="text:N"),
+        each.mark_point(filled=True, size=90, opacity=1).encode(x=x, **by_series()),
+        each.mark_rule(strokeWidth=2.5, opacity=0.6).encode(
+            x=alt.X("low:Q", axis=axis), x2="high:Q", color=by_series()["color"]
+        ),
+    ]
+    if "rules" in chart.datasets:
+        layers.append(alt.Chart(alt.NamedData("rules")).mark_rule(strokeDash=[4, 4], color=MUTED).encode(x=x))
+    if "domain" in chart.datasets:
+        layers.append(alt.Chart(alt.NamedData("domain")).mark_rule(opacity=0).encode(x=x))
+    return framed(alt.layer(*layers), _ROW_HEIGHT * max(len(rows), 1), left, right, width)
