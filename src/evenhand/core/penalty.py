@@ -103,6 +103,13 @@ class Disparity:
         slopes *= self.share
         return slopes
 
+    def stiffness(self, factors: Floats) -> Floats:
+        """Give each row its cell's factor, times a bound on the second derivative by that cell's mean."""
+        bound = np.zeros(self.cells + 1)
+        for cells in self.sets:
+            bound[cells] = 4 / (cells.stop - cells.start - 1) * factors[cells]
+        return bound[self.cell]
+
     def rows_of_cells(self) -> Sequence[Ints]:
         order = np.argsort(self.cell.astype(np.min_scalar_type(self.cells)), kind="stable")
         return np.split(order, np.cumsum(np.bincount(self.cell, minlength=self.cells + 1))[:-1])[:-1]
