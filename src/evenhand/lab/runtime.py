@@ -5,7 +5,6 @@ import os
 import shutil
 from collections.abc import Collection, Iterator
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 from platformdirs import user_cache_path
 from rich.console import Console
@@ -13,6 +12,7 @@ from rich.progress import Progress
 
 from evenhand.core.errors import InputError
 from evenhand.lab.downloads import DownloadError, from_npm, from_pip, from_url
+from evenhand.tables.writing import write_whole
 
 PYODIDE_VERSION = "314.0.8"
 PYODIDE_CDN = f"https://cdn.jsdelivr.net/pyodide/v{PYODIDE_VERSION}/full/"
@@ -55,15 +55,13 @@ def _cached(path: Path) -> bytes | None:
 
 
 def _keep(path: Path, content: bytes) -> None:
-    """Write beside the file and rename, so that a second lab starting now never reads half of it."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with NamedTemporaryFile(dir=path.parent, suffix=".part", delete=False) as part:
-            part.write(content)
-        Path(part.name).replace(path)
-    except OSError as error:
+        with write_whole(path) as draft:
+            draft.write_bytes(content)
+    except (OSError, InputError) as error:
         raise InputError(
-            f"The lab's runtime cannot be kept in {path.parent}: {error.strerror}. "
+            f"The lab's runtime cannot be kept in {path.parent}.\n{error}\n"
             "Set the environment variable EVENHAND_CACHE to a folder that you can write to."
         ) from error
 
