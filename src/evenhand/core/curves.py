@@ -73,23 +73,26 @@ def _curve(score: Floats, negatives: int, mass: Floats | None) -> Curve:
         # Sorting values is several times faster than sorting positions, and a stable sort then only merges.
         score[:negatives].sort()
         score[negatives:].sort()
-        order = np.argsort(score, kind="stable")[::-1]
+        order = np.argsort(score, kind="stable")
     else:
         present = np.flatnonzero(mass)
-        order = present[np.argsort(score[present])[::-1]]
-    score, positive = score[order], order >= negatives
+        order = present[np.argsort(score[present])]
+    # The scores stay ascending in memory, or `cut_at` would copy them on every call.
+    score, positive = score.take(order), (order >= negatives)[::-1]
     if mass is None:
         tp = _running_total(positive)
-        fp = np.arange(len(tp), dtype=float) - tp
+        fp = np.arange(len(tp), dtype=float)
+        fp -= tp
     else:
-        mass = mass[order]
+        mass = mass[order[::-1]]
         tp, fp = _running_total(mass * positive), _running_total(mass * ~positive)
-    is_cut = np.ones(len(tp), dtype=bool)
-    np.not_equal(score[:-1], score[1:], out=is_cut[1:-1])
-    if is_cut.all():
-        return Curve(score, tp, fp)
-    cuts = np.flatnonzero(is_cut)
-    return Curve(score[cuts[:-1]], tp[cuts], fp[cuts])
+    is_new = np.ones(len(tp), dtype=bool)
+    np.not_equal(score[:-1], score[1:], out=is_new[1:-1])
+    if is_new.all():
+        return Curve(score[::-1], tp, fp)
+    starts = np.flatnonzero(is_new)
+    cuts = len(score) - starts[::-1]
+    return Curve(score[starts[:-1]][::-1], tp[cuts], fp[cuts])
 
 
 def _running_total(values: Floats | Bools) -> Floats:

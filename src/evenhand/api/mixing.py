@@ -1,0 +1,114 @@
+"""The best randomised rule (Hardt, Price and Srebro, 2016), as a linear program over mixtures of cuts."""
+
+from functools import cache
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import isotonic_regression, linprog
+
+from evenhand.core.arrays import Floats, Ints
+from evenhand.core.curves import Curve
+from evenhand.core.thresholds.placing import threshold_for
+from evenhand.core.thresholds.problem import Problem, Search, one_for_each
+from evenhand.core.thresholds.rule import Rule, Step
+from evenhand.core.thresholds.window import Window
+
+_PRECISION = 1e-10
+_MOST_ROUNDS = 6
+_LEAST_EDGE = 1e-4  # the margin has no tangent at 0 or 1
+
+
+def mixture_search() -> Search:
+    """Give a search that prepares each problem's program once, however many bounds are tried."""
+    program = cache(_Program)
+
+    def search(problem: Problem, window: Window, floor: float) -> Rule | None:
+        mixed, gain = program(problem).best(window)
+        # Nobody faces a lottery where plain thresholds do as well.
+        plain = one_for_each(problem, window, max(floor, gain - _PRECISION * program(problem).scale))
+        return plain or (mixed if gain >= floor else None)
+
+    return search
+
+
+class _Program:
+    """The unknowns are a share for each corner of each group's ROC hull, then a centre for each rate."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.cuts, self.binned = problem.cuts, problem.binned
+        corners = [_hull(curve) for curve in self.cuts.curves]
+        self.group = np.repeat(np.arange(len(corners)), list(map(len, corners)))
+        self.cut = np.concatenate(corners)
+        pairs = list(zip(self.cuts.curves, corners, strict=True))
+        self.gain = np.concatenate([problem.costs.gain(curve.tp[own], curve.fp[own]) for curve, own in pairs])
+        self.scale = float(np.abs(self.gain).max()) or 1.0
+        self.members = sparse.csr_array((np.ones(len(self.cut)), (self.group, np.arange(len(self.cut)))))
+        rates = [
+            np.concatenate([counted[own] / counted[-1] for counted, own in zip(rate, corners, strict=True)])
+            for rate in self.cuts.numerators
+        ]
+        self.rates = sparse.vstack([self.members * rate for rate in rates])
+
+    def best(self, window: Window) -> tuple[Rule | None, float]:
+        """The margin is concave, so its tangent overstates it and every round's rule is safe."""
+        solution = self._solve(window.slope, window.offset)
+        for round_ in range(_MOST_ROUNDS if window.z else 0):
+            if solution is None:
+                break
+            before = solution
+            solution = self._solve(*_with_margin(window, before[len(self.cut) :]))
+            if round_ and solution is not None and np.allclose(solution, before, atol=1e-6):
+                break
+        if solution is None:
+            return None, -np.inf
+        shares = solution[: len(self.cut)]
+        return self._rule(shares), float(self.gain @ shares)
+
+    def _solve(self, slope: Floats, offset: Floats) -> Floats | None:
+        rates, groups = slope.shape[1:3]
+        centre = np.eye(rates).repeat(groups, axis=0)
+        lower, upper = (sparse.csr_array(centre * edge.reshape(-1, 1)) for edge in slope)
+        result = linprog(
+            np.concatenate([-self.gain / self.scale, np.zeros(rates)]),
+            A_ub=sparse.block_array([[-self.rates, lower], [self.rates, -upper]]),
+            b_ub=np.concatenate([-offset[0].ravel(), offset[1].ravel()]),
+            A_eq=sparse.hstack([self.members, sparse.csr_array((groups, rates))]),
+            b_eq=np.ones(groups),
+            bounds=(0, 1),
+            method="highs-ds",  # simplex ends on a vertex, which mixes the fewest thresholds
+            options={"primal_feasibility_tolerance": _PRECISION, "dual_feasibility_tolerance": _PRECISION},
+        )
+        return result.x if result.success else None
+
+    def _rule(self, shares: Floats) -> Rule:
+        steps: list[list[Step]] = [[] for _ in self.cuts.curves]
+        shares = np.where(shares > _PRECISION, shares, 0)
+        shares /= (self.members @ shares)[self.group]
+        for corner in np.flatnonzero(shares):
+            curve = self.cuts.curves[self.group[corner]]
+            threshold = threshold_for(curve, int(self.cut[corner]), self.binned)
+            steps[self.group[corner]].append(Step(threshold, float(shares[corner])))
+        return tuple(map(tuple, steps))
+
+
+def _with_margin(window: Window, centres: Floats) -> tuple[Floats, Floats]:
+    """Move each edge inwards by the margin's tangent at these centres."""
+    edge = np.clip(window.slope * centres[:, None, None] + window.offset, _LEAST_EDGE, 1 - _LEAST_EDGE)
+    margin = window.margin(edge) * np.array([1, -1]).reshape(2, 1, 1, 1)
+    tangent = margin * (0.5 - edge) / (edge * (1 - edge))
+    return window.slope * (1 + tangent), window.offset + margin + tangent * (window.offset - edge)
+
+
+def _hull(curve: Curve) -> Ints:
+    """Give the cuts at the corners of the curve's convex hull. Every other cut is a mixture of them.
+
+    Along one side of the hull the share of positives only falls, and along the other it only rises.
+    """
+    positives = np.diff(curve.tp)
+    mass = positives + np.diff(curve.fp)
+    felt = np.flatnonzero(mass)  # a weight can be too small to change a running total
+    sides = [
+        isotonic_regression(positives[felt] / mass[felt], weights=mass[felt], increasing=rising).blocks[1:-1]
+        for rising in (False, True)
+    ]
+    return np.unique(np.concatenate([[0, curve.last], *(felt[side] for side in sides)]))

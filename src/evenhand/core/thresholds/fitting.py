@@ -1,0 +1,91 @@
+"""Fit a rule, or say what the rows can support instead."""
+
+from bisect import bisect_left
+from dataclasses import replace
+from math import ceil, floor, log10
+
+from evenhand.core.errors import InputError, option
+from evenhand.core.names import group_name
+from evenhand.core.thresholds.problem import Outcome, Problem, Search, one_for_all
+
+_STEPS = 1000
+_SCALES = [1.1**power for power in range(1, 128)]
+_COUNTED = {"selection_rate": "people", "tpr": "positive labels", "fpr": "negative labels"}
+
+
+def fit(problem: Problem, search: Search) -> Outcome:
+    """With a confidence, only a useful rule is returned. Without one, the cheapest is, useful or not."""
+    if problem.bound.confidence is None:
+        outcome = problem.solve(problem.bound, search)
+        assert outcome is not None  # selecting everybody or nobody meets every bound
+        return outcome
+    if outcome := useful_rule(problem, search, problem.bound.limit):
+        return outcome
+    raise InputError(_refusal(problem, search))
+
+
+def useful_rule(problem: Problem, search: Search, limit: float, scale: float = 1) -> Outcome | None:
+    if not problem.scores_help:
+        return None
+    return problem.solve(replace(problem.bound, limit=limit), search, floor=problem.useful_gain, scale=scale)
+
+
+def tightest_limit(problem: Problem, search: Search) -> float | None:
+    """Give the tightest limit, in thousandths, that is looser than the one asked and has a useful rule."""
+    asked = problem.bound.limit * _STEPS
+    steps = range(ceil(asked) - 1, 0, -1) if problem.bound.is_ratio else range(floor(asked) + 1, _STEPS + 1)
+    first = bisect_left(steps, True, key=lambda step: bool(useful_rule(problem, search, step / _STEPS)))
+    return steps[first] / _STEPS if first < len(steps) else None
+
+
+def rows_needed(problem: Problem, search: Search) -> int | None:
+    """Estimate, to two digits, how many rows like these would support the limit that was asked."""
+    limit = problem.bound.limit
+    first = bisect_left(_SCALES, True, key=lambda scale: bool(useful_rule(problem, search, limit, scale)))
+    if first == len(_SCALES):
+        return None
+    rows = _SCALES[first] * problem.people.sum()
+    unit = 10 ** max(floor(log10(rows)) - 1, 0)
+    return ceil(rows / unit) * unit
+
+
+def _refusal(problem: Problem, search: Search) -> str:
+    bound = problem.bound
+    assert bound.confidence is not None
+    exact = f"{option('confidence', None)} gives the cheapest rule for these rows, useful or not"
+    exact += ", with no promise about new rows."
+    if not problem.scores_help:
+        constant = "everybody" if problem.constant_threshold < 0 else "nobody"
+        return (
+            f"score: at these error costs no threshold is cheaper than selecting {constant}, so no rule is "
+            f"useful. Check that a higher score means that a positive label is more likely. {exact}"
+        )
+    kind = "single threshold" if search is one_for_all else "rule"
+    sentences = [
+        f"{bound.limit_name}: these {problem.people.sum():,.0f} rows cannot show, with "
+        f"{100 * bound.confidence:g}% confidence, that any useful {kind} keeps {bound.constraint} "
+        f"{'at or above' if bound.is_ratio else 'within'} {bound.limit:g} on new rows. Only selecting "
+        "everybody or nobody, or a rule that gives up over half of what the scores gain, is sure to.",
+        _limiting_group(problem),
+    ]
+    if (limit := tightest_limit(problem, search)) is None:
+        sentences.append("No looser bound can be certified either.")
+    else:
+        extreme = "largest" if bound.is_ratio else "smallest"
+        sentences.append(f"The {extreme} bound that can be certified is {option(bound.limit_name, limit)}.")
+    if (rows := rows_needed(problem, search)) is None:
+        sentences.append(f"More rows like these would not make {bound.limit:g} possible.")
+    else:
+        sentences.append(f"Certifying {bound.limit:g} would take roughly {rows:,} rows like these.")
+    return "\n".join([*sentences, exact])
+
+
+def _limiting_group(problem: Problem) -> str:
+    rate, group = divmod(int(problem.sizes.argmin()), len(problem.bounded))
+    name = group_name(problem.groups[problem.bounded[group]])
+    counted = _COUNTED[problem.bound.rates[rate]]
+    worth = "weights worth " if problem.weighted else ""
+    text = f"The limiting group is {name!r}, with {worth}{problem.sizes[rate, group]:,.0f} {counted}."
+    if len(problem.bounded) > 2:
+        text += f" {option('min_group')} puts small groups outside the bound."
+    return text
