@@ -94,9 +94,11 @@ class _Program:
 def _with_margin(window: Window, centres: Floats) -> tuple[Floats, Floats]:
     """Move each edge inwards by the margin's tangent at these centres."""
     edge = np.clip(window.slope * centres[:, None, None] + window.offset, _LEAST_EDGE, 1 - _LEAST_EDGE)
-    margin = window.margin(edge) * np.array([1, -1]).reshape(2, 1, 1, 1)
+    inwards = np.array([1, -1]).reshape(2, 1, 1, 1)
+    margin = inwards * window.margin(edge)
     tangent = margin * (0.5 - edge) / (edge * (1 - edge))
-    return window.slope * (1 + tangent), window.offset + margin + tangent * (window.offset - edge)
+    offset = window.offset + margin + inwards * window.half_person + tangent * (window.offset - edge)
+    return window.slope * (1 + tangent), offset
 
 
 def _hull(curve: Curve) -> Ints:

@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from functools import cache
 from itertools import product
 
 import numpy as np
 import pytest
 from scipy.optimize import linprog
-from scipy.stats import norm
+from scipy.stats import binomtest
 from statsmodels.stats.proportion import proportion_confint
 
 from evenhand.api.mixing import mixture_search
@@ -95,12 +96,10 @@ def test_the_search_finds_the_cheapest_rule(constraint, direction, search):
 @pytest.mark.parametrize("constraint", ["demographic_parity", "equalized_odds"])
 def test_with_a_confidence_it_finds_the_cheapest_rule_whose_wilson_intervals_fit(constraint):
     bound, costs = Bound(constraint, 0.3, 0.9), Costs()
-    alpha = 2 * norm.sf(norm.isf(0.1 / 3))
+    interval = cache(lambda k, n: binomtest(k, n).proportion_ci(1 - 0.2 / 3, method="wilsoncc"))
 
     def fits(rule):
-        rates = [np.array([own[rate] for _, own in rule]).T for rate in bound.rates]
-        limits = [proportion_confint(*rate, alpha, method="wilson") for rate in rates]
-        return all(high.max() - low.min() <= bound.limit for low, high in limits)
+        return all(np.ptp([interval(*own[rate]) for _, own in rule]) <= bound.limit for rate in bound.rates)
 
     for seed in range(10):
         counts = scored(seed, groups=3, people=20)

@@ -24,7 +24,7 @@ from evenhand.core.thresholds.window import Window
 Search = Callable[["Problem", Window, float], Rule | None]
 """Gives the best rule for the bounded groups that fits the window, unless it gains less than the floor."""
 
-_CLOSE_ENOUGH = 0.95
+_CLOSE_ENOUGH = 0.98
 _TRIES_AT_SHARING = 2
 _NEEDS = {"tpr": "positive", "fpr": "negative"}
 

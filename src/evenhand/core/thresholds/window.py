@@ -24,6 +24,8 @@ class Window:
         the window between them.
         """
         self.sizes = (sizes if shares is None else sizes / shares)[..., None]
+        self.half_person = 0.5 / sizes[..., None]
+        """The continuity correction. A search stops just where a count steps its way, so it needs one."""
         groups = sizes.shape[1]
         self.z = 0.0 if bound.confidence is None else normal_quantile(1 - (1 - bound.confidence) / groups)
         reach = np.full(self.sizes.shape, 0.5) if shares is None else shares[..., None]
@@ -38,7 +40,7 @@ class Window:
             self.slope, self.offset = bound.limit**-reach, np.zeros_like(reach)
 
     def margin(self, edge: Floats) -> Floats:
-        """Give how far inside an edge a rate must stay for its interval to stay inside too."""
+        """Give how far inside an edge a rate must stay for its uncorrected interval to stay inside too."""
         inside = np.clip(edge, 0, 1)
         return self.z * np.sqrt(inside * (1 - inside) / self.sizes)
 
@@ -46,11 +48,17 @@ class Window:
         """Give the range of rates that fit some window whose centre is from `lowest` to `highest`."""
         low = self.slope[0] * lowest[:, None] + self.offset[0] - SLACK / 8
         high = self.slope[1] * highest[:, None] + self.offset[1] + SLACK / 8
-        return (low + self.margin(low), high - self.margin(high)) if self.z else (low, high)
+        if self.z:
+            low = low + self.margin(low) + self.half_person * (low > 0)
+            high = high - self.margin(high) - self.half_person * (high < 1)
+        return low, high
 
     def centres(self, rates: Floats) -> tuple[Floats, Floats]:
         """Give the lowest and highest centre that holds these rates. They cross where none does."""
-        low, high = wilson(rates, self.sizes, self.z) if self.z else (rates, rates)
+        low = high = rates
+        if self.z:
+            low = wilson(np.maximum(rates - self.half_person, 0), self.sizes, self.z)[0]
+            high = wilson(np.minimum(rates + self.half_person, 1), self.sizes, self.z)[1]
         lowest = (high - self.offset[1]) / self.slope[1]
         highest = (low - self.offset[0]) / self.slope[0]
         return lowest.max(axis=1), highest.min(axis=1)
