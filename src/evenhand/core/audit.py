@@ -90,6 +90,11 @@ def measure(counts: Counts, comparison: Comparison | None = None) -> Audit:
     comparison = comparison or Comparison()
     references = comparison.references(counts.by, counts.groups)
     breakdowns = tuple(break_down(part, comparison, references) for part in groupings(counts))
+    for column, breakdown in zip(counts.by, breakdowns, strict=False):
+        if column in references and not (
+            breakdown.reference and breakdown.reference.name == references[column]
+        ):
+            raise InputError(f"reference: {references[column]!r} has no people, or fewer than min_group.")
     overall = _overall(counts.grouped_by([]), comparison)
     return Audit(overall, breakdowns, comparison, counts.label is not None, counts.weight is not None)
 
@@ -114,6 +119,8 @@ def break_down(counts: Counts, comparison: Comparison, references: Mapping[str, 
 
     named = _named_reference(counts.by, groups, confusion, compared, references)
     benchmark, ratios = _ratios(confusion, comparison, compared, named, limits)
+    if not comparison.small_ratios:
+        ratios = [ratio if kept else Estimate() for ratio, kept in zip(ratios, compared, strict=True)]
     calibrations = calibrate(counts)
     results = group_results(
         groups, confusion, limits, ratios, [calibrations[index] for index in listed], compared.tolist()
@@ -191,8 +198,4 @@ def _named_reference(
         return None
     has_values = [all(group[index] == value for index, value in wanted.items()) for group in groups]
     fits = compared & np.array(has_values, dtype=bool)
-    if fits.any():
-        return int(np.argmax(fits * confusion.sizes))
-    if len(by) == 1:
-        raise InputError(f"reference: {wanted[0]!r} has nobody in it, or fewer people than min_group.")
-    return None
+    return int(np.argmax(fits * confusion.sizes)) if fits.any() else None

@@ -17,8 +17,10 @@ class Comparison:
     reference: Any = None
     """A group's value, a "column=value" string, a list of either, or a mapping from column to value."""
     selection_is: Direction | None = None
-    min_group: int = 0
+    min_group: float = 0
     confidence: float = 0.95
+    small_ratios: bool = True
+    """Whether groups under `min_group` are still given an impact ratio."""
 
     def __post_init__(self) -> None:
         check_confidence(self.confidence)

@@ -59,6 +59,12 @@ class Counts:
         kept = {name: values[entries] for name, values in fields.items() if values is not None}
         return replace(self, **kept)
 
+    def scaled(self, times: float) -> Self:
+        """Give the counts of a sample that is so many times larger, and otherwise the same."""
+        sums = {name: self._explicit(name) for name in ("people", "weight", "weight_squared")}
+        larger: dict[str, Any] = {name: times * values for name, values in sums.items() if values is not None}
+        return replace(self, **larger)
+
     def with_probabilities(self, probability: Floats, threshold: float | Floats = 0.5) -> Self:
         """Score and decide the entries. `threshold` is one number, or one for each group."""
         cuts = np.asarray(threshold)

@@ -10,7 +10,11 @@ _REACH = 40  # standard deviations; what lies further out is too small for a flo
 
 
 def fisher_exact(
-    k1: int, n1: int, k2: int, n2: int, alternative: Literal["two-sided", "greater", "less"] = "two-sided"
+    k1: float,
+    n1: float,
+    k2: float,
+    n2: float,
+    alternative: Literal["two-sided", "greater", "less"] = "two-sided",
 ) -> float:
     """Give the p-value for k1 of n1 against k2 of n2. "greater" asks whether the first rate is higher."""
     k1, n1, k2, n2 = int(k1), int(n1), int(k2), int(n2)

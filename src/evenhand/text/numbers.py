@@ -27,3 +27,14 @@ def points(value: float, places: int = 1) -> str:
 def people(count: float) -> str:
     """Write a count. It is fractional only where a randomised rule gives an expected number."""
     return decimal(count, 0 if float(count).is_integer() else 1)
+
+
+def p_value(value: float) -> str:
+    return "<0.001" if value < 0.001 else decimal(value)
+
+
+def against(value: float, bound: float, places: int = 3) -> str:
+    """Write a value with enough places that rounding does not carry it onto a bound."""
+    while places < 12 and value != bound and round(value, places) == bound:
+        places += 1
+    return decimal(value, places)

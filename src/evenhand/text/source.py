@@ -32,7 +32,11 @@ def positive_meaning(source: Source, lang: Language) -> str:
 def left_out(source: Source, lang: Language) -> str:
     """Say which rows `where` and `skip_incomplete` left out, or nothing if all were read."""
     sentences = []
-    if where := source.options.get("where"):
+    where = source.options.get("where")
+    if isinstance(where, list):  # audits that were added, each with its own rows
+        rule = " + ".join(f"({_value(part) or lang.pick('all rows', '모든 행')})" for part in where)
+        sentences.append(lang.pick(f"The parts counted: {rule}.", f"집계한 부분: {rule}."))
+    elif where:
         rule, rows = _value(where), people(source.filtered)
         sentences.append(
             lang.pick(

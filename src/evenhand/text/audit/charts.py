@@ -1,0 +1,111 @@
+"""The rows and captions of an audit's charts."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from evenhand.core.audit import Audit, Breakdown
+from evenhand.core.groups import GroupResult
+from evenhand.core.impact import FOUR_FIFTHS
+from evenhand.core.intervals import Estimate
+from evenhand.text import terms
+from evenhand.text.audit.tables import ratio_note, sentences, unknown_note
+from evenhand.text.document import Chart, Record
+from evenhand.text.language import Language
+from evenhand.text.numbers import against, decimal, people, percent
+
+MOST_ROWS = 24
+_SERIES = 8  # as many as the charts have colours
+_LONGEST_NAME = 44
+
+
+def rate_chart(audit: Audit, rate: str, lang: Language) -> Chart:
+    def describe(group: GroupResult) -> tuple[Estimate, str]:
+        own = group.rates[rate]
+        return own, f"{percent(own.value)}  ({people(own.numerator)}/{people(own.denominator)})"
+
+    title = terms.full_name(rate, lang)
+    datasets = {"rows": list(_rows(audit, describe)), "domain": [{"value": 0}]}
+    return Chart("intervals", datasets, _caption(title, audit, lang), {"x": title})
+
+
+def ratio_chart(audit: Audit, lang: Language) -> Chart:
+    def describe(group: GroupResult) -> tuple[Estimate, str]:
+        return group.impact_ratio, against(group.impact_ratio.value, FOUR_FIFTHS)
+
+    title = terms.name("impact_ratio", lang)
+    rows = list(_rows(audit, describe))
+    datasets = {"rows": rows, "rules": [{"value": FOUR_FIFTHS}], "domain": [{"value": 0}, {"value": 1}]}
+    line = lang.pick("The dashed line is four fifths.", "점선은 4/5입니다.")
+    caption = sentences(_caption(title, audit, lang), line, ratio_note(audit, lang))
+    return Chart("intervals", datasets, caption, {"x": title, "format": ".1f"})
+
+
+def calibration_chart(breakdown: Breakdown, confidence: float, lang: Language) -> Chart:
+    groups = _largest(breakdown, _SERIES)
+    bins: list[Record] = []
+    for series, group in enumerate(groups):
+        if (own := group.calibration) is not None:
+            table = np.column_stack([own.mean_score, own.positive_rate, *own.limits(confidence)])
+            for values in table[own.sample > 0].tolist():
+                bins.append(
+                    {"series": series, **dict(zip(("score", "rate", "low", "high"), values, strict=True))}
+                )
+    caption = sentences(
+        lang.pick(
+            f"By {breakdown.name}. On the dashed line, a score of 70% means that 70 in 100 are positive. The "
+            "expected calibration error (ECE) is the mean distance from that line.",
+            f"{breakdown.name} 기준. 점선 위에서는 점수 70%가 100명 중 70명이 양성이라는 뜻입니다. "
+            "기대 보정 오차(ECE)는 점선에서 벗어난 평균 거리입니다.",
+        ),
+        _only_largest(breakdown, _SERIES, lang),
+        unknown_note(breakdown, lang),
+    )
+    labels = lang.pick(
+        {"x": "Mean score", "y": "Share who are positive"}, {"x": "평균 점수", "y": "실제 양성 비율"}
+    )
+    legend = [f"{group.name} (ECE {decimal(group.ece)})" for group in groups]
+    return Chart("calibration", {"bins": bins}, caption, labels, legend)
+
+
+def _rows(audit: Audit, describe: Callable[[GroupResult], tuple[Estimate, str]]) -> Iterator[Record]:
+    for position, breakdown in enumerate(audit.breakdowns):
+        if position:
+            yield {"name": "", "text": "", "series": 0, **Estimate().to_dict()}
+        groups = _largest(breakdown, MOST_ROWS)
+        for series, group in enumerate(groups):
+            estimate, text = describe(group)
+            name = group.name if len(breakdown.by) > 1 else f"{breakdown.name}: {group.name}"
+            yield {
+                "name": name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…",
+                "text": text,
+                "series": series if len(groups) <= _SERIES else _SERIES - 1,
+                **Estimate.to_dict(estimate),
+            }
+
+
+def _largest(breakdown: Breakdown, most: int) -> list[GroupResult]:
+    kept = set(sorted(breakdown.groups, key=lambda group: -group.n)[:most])
+    return [group for group in breakdown.groups if group in kept]
+
+
+def _only_largest(breakdown: Breakdown, most: int, lang: Language) -> str:
+    if len(breakdown.groups) <= most:
+        return ""
+    total = people(len(breakdown.groups))
+    return lang.pick(
+        f"Of {total} groups by {breakdown.name}, the {most} largest are drawn; the tables hold all.",
+        f"{breakdown.name} 기준 {total}개 집단 중 인원이 많은 {most}개만 그렸고, 표에는 모두 있습니다.",
+    )
+
+
+def _caption(title: str, audit: Audit, lang: Language) -> str:
+    sure = f"{100 * audit.comparison.confidence:g}%"
+    return sentences(
+        lang.pick(
+            f"{title}. A dot is what was seen; its line is where the true value lies, with {sure} confidence.",
+            f"{title}. 점은 관측값이고, 선은 실제 값이 있을 범위({sure} 신뢰구간)입니다.",
+        ),
+        *(_only_largest(breakdown, MOST_ROWS, lang) for breakdown in audit.breakdowns),
+        *(unknown_note(breakdown, lang) for breakdown in audit.breakdowns),
+    )

@@ -1,0 +1,194 @@
+"""Findings as sentences in natural frequencies, for a reader who knows no statistics."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from math import ceil
+
+from evenhand.core.audit import Audit
+from evenhand.core.comparison import Direction
+from evenhand.core.findings import Finding, Verdict, verdict
+from evenhand.core.groups import GroupResult
+from evenhand.core.rates import GAPS
+from evenhand.text import terms
+from evenhand.text.document import Paragraph, Section
+from evenhand.text.language import Language
+from evenhand.text.numbers import people, percent, points
+
+MOST_FINDINGS = 5
+
+_VERDICTS: dict[Verdict, tuple[str, str]] = {
+    "clear_difference": ("a clear difference", "뚜렷한 차이"),
+    "similar": ("similar", "비슷함"),
+    "too_little_data": ("too little data to tell", "자료가 적어 판단할 수 없음"),
+    "undefined": ("undefined", "미정의"),
+}
+
+# For each rate: whom it counts, and what happened to them.
+_FREQUENCIES = {
+    "selection_rate": (("people", "were selected"), ("{n}명", "선정되었습니다")),
+    "tpr": (("real positives", "were selected"), ("실제 양성 {n}명", "선정되었습니다")),
+    "fpr": (("real negatives", "were selected anyway"), ("실제 음성 {n}명", "선정되었습니다")),
+    "ppv": (("people selected", "were real positives"), ("선정된 {n}명", "실제 양성이었습니다")),
+}
+
+
+def verdict_name(judged: Verdict, lang: Language) -> str:
+    return lang.pick(*_VERDICTS[judged])
+
+
+def findings_section(audit: Audit, findings: Sequence[Finding], lang: Language) -> Section:
+    direction = audit.comparison.selection_is
+    clear = [_paragraph(finding, direction, lang) for finding in findings[:MOST_FINDINGS] if finding.clear]
+    others = [_paragraph(finding, direction, lang) for finding in findings[len(clear) : MOST_FINDINGS]]
+    shown = [*clear, *_between_other_groups(audit, findings, lang), *others][:MOST_FINDINGS]
+    return Section(lang.pick("Findings", "주요 결과"), [*shown, _tally(audit, findings, lang)])
+
+
+def _paragraph(finding: Finding, direction: Direction | None, lang: Language) -> Paragraph:
+    lead = verdict_name(finding.verdict, lang).capitalize()
+    if finding.verdict == "undefined":
+        return Paragraph(_undefined(finding, lang), lead=lead + ".")
+    low, high = finding.difference.low, finding.difference.high
+    if finding.clear:
+        return Paragraph(
+            f"{_frequencies(finding, lang)} {_size(finding, direction, lang)}", "alert", lead + "."
+        )
+    if finding.verdict == "similar":
+        most = points(ceil(1000 * max(-low, high)) / 1000)
+        lead += lang.pick(
+            f": any difference is below {most} points.", f": 차이가 있더라도 {most}%p 미만입니다."
+        )
+        return Paragraph(_frequencies(finding, lang), lead=lead)
+    name = finding.group.name
+    doubt = lang.pick(
+        f"The true rate for {name} could be anywhere from {points(-low)} points lower to {points(high)} higher.",
+        f"{name} 집단의 실제 비율은 {points(-low)}%p 낮을 수도, {points(high)}%p 높을 수도 있습니다.",
+    )
+    return Paragraph(f"{_frequencies(finding, lang)} {doubt}", lead=lead + ".")
+
+
+def _frequencies(finding: Finding, lang: Language) -> str:
+    rates = [group.rates[finding.rate] for group in (finding.group, finding.reference)]
+    base = _base([rate.value for rate in rates], finding.clear)
+    own, theirs = (people(round(base * rate.value)) for rate in rates)
+    own_count, their_count = (f"{people(rate.numerator)}/{people(rate.denominator)}" for rate in rates)
+    who, what = lang.pick(*_FREQUENCIES[finding.rate])
+    by, group, reference, every = (
+        " × ".join(finding.by),
+        finding.group.name,
+        finding.reference.name,
+        people(base),
+    )
+    return lang.pick(
+        f"By {by}: of every {every} {who} in the group {group}, {own} {what} ({own_count}); "
+        f"in {reference}, {theirs} ({their_count}).",
+        f"{by} 기준으로 {who.format(n=every)}당 {group} 집단은 {own}명({own_count}), "
+        f"{reference} 집단은 {theirs}명({their_count})이 {what}.",
+    )
+
+
+def _base(rates: Sequence[float], must_differ: bool) -> int:
+    """Choose "of every 100" unless that rounds a rare event to never, or hides a clear difference."""
+    for base in (100, 1_000, 10_000, 100_000):
+        counts = [round(base * rate) for rate in rates]
+        is_true = all(0 < count < base or rate in (0, 1) for count, rate in zip(counts, rates, strict=True))
+        if is_true and not (must_differ and counts[0] == counts[1]):
+            return base
+    return 1_000_000
+
+
+def _size(finding: Finding, direction: Direction | None, lang: Language) -> str:
+    less = finding.difference.value < 0
+    ends = sorted(map(abs, (finding.difference.low, finding.difference.high)))
+    places = 1 if ends[0] >= 0.0005 else 3
+    least, most = (points(end, places) for end in ends)
+    name = finding.group.name
+    size = lang.pick(
+        f"So it happens {'less' if less else 'more'} often in {name}, by {least} to {most} percentage points.",
+        f"{name} 집단의 비율이 {least}~{most}%p 더 {'낮습니다' if less else '높습니다'}.",
+    )
+    if direction is None or finding.rate == "ppv":
+        return size
+    worse = (finding.group if less == (direction == "benefit") else finding.reference).name
+    return size + lang.pick(f" That is worse for {worse}.", f" {worse} 집단에 불리한 차이입니다.")
+
+
+def _undefined(finding: Finding, lang: Language) -> str:
+    pair = [finding.group, finding.reference]
+    names = lang.listing([group.name for group in pair if not group.rates[finding.rate].defined])
+    rate, why = terms.name(finding.rate, lang), terms.why_undefined(finding.rate, lang)
+    by, first, second = " × ".join(finding.by), finding.group.name, finding.reference.name
+    return lang.pick(
+        f"By {by}: the {rate.lower()} of {first} cannot be compared with that of {second}: in {names}, {why}.",
+        f"{by} 기준으로 {first} 집단과 {second} 집단의 {rate} 비교는 할 수 없습니다({names}: {why}).",
+    )
+
+
+def _between_other_groups(audit: Audit, findings: Sequence[Finding], lang: Language) -> Iterator[Paragraph]:
+    """Report clear gaps that no comparison with the reference shows, as when it lies between two groups."""
+    explained = {(finding.by, finding.rate) for finding in findings if finding.clear}
+    for breakdown in audit.breakdowns:
+        for name, (rate, *more) in GAPS.items():
+            if (
+                more
+                or (breakdown.by, rate) in explained
+                or verdict(breakdown.gaps[name]) != "clear_difference"
+            ):
+                continue
+            defined = [group for group in breakdown.compared if group.rates[rate].defined]
+            ranked = sorted(defined, key=lambda group: group.rates[rate].value)
+            lowest, highest = (_with_rate(group, rate) for group in (ranked[0], ranked[-1]))
+            text = lang.pick(
+                f"By {breakdown.name}: the {terms.name(rate, lang).lower()} is not the same in every group. "
+                f"It runs from {lowest} to {highest}.",
+                f"{breakdown.name} 기준으로 {terms.name(rate, lang)} 값이 집단마다 다릅니다. "
+                f"최저 {lowest}, 최고 {highest}.",
+            )
+            yield Paragraph(text, "alert", verdict_name("clear_difference", lang).capitalize() + ".")
+
+
+def _with_rate(group: GroupResult, name: str) -> str:
+    rate = group.rates[name]
+    return f"{percent(rate.value)} ({group.name}, {people(rate.numerator)}/{people(rate.denominator)})"
+
+
+def _tally(audit: Audit, findings: Sequence[Finding], lang: Language) -> Paragraph:
+    if not findings:
+        text = lang.pick(
+            "There are fewer than two groups to compare, so no gap or ratio can be measured.",
+            "비교할 집단이 둘 미만이어서 격차와 비율을 잴 수 없습니다.",
+        )
+        return Paragraph(text, lead=verdict_name("undefined", lang).capitalize() + ".")
+    verdicts = Counter(finding.verdict for finding in findings)
+    sure = f"{100 * audit.comparison.confidence:g}%"
+    sentences = [
+        lang.pick(
+            f"Ranges allow for chance, with {sure} confidence.",
+            f"범위는 우연을 감안한 {sure} 신뢰구간입니다.",
+        )
+    ]
+    if len(findings) > MOST_FINDINGS:
+        each = lang.listing(
+            [f"{verdict_name(kind, lang)} ({people(verdicts[kind])})" for kind in _VERDICTS if verdicts[kind]]
+        )
+        total = people(len(findings))
+        sentences.append(
+            lang.pick(
+                f"These touch the most people, of {total} comparisons: {each}.",
+                f"비교 {total}건 중 가장 많은 사람에게 해당하는 것만 보였습니다. 전체: {each}.",
+            )
+        )
+    if audit.weighted:
+        sentences.append(
+            lang.pick(
+                "Rates are weighted; counts are people.",
+                "비율에는 가중치를 적용했고, 인원은 실제 사람 수입니다.",
+            )
+        )
+    sentences.append(
+        lang.pick(
+            "The numbers show differences; they cannot say why, or what is just.",
+            "숫자는 차이를 보여 줄 뿐, 그 이유나 정당성을 말해 주지는 않습니다.",
+        )
+    )
+    return Paragraph(" ".join(sentences), "note")

@@ -1,0 +1,109 @@
+"""An audit's sections, in the order that a reader needs them."""
+
+from collections.abc import Sequence
+
+from evenhand.core.audit import Audit, Breakdown
+from evenhand.core.findings import Finding, compared_rates, find
+from evenhand.text import terms
+from evenhand.text.audit import charts, tables
+from evenhand.text.audit.findings import findings_section
+from evenhand.text.document import Block, Bullets, Paragraph, Section, Table
+from evenhand.text.language import Language
+from evenhand.text.numbers import people, percent
+
+_OTHER_RATES = ["base_rate", "accuracy", "fnr", "tnr", "npv"]
+
+
+def title(audit: Audit, lang: Language) -> str:
+    count, by = people(audit.overall.n), lang.listing(audit.breakdowns[-1].by)
+    return lang.pick(f"Audit of {count} decisions, by {by}", f"판정 {count}건 감사: {by} 기준")
+
+
+def audit_sections(audit: Audit, lang: Language, within: Sequence[Section] = ()) -> list[Section]:
+    findings = find(audit)
+    sections = [findings_section(audit, findings, lang), *within, _who(audit, lang)]
+    for rate in compared_rates(audit):
+        blocks = [charts.rate_chart(audit, rate, lang)]
+        if rate == "selection_rate":
+            blocks.append(charts.ratio_chart(audit, lang))
+        sections.append(Section(terms.question(rate, lang), blocks, report_only=True))
+    if audit.overall.calibration is not None:
+        heading = lang.pick("Does a score mean the same in every group?", "점수의 뜻이 모든 집단에서 같은가?")
+        confidence = audit.comparison.confidence
+        drawn = [charts.calibration_chart(part, confidence, lang) for part in _single_columns(audit)]
+        sections.append(Section(heading, drawn, report_only=True))
+    sections += [_numbers(breakdown, audit, findings, lang) for breakdown in audit.breakdowns]
+    if audit.labelled:
+        others = [tables.rates_table(part, audit, _OTHER_RATES, lang) for part in audit.breakdowns]
+        sections.append(Section(lang.pick("The other rates", "그 밖의 비율"), others, report_only=True))
+    return [*sections, _limits(audit, lang)]
+
+
+def _single_columns(audit: Audit) -> list[Breakdown]:
+    return [breakdown for breakdown in audit.breakdowns if len(breakdown.by) == 1]
+
+
+def _who(audit: Audit, lang: Language) -> Section:
+    total, selected = audit.overall.n, people(audit.overall.selected)
+    summary = lang.pick(
+        f"{people(total)} people, of whom {selected} were selected.",
+        f"전체 {people(total)}명 중 {selected}명이 선정되었습니다.",
+    )
+    rows = []
+    for breakdown in _single_columns(audit):
+        sizes = [(group.name, group.n) for group in breakdown.groups]
+        if breakdown.unknown:
+            sizes.append((lang.pick("(unknown)", "(미상)"), breakdown.unknown))
+        rows += [[breakdown.name, name, people(n), percent(n / total)] for name, n in sizes]
+    headings = lang.pick(["Column", "Group", "People", "Share"], ["열", "집단", "인원", "구성비"])
+    blocks: list[Block] = [Paragraph(summary), Table(headings, rows, text_columns=2)]
+    return Section(lang.pick("Who is in the data", "자료에 포함된 사람"), blocks, report_only=True)
+
+
+def _numbers(breakdown: Breakdown, audit: Audit, findings: Sequence[Finding], lang: Language) -> Section:
+    metrics = [*compared_rates(audit), *(["ece"] if audit.overall.calibration else [])]
+    blocks = [
+        tables.rates_table(breakdown, audit, metrics, lang, findings),
+        tables.gaps_table(breakdown, audit, lang),
+        tables.selection_table(breakdown, audit, lang),
+    ]
+    heading = lang.pick(f"The numbers, by {breakdown.name}", f"{breakdown.name} 기준 수치")
+    return Section(heading, [block for block in blocks if block is not None])
+
+
+def _limits(audit: Audit, lang: Language) -> Section:
+    labels = (
+        lang.pick(
+            "Whether the recorded outcomes were just. Error rates take them as the truth.",
+            "기록된 결과 자체가 정당했는지. 오류율은 그 기록을 참으로 보고 계산합니다.",
+        )
+        if audit.labelled
+        else lang.pick(
+            "Whether the decisions were right. No true outcomes were given, so there are no error rates.",
+            "판정이 옳았는지. 실제 결과가 주어지지 않아 오류율은 계산하지 않았습니다.",
+        )
+    )
+    items = [
+        lang.pick(
+            "Why groups differ. They may differ in other ways too, such as the job that they applied for.",
+            "집단 사이에 차이가 나는 이유. 지원한 직무처럼 다른 조건이 집단마다 다를 수 있습니다.",
+        ),
+        labels,
+        lang.pick(
+            "What happens to people who are not in the data, or to groups that it does not record.",
+            "자료에 없는 사람이나 기록되지 않은 집단에게 일어나는 일.",
+        ),
+        lang.pick(
+            "That every finding will recur. The ranges treat rows as independent people, and each question is "
+            "checked on its own, so among many questions a few findings can come from chance.",
+            "모든 결과가 다시 나타날지. 신뢰구간은 각 행을 서로 독립인 사람으로 보고 질문마다 따로 계산하므로, "
+            "질문이 많으면 일부 결과는 우연일 수 있습니다.",
+        ),
+        lang.pick(
+            "Whether the decisions are just or lawful. Finding no clear difference does not show that there is none.",
+            "판정이 정당하거나 적법한지. 뚜렷한 차이를 찾지 못했다고 해서 차이가 없다는 뜻은 아닙니다.",
+        ),
+    ]
+    return Section(
+        lang.pick("What this cannot tell", "이 감사로 알 수 없는 것"), [Bullets(items)], report_only=True
+    )
