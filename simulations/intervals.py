@@ -130,7 +130,8 @@ def main() -> int:
             met = worst <= sign * goal
             failed |= not met
             print(
-                f"{measure:<20} {kind:<8} {abs(worst):.3f} (goal {goal}: {'met' if met else 'MISSED'})  {name}; {design}"
+                f"{measure:<20} {kind:<8} {abs(worst):.3f} (goal {goal}: {'met' if met else 'MISSED'})  "
+                f"{name}; {design}"
             )
     return int(failed)
 

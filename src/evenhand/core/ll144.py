@@ -58,7 +58,8 @@ def _hispanic_values(column: str, values: Sequence[str], named: Sequence[str]) -
     no = {value for value in values if fold(value) in _NO or _IS_NOT.fullmatch(fold(value))}
     if unclear := [value for value in values if value not in yes | no]:
         raise InputError(
-            f"ethnicity: cannot tell whether {listed(unclear)} in {column!r} means Hispanic or Latino. Name the "
-            f"values that do with {option('hispanic')}, or those that mean not known with {option('unknown')}."
+            f"ethnicity: cannot tell whether {listed(unclear)} in {column!r} means Hispanic or Latino. Name "
+            f"the values that do with {option('hispanic')}, or those that mean not known with "
+            f"{option('unknown')}."
         )
     return yes

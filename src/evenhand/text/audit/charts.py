@@ -103,7 +103,8 @@ def _caption(title: str, audit: Audit, lang: Language) -> str:
     sure = f"{100 * audit.comparison.confidence:g}%"
     return sentences(
         lang.pick(
-            f"{title}. A dot is what was seen; its line is where the true value lies, with {sure} confidence.",
+            f"{title}. A dot is what was seen; its line is where the true value lies, with {sure} "
+            "confidence.",
             f"{title}. 점은 관측값이고, 선은 실제 값이 있을 범위({sure} 신뢰구간)입니다.",
         ),
         *(_only_largest(breakdown, MOST_ROWS, lang) for breakdown in audit.breakdowns),

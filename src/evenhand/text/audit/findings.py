@@ -61,7 +61,8 @@ def _paragraph(finding: Finding, direction: Direction | None, lang: Language) ->
         return Paragraph(_frequencies(finding, lang), lead=lead)
     name = finding.group.name
     doubt = lang.pick(
-        f"The true rate for {name} could be anywhere from {points(-low)} points lower to {points(high)} higher.",
+        f"The true rate for {name} could be anywhere from {points(-low)} points lower to {points(high)} "
+        "higher.",
         f"{name} 집단의 실제 비율은 {points(-low)}%p 낮을 수도, {points(high)}%p 높을 수도 있습니다.",
     )
     return Paragraph(f"{_frequencies(finding, lang)} {doubt}", lead=lead + ".")
@@ -104,7 +105,8 @@ def _size(finding: Finding, direction: Direction | None, lang: Language) -> str:
     least, most = (points(end, places) for end in ends)
     name = finding.group.name
     size = lang.pick(
-        f"So it happens {'less' if less else 'more'} often in {name}, by {least} to {most} percentage points.",
+        f"So it happens {'less' if less else 'more'} often in {name}, by {least} to {most} percentage "
+        "points.",
         f"{name} 집단의 비율이 {least}~{most}%p 더 {'낮습니다' if less else '높습니다'}.",
     )
     if direction is None or finding.rate == "ppv":
@@ -119,7 +121,8 @@ def _undefined(finding: Finding, lang: Language) -> str:
     rate, why = terms.name(finding.rate, lang), terms.why_undefined(finding.rate, lang)
     by, first, second = " × ".join(finding.by), finding.group.name, finding.reference.name
     return lang.pick(
-        f"By {by}: the {rate.lower()} of {first} cannot be compared with that of {second}: in {names}, {why}.",
+        f"By {by}: the {rate.lower()} of {first} cannot be compared with that of {second}: in {names}, "
+        f"{why}.",
         f"{by} 기준으로 {first} 집단과 {second} 집단의 {rate} 비교는 할 수 없습니다({names}: {why}).",
     )
 

@@ -55,7 +55,8 @@ def _what_next(check: Check, lang: Language) -> str:
         return ""
     if check.rows_needed is None:
         return lang.pick(
-            "More rows like these would not decide it: the value is at the bound, or a group's rate is undefined.",
+            "More rows like these would not decide it: the value is at the bound, or a group's rate is "
+            "undefined.",
             "값이 경계에 걸쳐 있거나 비율이 미정의인 집단이 있어, 같은 자료가 더 모여도 판단할 수 없습니다.",
         )
     rows = people(check.rows_needed)

@@ -24,8 +24,8 @@ def notice(lang: Language) -> str:
     return lang.pick(
         "This output is not itself an independent audit. The law requires a bias audit by an independent "
         "auditor; these tables are calculations that such an audit reports, and are not legal advice.",
-        "이 결과물 자체는 독립 감사가 아닙니다. 법은 독립된 감사인의 편향 감사를 요구합니다. 이 표는 그 감사에 "
-        "들어가는 계산일 뿐이며 법률 자문이 아닙니다.",
+        "이 결과물 자체는 독립 감사가 아닙니다. 법은 독립된 감사인의 편향 감사를 요구합니다. 이 표는 그 "
+        "감사에 들어가는 계산일 뿐이며 법률 자문이 아닙니다.",
     )
 
 
@@ -68,7 +68,8 @@ def _table(breakdown: Breakdown, audit: Audit, scoring: bool, lang: Language) ->
 def _note(breakdown: Breakdown, audit: Audit, lang: Language) -> str:
     unknown, sure = people(breakdown.unknown), f"{100 * audit.comparison.confidence:g}%"
     excluded = lang.pick(
-        "† Under 2% of the data, and excluded from the impact ratios. The auditor must give the justification.",
+        "† Under 2% of the data, and excluded from the impact ratios. The auditor must give the "
+        "justification.",
         "† 자료의 2% 미만이어서 영향 비율 계산에서 제외했습니다. 감사인은 그 사유를 밝혀야 합니다.",
     )
     undefined = lang.pick(
@@ -79,8 +80,8 @@ def _note(breakdown: Breakdown, audit: Audit, lang: Language) -> str:
         lang.pick(
             f"People in an unknown category, who are not in this table: {unknown}. The impact ratio is a "
             f"category's rate over the highest. Under each figure is its {sure} interval.",
-            f"범주를 알 수 없어 이 표에 넣지 않은 사람: {unknown}명. 영향 비율은 각 범주의 비율을 가장 높은 비율로 "
-            f"나눈 값입니다. 수치 아래는 {sure} 신뢰구간입니다.",
+            f"범주를 알 수 없어 이 표에 넣지 않은 사람: {unknown}명. 영향 비율은 각 범주의 비율을 가장 높은 "
+            f"비율로 나눈 값입니다. 수치 아래는 {sure} 신뢰구간입니다.",
         ),
         "" if len(breakdown.compared) == len(breakdown.groups) else excluded,
         "" if any(group.impact_ratio.defined for group in breakdown.compared) else undefined,

@@ -94,13 +94,14 @@ def _limits(audit: Audit, lang: Language) -> Section:
             "자료에 없는 사람이나 기록되지 않은 집단에게 일어나는 일.",
         ),
         lang.pick(
-            "That every finding will recur. The ranges treat rows as independent people, and each question is "
-            "checked on its own, so among many questions a few findings can come from chance.",
-            "모든 결과가 다시 나타날지. 신뢰구간은 각 행을 서로 독립인 사람으로 보고 질문마다 따로 계산하므로, "
-            "질문이 많으면 일부 결과는 우연일 수 있습니다.",
+            "That every finding will recur. The ranges treat rows as independent people, and each question "
+            "is checked on its own, so among many questions a few findings can come from chance.",
+            "모든 결과가 다시 나타날지. 신뢰구간은 각 행을 서로 독립인 사람으로 보고 질문마다 따로 "
+            "계산하므로, 질문이 많으면 일부 결과는 우연일 수 있습니다.",
         ),
         lang.pick(
-            "Whether the decisions are just or lawful. Finding no clear difference does not show that there is none.",
+            "Whether the decisions are just or lawful. Finding no clear difference does not show that "
+            "there is none.",
             "판정이 정당하거나 적법한지. 뚜렷한 차이를 찾지 못했다고 해서 차이가 없다는 뜻은 아닙니다.",
         ),
     ]

@@ -30,10 +30,10 @@ def within_section(results: Sequence[Stratified], audit: Audit, lang: Language) 
         _paragraph(comparison, within, harm, lang) for comparison in pooled[:MOST_FINDINGS]
     ]
     caution = lang.pick(
-        f"Comparing within {within} removes whatever acts through {within}. If people were sorted into it with "
-        "bias, or it is itself a biased judgement, this comparison hides that bias.",
-        f"{within} 안에서 비교하면 그 열을 거쳐 생기는 차이는 보이지 않습니다. 그 열의 배정이나 평가 자체가 편향되어 "
-        "있다면, 이 비교는 그 편향을 가립니다.",
+        f"Comparing within {within} removes whatever acts through {within}. If people were sorted into it "
+        "with bias, or it is itself a biased judgement, this comparison hides that bias.",
+        f"{within} 안에서 비교하면 그 열을 거쳐 생기는 차이는 보이지 않습니다. 그 열의 배정이나 평가 자체가 "
+        "편향되어 있다면, 이 비교는 그 편향을 가립니다.",
     )
     blocks.append(Paragraph(caution))
     for result, whole in zip(results, audit.breakdowns, strict=True):
@@ -57,10 +57,10 @@ def _paragraph(pooled: Pooled, within: str, harm: bool, lang: Language) -> Parag
         lang.pick("rate of not being selected", "미선정률") if harm else lang.pick("selection rate", "선정률")
     )
     text = lang.pick(
-        f"Overall, the {rate} of {group} is {overall} times that of {reference}. Within the same {within}, it is "
-        f"{value} times ({low} to {high}).",
-        f"전체로 보면 {group} 집단의 {rate}은 {reference} 집단의 {overall}배입니다. {within} 값이 같은 사람끼리 "
-        f"비교하면 {value}배({low}~{high})입니다.",
+        f"Overall, the {rate} of {group} is {overall} times that of {reference}. Within the same {within}, "
+        f"it is {value} times ({low} to {high}).",
+        f"전체로 보면 {group} 집단의 {rate}은 {reference} 집단의 {overall}배입니다. {within} 값이 같은 "
+        f"사람끼리 비교하면 {value}배({low}~{high})입니다.",
     )
     judged = (
         lang.pick("A clear difference remains.", "층 안에서도 뚜렷한 차이.")
@@ -98,10 +98,11 @@ def _pooled_table(result: Stratified, audit: Audit, lang: Language) -> Table:
         f"Pooled by Mantel–Haenszel, against {reference}", f"{reference} 집단 대비 Mantel–Haenszel 통합 비교"
     )
     note = lang.pick(
-        f"Only strata that hold both the group and {reference} are pooled. A ratio is undefined where it would "
-        "divide by zero. One pooled figure can hide strata that differ in opposite ways: read the next table too.",
-        f"해당 집단과 {reference} 집단이 모두 있는 층만 통합합니다. 분모가 0인 비율은 미정의입니다. 층마다 차이의 방향이 "
-        "반대이면 통합값에 드러나지 않으므로 다음 표도 함께 보십시오.",
+        f"Only strata that hold both the group and {reference} are pooled. A ratio is undefined where it "
+        "would divide by zero. One pooled figure can hide strata that differ in opposite ways: read the "
+        "next table too.",
+        f"해당 집단과 {reference} 집단이 모두 있는 층만 통합합니다. 분모가 0인 비율은 미정의입니다. 층마다 "
+        "차이의 방향이 반대이면 통합값에 드러나지 않으므로 다음 표도 함께 보십시오.",
     )
     return Table([" × ".join(result.by), *headings], rows, caption, sentences(note, ratio_note(audit, lang)))
 
@@ -121,8 +122,8 @@ def _strata_table(result: Stratified, audit: Audit, unknown_group: str, lang: La
     unknown = people(result.unknown)
     note = sentences(
         lang.pick(
-            "Each ratio is to the stratum's reference, where one was named and is there, and else to its highest "
-            "rate. It is undefined with one group, or a rate of 0 to divide by.",
+            "Each ratio is to the stratum's reference, where one was named and is there, and else to its "
+            "highest rate. It is undefined with one group, or a rate of 0 to divide by.",
             "영향 비율은 지정한 기준 집단이 그 층에 있으면 그 집단, 없으면 비율이 가장 높은 집단 대비입니다. "
             "집단이 하나뿐이거나 분모가 0이면 미정의입니다.",
         ),

@@ -139,7 +139,8 @@ def gap_note(name: str, gap: Gap, lang: Language) -> str:
         if gap.defined:
             return lang.pick(
                 f"{title} leaves out {names}, whose rate is undefined; its interval allows them any rate.",
-                f"{title}: 비율이 미정의인 집단({names})은 값에서 빼고, 신뢰구간에서는 어떤 비율이든 가능하다고 봅니다.",
+                f"{title}: 비율이 미정의인 집단({names})은 값에서 빼고, 신뢰구간에서는 어떤 비율이든 "
+                "가능하다고 봅니다.",
             )
         return lang.pick(
             f"{title} is undefined, as a rate of {names} is.", f"{title}: {names} 집단의 비율이 미정의입니다."
@@ -173,10 +174,10 @@ def selection_table(breakdown: Breakdown, audit: Audit, lang: Language) -> Table
     )
     note = sentences(
         lang.pick(
-            f"Impact ratio: the group's rate over that of {benchmark}. Fisher's p: how often chance alone gives "
-            f"so large a difference. Shortfall: the people it would take to match {benchmark}.",
-            f"영향 비율: 집단의 비율을 {benchmark} 집단의 비율로 나눈 값. Fisher p: 우연만으로 이만큼 차이가 날 확률. "
-            f"부족 인원: {benchmark} 집단과 같은 비율이 되는 데 모자라는 인원.",
+            f"Impact ratio: the group's rate over that of {benchmark}. Fisher's p: how often chance alone "
+            f"gives so large a difference. Shortfall: the people it would take to match {benchmark}.",
+            f"영향 비율: 집단의 비율을 {benchmark} 집단의 비율로 나눈 값. Fisher p: 우연만으로 이만큼 "
+            f"차이가 날 확률. 부족 인원: {benchmark} 집단과 같은 비율이 되는 데 모자라는 인원.",
         ),
         ratio_note(audit, lang),
         "" if comparisons[0].group.impact_ratio.defined else no_ratio,
