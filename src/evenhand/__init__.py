@@ -7,7 +7,19 @@ __version__ = "0.1.0"
 
 # Each name loads on first use, so that `import evenhand` is instant, also in the browser.
 _HOMES = {
+    "audit": "api.audit",
+    "AuditResult": "api.audit_result",
+    "Estimate": "core.intervals",
+    "ll144": "api.ll144",
+    "scorer": "estimators.scoring",
     "InputError": "core.errors",
+    "mitigate": "api.mitigate",
+    "MitigationResult": "api.mitigate",
+    "FairLogisticRegression": "estimators.logistic",
+    "FairObjective": "estimators.boosting",
+    "GroupThresholds": "estimators.thresholds",
+    "Reweighed": "estimators.reweighed",
+    "reweighing_weights": "estimators.reweighed",
 }
 __all__ = list(_HOMES)
 
