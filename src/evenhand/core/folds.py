@@ -1,6 +1,6 @@
 """Dealing people into folds at random, in a way that the order of rows and columns cannot change."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from math import prod
 from typing import Self
@@ -16,6 +16,9 @@ from evenhand.core.levels import Distinct, Levels, distinct
 from evenhand.core.names import fold
 
 _FEWEST_UNITS = 100  # rows; a smaller table with counts is a cross-tabulation, whatever its numbers are
+
+Progress = Callable[[int, int], None]
+"""Hears how many steps are done, and of how many."""
 
 
 @dataclass(frozen=True, eq=False)

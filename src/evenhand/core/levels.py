@@ -35,9 +35,8 @@ class Levels:
     categories: tuple[str, ...] = ()
     starts: Floats | None = None
     """For numbers, the value at which each level starts."""
-    exact: bool = False
-    """Each level of numbers holds one value."""
-    whole: bool = False
+    ends: Floats | None = None
+    """The last value of each level. None where a level runs up to the next one's start."""
 
     def condition(self, first: int, last: int) -> Condition:
         """Describe the rows whose level is from `first` to `last`."""
@@ -46,16 +45,14 @@ class Levels:
         if self.starts is None:
             return Condition(self.name, self.categories[first])
         start = float(self.starts[first])
-        if self.exact and first == last:
+        if self.ends is not None and self.ends[last] == start:
             return Condition(self.name, at_least=start, at_most=start)
-        at_least = start if first > 0 or last == self.size - 2 else None
         if last == self.size - 2:
-            return Condition(self.name, at_least=at_least)
-        if self.exact:
-            return Condition(self.name, at_least=at_least, at_most=float(self.starts[last]))
-        if self.whole:
-            return Condition(self.name, at_least=at_least, at_most=float(self.starts[last + 1] - 1))
-        return Condition(self.name, at_least=at_least, below=float(self.starts[last + 1]))
+            return Condition(self.name, at_least=start)
+        at_least = start if first else None
+        if self.ends is None:
+            return Condition(self.name, at_least=at_least, below=float(self.starts[last + 1]))
+        return Condition(self.name, at_least=at_least, at_most=float(self.ends[last]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +62,11 @@ class Distinct:
     levels: Levels
     rows: Ints
     people: Floats
+
+    @property
+    def whole(self) -> bool:
+        """Whether these are whole numbers."""
+        return self.levels.starts is not None and _all_whole(self.levels.starts)
 
     @property
     def measures_rows(self) -> bool:
@@ -79,19 +81,22 @@ class Distinct:
         never_repeats = bool(self.rows.sum() >= _FEWEST_IDENTIFIED and self.rows.max() == 1)
         if values is None or not never_repeats:
             return never_repeats
-        return self.levels.whole and len(values) ** 2 / 2 >= _CHANCE_REPEATS * float(values[-1] - values[0])
+        return self.whole and len(values) ** 2 / 2 >= _CHANCE_REPEATS * float(values[-1] - values[0])
 
     def in_ranges(self, most: int) -> Levels:
         """Cut numbers into about `most` ranges, under 255, of equal size. Categories stay as they are."""
         fine, values = self.levels, self.levels.starts
         if values is None or len(values) <= most:
             return fine
-        starts = values[_range_starts(self.people, most)]
+        firsts = _range_starts(self.people, most)
+        starts, ends = values[firsts], values[np.append(firsts[1:], len(values)) - 1]
         if len(values) > 4 * most:
-            starts = _rounded(starts, fine.whole)
+            starts = _rounded(starts, self.whole)
+            ends = np.append(starts[1:] - 1, values[-1])
         merged = np.append(np.searchsorted(starts, values, side="right") - 1, len(starts))
         codes = merged.astype(np.uint8)[fine.codes]
-        return Levels(fine.name, codes, len(starts) + 1, starts=starts, whole=fine.whole)
+        closed = self.whole or len(values) <= 4 * most
+        return Levels(fine.name, codes, len(starts) + 1, starts=starts, ends=ends if closed else None)
 
 
 def distinct(column: Input, people: Floats | None) -> Distinct:
@@ -114,8 +119,7 @@ def _categories(column: Categorical) -> Levels:
 def _numbers(column: Numeric) -> Levels:
     values, known = column.values, np.isfinite(column.values)
     present = values if known.all() else values[known]
-    whole = bool(np.all(present == np.rint(present)))
-    if whole and len(present) and present.max() < present.min() + max(len(present), 2**16):
+    if len(present) and present.max() < present.min() + max(len(present), 2**16) and _all_whole(present):
         # Small whole numbers can be counted, which is many times faster than sorting them.
         offsets = (present - present.min()).astype(np.intp)
         seen = np.bincount(offsets) > 0
@@ -125,7 +129,11 @@ def _numbers(column: Numeric) -> Levels:
     if present is not values:
         codes, known_codes = np.full(len(values), len(starts)), codes
         codes[known] = known_codes
-    return Levels(column.name, codes, len(starts) + 1, starts=starts, exact=True, whole=whole)
+    return Levels(column.name, codes, len(starts) + 1, starts=starts, ends=starts)
+
+
+def _all_whole(values: Floats) -> bool:
+    return bool(np.all(values == np.rint(values)))
 
 
 def _range_starts(people: Floats, most: int) -> Ints:

@@ -9,7 +9,7 @@ from evenhand.core.arrays import Floats
 from evenhand.core.counts import Counts
 from evenhand.core.errors import InputError, listed, option
 from evenhand.core.evidence import FOLDS, Evidence, joint_aucs
-from evenhand.core.folds import deal, take_sample
+from evenhand.core.folds import Progress, deal, take_sample
 from evenhand.core.giveaways import giveaways
 from evenhand.core.inputs import Input, Numeric
 from evenhand.core.intervals import Estimate, check_confidence, normal_quantile
@@ -23,9 +23,6 @@ FEWEST_PEOPLE = 10
 MOST_GROUPS = 100
 MOST_DROPS = 5
 _RANGES = 4, 64
-
-Progress = Callable[[int, int], None]
-"""Hears how many steps are done, and of how many."""
 
 
 class ProxyCheck:
@@ -169,7 +166,7 @@ def _readings(column: Distinct, ranges: int) -> dict[str, Levels]:
         return {"categories": fine}
     readings = {"numbers": column.in_ranges(ranges)}
     # A postcode looks like a number, but its neighbours in value say little about it.
-    if fine.whole and ranges < len(column.rows) <= column.people.sum() / 2:
+    if column.whole and ranges < len(column.rows) <= column.people.sum() / 2:
         readings["codes"] = fine
     return readings
 

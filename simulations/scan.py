@@ -1,0 +1,113 @@
+"""How often the scan reports a subgroup that is not there, and how often it ranks a planted one first."""
+
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+
+import numpy as np
+from scipy.stats import norm
+
+from evenhand.core.counts import Counts
+from evenhand.core.inputs import Categorical, Numeric
+from evenhand.core.scan.power import POWER, detectable_rate
+from evenhand.core.scan.run import scan_subgroups
+
+ROWS, ERROR_RATE, PLANTED_RATE, PLANTED_SHARE = 50_000, 0.15, 0.30, 0.02
+CATEGORIES = (2, 3, 4, 6, 10)
+SAME_PEOPLE = 0.5  # of their union: a finding counts as the planted subgroup from this overlap
+
+
+def table(random, correlation, rows):
+    """Five numeric columns of different shapes, and five of categories, all equally correlated underneath."""
+    shared = random.normal(size=rows)
+    hidden = np.sqrt(correlation) * shared + np.sqrt(1 - correlation) * random.normal(size=(10, rows))
+    share = norm.cdf(hidden)
+    numbers = [hidden[0], share[1], np.exp(hidden[2]), np.floor(18 + 60 * share[3]), np.round(hidden[4], 2)]
+    columns = [Numeric(f"x{index}", values) for index, values in enumerate(numbers)]
+    for size, values in zip(CATEGORIES, share[5:], strict=True):
+        columns.append(Categorical(f"c{size}", (values * size).astype(int), tuple(map(str, range(size)))))
+    return columns
+
+
+def plant(random, columns, conditions, share):
+    """Draw categories and ranges on different columns until they hold about `share` of the rows."""
+    while True:
+        inside = np.ones(len(columns[0].values), bool)
+        for position, index in enumerate(random.permutation(10)[:conditions]):
+            column = columns[index]
+            if isinstance(column, Categorical):
+                inside &= column.codes == random.integers(len(column.categories))
+            elif inside.any():
+                width = min((share / inside.mean()) ** (1 / (conditions - position)), 1)
+                start = random.choice([0, 1 - width, random.uniform(0, 1 - width)])
+                low, high = np.quantile(column.values[inside], [start, min(start + width, 1)])
+                inside &= (column.values >= low) & (column.values <= high)
+        if abs(inside.mean() / share - 1) < 0.05:
+            return inside
+
+
+def scan(columns, wrong, weight=None):
+    rows = len(wrong)
+    squared = None if weight is None else weight**2
+    label = np.zeros(rows, bool)
+    counts = Counts((), ((),), np.zeros(rows, int), label, wrong, weight=weight, weight_squared=squared)
+    return scan_subgroups(columns, counts).findings
+
+
+def meets(columns, conditions):
+    named = {column.name: column for column in columns}
+    inside = True
+    for condition in conditions:
+        column = named[condition.column]
+        if condition.value is not None:
+            inside &= column.codes == column.categories.index(condition.value)
+        bounds = condition.at_least, condition.at_most, condition.below
+        for bound, holds in zip(bounds, (np.greater_equal, np.less_equal, np.less), strict=True):
+            if bound is not None:
+                inside &= holds(column.values, bound)
+    return inside
+
+
+def false_alarm(seed, correlation, rows=ROWS, weighted=False):
+    random = np.random.default_rng([0, seed, rows, round(10 * correlation)])
+    columns, wrong = table(random, correlation, rows), random.random(rows) < ERROR_RATE
+    weight = random.lognormal(size=rows) * np.where(wrong, 3, 1) if weighted else None
+    return bool(scan(columns, wrong, weight))
+
+
+def ranks_first(seed, correlation, rate=PLANTED_RATE, share=PLANTED_SHARE, conditions=None):
+    random = np.random.default_rng([1, seed, round(10 * correlation)])
+    columns = table(random, correlation, ROWS)
+    planted = plant(random, columns, conditions or 1 + seed % 3, share)
+    findings = scan(columns, random.random(ROWS) < np.where(planted, rate, ERROR_RATE))
+    first = meets(columns, findings[0].conditions) if findings else ~planted
+    return (first & planted).sum() >= SAME_PEOPLE * (first | planted).sum()
+
+
+def trials():
+    """Give each trial's name, function, number of runs, and the least and most that its share may be."""
+    for name, correlation in (("independent", 0.0), ("correlated", 0.6)):
+        yield f"No effect, {name}", partial(false_alarm, correlation=correlation), 300, 0, 0.05
+        yield f"Planted ranks first, {name}", partial(ranks_first, correlation=correlation), 300, 0.9, 1
+    weighted = partial(false_alarm, correlation=0.6, rows=5_000, weighted=True)
+    yield "No effect, 5,000 weighted rows", weighted, 300, 0, 0.05
+    for share in (0.005, 0.02, 0.1):
+        rate = detectable_rate(ERROR_RATE, ROWS, share, "higher")
+        stated = partial(ranks_first, correlation=0.0, rate=rate, share=share, conditions=3)
+        yield f"Ranks first at the stated limit, {share:.1%} of rows at {rate:.1%}", stated, 100, POWER, 1
+
+
+def main():
+    missed = False
+    with ProcessPoolExecutor() as pool:
+        for name, trial, runs, least, most in trials():
+            share = np.mean(list(pool.map(trial, range(runs), chunksize=10)))
+            met = least <= share <= most
+            missed |= not met
+            goal = f"at least {least:.0%}" if least else f"at most {most:.0%}"
+            print(f"{name}: {share:.1%} of {runs} runs (goal: {goal}){'' if met else ' MISSED'}", flush=True)
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,1 @@
+"""Finding subgroups whose rate is worse than elsewhere: one half of the rows suggests, the other confirms."""

@@ -1,0 +1,189 @@
+"""The scan from start to end: deal, search, confirm, merge."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+
+import numpy as np
+
+from evenhand.core.arrays import Bools
+from evenhand.core.counts import Counts
+from evenhand.core.errors import InputError, option
+from evenhand.core.folds import Progress, deal, take_sample
+from evenhand.core.inputs import Input
+from evenhand.core.intervals import check_confidence, normal_quantile
+from evenhand.core.levels import Condition, Levels
+from evenhand.core.names import fold
+from evenhand.core.scan.findings import Detectable, Finding, Scan
+from evenhand.core.scan.halves import Half
+from evenhand.core.scan.metrics import OUTSIDE, Side, check_metric, outcomes, worse_sides
+from evenhand.core.scan.power import SHARES, detectable_rate
+from evenhand.core.scan.search import (
+    MOST_CANDIDATES,
+    ROUNDS,
+    Search,
+    Subgroup,
+    cost,
+    excess_evidence,
+    members,
+)
+
+MOST_COLUMNS = 200
+_RANGES = 100
+_FEWEST_PEOPLE = 10
+_SAME_PEOPLE = 0.5  # subgroups that share this much of their union are one finding
+
+
+@dataclass(frozen=True, eq=False)
+class _Confirmed:
+    subgroup: Subgroup
+    side: Side
+    inside: Bools
+    """Its entries in the confirming half."""
+    p_value: float
+    merged: list[Subgroup] = field(default_factory=list)
+
+
+def scan_subgroups(
+    inputs: Sequence[Input],
+    counts: Counts,
+    metric: str = "error_rate",
+    selection_is: str | None = None,
+    confidence: float = 0.95,
+    min_group: int = 0,
+    progress: Progress = lambda done, total: None,
+) -> Scan:
+    """Find where the rate is worse than elsewhere. `counts` has one entry for each row of `inputs`."""
+    check_confidence(confidence)
+    check_metric(metric)
+    _check_size(inputs, counts, metric)
+    sample = take_sample(
+        sorted(inputs, key=lambda column: fold(column.name)), counts, np.ones(len(counts), bool)
+    )
+    outcome = outcomes(sample.counts, metric)
+    usable = [column for column in sample.columns if not column.identifies_rows]
+    columns = [column.in_ranges(_RANGES) for column in usable if len(column.rows)]
+    dealt = deal(sample, columns, outcome, 2)
+    searching, confirming, both = (Half.of(dealt, columns, outcome, folds) for folds in ([0], [1], [0, 1]))
+    everyone = np.ones(len(both.hit), bool)
+    overall = both.tally(everyone, confidence)
+
+    def size(subgroup: Subgroup) -> float:
+        inside = members(subgroup, [column.codes for column in columns])
+        return float(inside.sum() if sample.counts.people is None else sample.counts.people @ inside)
+
+    sides = worse_sides(metric, selection_is)
+    steps, total = count(1), len(sides) * ROUNDS * len(columns)
+    least = max(min_group * overall.denominator / counts.sizes.sum(), _FEWEST_PEOPLE) / 2
+    candidates = [
+        (subgroup, side)
+        for side in sides
+        for subgroup in _suggest(
+            columns,
+            searching,
+            side,
+            least,
+            MOST_CANDIDATES // len(sides),
+            lambda: progress(next(steps), total),
+        )
+        if size(subgroup) >= min_group
+    ]
+    candidates.sort(key=lambda candidate: -_strength(candidate[0], candidate[1], columns, both))
+    rate, effective_size = both.effective(everyone)
+    rows = float(counts.sizes.sum())
+    return Scan(
+        metric=metric,
+        sides=sides,
+        rows=rows,
+        overall=overall,
+        confirming=float(confirming.dealt.people.sum()),
+        columns=tuple(column.name for column in columns),
+        identifiers=tuple(column.levels.name for column in sample.columns if column.identifies_rows),
+        candidates=len(candidates),
+        findings=tuple(
+            Finding(
+                conditions=_conditions(found.subgroup, columns),
+                side=found.side,
+                n=size(found.subgroup),
+                inside=confirming.tally(found.inside, confidence),
+                elsewhere=confirming.tally(~found.inside, confidence),
+                p_value=found.p_value,
+                merged=tuple(_conditions(other, columns) for other in found.merged),
+            )
+            for found in _confirm(candidates, confirming, confidence)
+        ),
+        detectable=tuple(
+            Detectable(share, round(share * rows), side, detectable_rate(rate, effective_size, share, side))
+            for side in sides
+            for share in SHARES
+            if share * rows >= max(min_group, 1)
+        ),
+        confidence=confidence,
+        min_group=min_group,
+        whole_rows=sample.whole_rows,
+    )
+
+
+def _check_size(inputs: Sequence[Input], counts: Counts, metric: str) -> None:
+    if len(inputs) > MOST_COLUMNS:
+        raise InputError(
+            f"inputs: there are {len(inputs):,} columns, and the limit for a scan is {MOST_COLUMNS}. "
+            f"Choose some with {option('inputs')} or {option('exclude')}."
+        )
+    counted = outcomes(counts, metric) != OUTSIDE
+    if not (counted.any() if counts.mass is None else counts.mass @ counted):
+        raise InputError(
+            f"metric: {metric!r} is undefined here, because nobody is in its denominator. "
+            f"Choose another with {option('metric')}."
+        )
+
+
+def _suggest(
+    columns: Sequence[Levels],
+    half: Half,
+    side: Side,
+    least: float,
+    most: int,
+    advance: Callable[[], None],
+) -> list[Subgroup]:
+    bad = half.hit if side == "higher" else ~half.hit
+    if not columns or bad.all() or not bad.any():
+        return []
+    least_weight = least * half.dealt.weight.sum() / half.dealt.people.sum()
+    return Search(columns, half.codes, bad, half.dealt.weight, least_weight).candidates(most, advance)
+
+
+def _strength(subgroup: Subgroup, side: Side, columns: Sequence[Levels], both: Half) -> float:
+    weight = both.dealt.weight
+    bad, inside = both.hit if side == "higher" else ~both.hit, members(subgroup, both.codes)
+    rate = float(weight @ bad / weight.sum())
+    return float(excess_evidence(weight @ (inside & bad), rate * (weight @ inside), rate)) - cost(
+        subgroup, columns
+    )
+
+
+def _confirm(candidates: Sequence[tuple[Subgroup, Side]], half: Half, confidence: float) -> list[_Confirmed]:
+    """Test each candidate, strongest first. One that the earlier ones explain joins the nearest of them."""
+    # Each test is one side of a two-sided one, as the limits of an interval are.
+    correction = 2 * len(candidates)
+    kept: list[_Confirmed] = []
+    for subgroup, side in candidates:
+        inside = members(subgroup, half.codes)
+        p_value = min(correction * half.p_value(inside, side), 1.0)
+        if p_value > 1 - confidence:
+            continue
+        people = half.dealt.people
+        alike = [other for other in kept if other.side == side]
+        overlaps = [people @ (inside & other.inside) / (people @ (inside | other.inside)) for other in alike]
+        if any(overlaps):
+            excess = half.excess_given(inside, [other.inside for other in alike])
+            adds = (excess if side == "higher" else -excess) > -normal_quantile((1 - confidence) / correction)
+            if max(overlaps) >= _SAME_PEOPLE or not adds:
+                alike[int(np.argmax(overlaps))].merged.append(subgroup)
+                continue
+        kept.append(_Confirmed(subgroup, side, inside, p_value))
+    return kept
+
+
+def _conditions(subgroup: Subgroup, columns: Sequence[Levels]) -> tuple[Condition, ...]:
+    return tuple(columns[column].condition(first, last) for column, first, last in subgroup)
