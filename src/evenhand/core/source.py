@@ -22,6 +22,10 @@ class Source:
     digests: Callable[[], tuple[str, ...]] = field(default=tuple, compare=False, repr=False)
     """Gives each file's SHA-256, or one for the counts of data in memory. Only reports and policies ask,
     since hashing a large file takes as long as counting it."""
+    paths: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    """Where the files are, so that no output overwrites one. No output shows them."""
+    spellings: Mapping[str, Mapping[str, str]] = field(default_factory=dict, compare=False, repr=False)
+    """For each `by` column that is not cut into bins: every text that it held, and the name given to it."""
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -1,23 +1,66 @@
-"""The fingerprint of an input, which reports and policies record."""
+"""Fingerprints of the input, worked out only when a report or a policy asks for them."""
 
-import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from evenhand.tables.paths import files_of, given_paths
+import numpy as np
+
+from evenhand.core.counts import Counts
+from evenhand.core.errors import InputError
 
 
-def digest(data: Any) -> str | None:
-    """Give a file's SHA-256, or for several files that of their sums, one on each line.
+@dataclass(frozen=True)
+class Stamp:
+    """A file as it was when it was read."""
 
-    A dataframe has no bytes that anyone else could check, so it has no digest.
-    """
-    sums = [_sum(path) for given in given_paths(data) for path in files_of(given)]
-    if len(sums) > 1:
-        return hashlib.sha256("".join(f"{one}\n" for one in sums).encode()).hexdigest()
-    return sums[0] if sums else None
+    path: Path
+    size: int
+    modified: int
+
+    @classmethod
+    def of(cls, path: Path) -> "Stamp":
+        status = path.stat()
+        return cls(path.absolute(), status.st_size, status.st_mtime_ns)
 
 
-def _sum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def digests(stamps: tuple[Stamp, ...], counts: Counts) -> Callable[[], tuple[str, ...]]:
+    return partial(_of_files, stamps) if stamps else _OfCounts(counts)
+
+
+def _of_files(stamps: tuple[Stamp, ...]) -> tuple[str, ...]:
+    import hashlib
+
+    sums = []
+    for stamp in stamps:
+        if not stamp.path.is_file() or Stamp.of(stamp.path) != stamp:
+            raise InputError(
+                f"{stamp.path.name} has changed or moved since it was read, so its SHA-256 cannot be "
+                "recorded. Read it again."
+            )
+        with stamp.path.open("rb") as file:
+            sums.append(hashlib.file_digest(file, "sha256").hexdigest())
+    return tuple(sums)
+
+
+@dataclass(frozen=True)
+class _OfCounts:
+    """The SHA-256 of how many people are in each cell, which is the same on every engine."""
+
+    counts: Counts
+
+    def __call__(self) -> tuple[str, ...]:
+        import hashlib
+
+        counts = self.counts
+        cell = counts.group.astype(np.int64)
+        for part, kinds in ((counts.label, 2), (counts.selected, 2), (counts.score_bin, 10)):
+            cell = cell if part is None else cell * kinds + part
+        people = np.bincount(cell, counts.people).astype(np.int64).tolist()
+        return (hashlib.sha256(repr((counts.by, counts.groups, people)).encode()).hexdigest(),)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle the sum alone: the counts may be single rows, which a policy must not carry."""
+        return partial, (tuple, self())

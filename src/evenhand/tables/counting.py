@@ -1,0 +1,84 @@
+"""Any table in, counts out."""
+
+from typing import Any
+
+import narwhals as nw
+
+from evenhand.core.counts import Counts
+from evenhand.core.errors import InputError, option
+from evenhand.core.source import Source
+from evenhand.tables.cells import FINITE_SCORE, grouped_cells, look_ahead, row_cells
+from evenhand.tables.checks import check_cells, score_cuts, with_decisions
+from evenhand.tables.options import InputOptions
+from evenhand.tables.reading import Reading
+from evenhand.tables.roles import Roles, with_roles
+from evenhand.tables.score_bins import count_distinct
+from evenhand.tables.table import Table, collect, steps
+
+MOST_ROWS = 10_000_000
+"""Up to this many, the scores of a file are brought into memory."""
+
+
+def count_decisions(
+    data: Any,
+    *,
+    by: Any,
+    label: Any = None,
+    decision: Any = None,
+    score: Any = None,
+    threshold: float | None = None,
+    within: Any = None,
+    options: InputOptions,
+) -> tuple[Counts, Source]:
+    """Count people by group, label, decision and score bin, in one group-by.
+
+    The `within` columns come last in the counts' `by`.
+    """
+    if decision is None and score is None:
+        raise InputError(
+            f"Give the decisions with {option('decision')} or the scores with {option('score')}."
+        )
+
+    def count(table: Table, roles: Roles) -> tuple[Counts, Source]:
+        reading = _start(table, roles, options)
+        look_ahead(reading)
+        key = None if score is None else steps(FINITE_SCORE, score_cuts(reading, threshold))
+        cells = grouped_cells(reading, key)
+        return with_decisions(reading, cells, check_cells(reading, cells), threshold).result(table)
+
+    given = {"by": by, "within": within, "label": label, "decision": decision, "score": score}
+    return with_roles(data, given, options, count)
+
+
+def count_scores(
+    data: Any, *, by: Any, label: Any = None, score: Any, options: InputOptions, exact_median: bool = False
+) -> tuple[Counts, Source]:
+    """Give entries with scores and no decisions: rows, distinct scores, or fine bins if those are too many.
+
+    With bins, `source.options["score_bins"]` is their number, and an entry's score is the least in its
+    bin. With `exact_median`, the bins are instead laid so that the entries give the same median as the
+    rows, and the same people above it.
+    """
+    if score is None:
+        raise InputError(f"Give the scores with {option('score')}.")
+
+    def count(table: Table, roles: Roles) -> tuple[Counts, Source]:
+        reading = _start(table, roles, options)
+        if _fits_in_memory(reading):
+            return check_cells(reading, row_cells(reading)).result(table)
+        look_ahead(reading)
+        return count_distinct(reading, exact_median=exact_median).result(table)
+
+    return with_roles(data, {"by": by, "label": label, "score": score}, options, count)
+
+
+def _start(table: Table, roles: Roles, options: InputOptions) -> Reading:
+    if not roles.by:
+        raise InputError(f"Give at least one column of groups with {option('by')}.")
+    return Reading.of(table, roles, options)
+
+
+def _fits_in_memory(reading: Reading) -> bool:
+    if reading.table.height is not None:
+        return True
+    return reading.table.is_local and collect(reading.frame.select(nw.len())).item() <= MOST_ROWS

@@ -1,0 +1,146 @@
+"""One file as a Table. Its first bytes say what kind it is, so standard input works like any other."""
+
+import io
+import re
+import shutil
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+
+import narwhals as nw
+import polars as pl
+
+from evenhand.core.errors import InputError, option
+from evenhand.tables import delimited
+from evenhand.tables.columns import Header, absent, no_column
+from evenhand.tables.digest import Stamp
+from evenhand.tables.options import InputOptions
+from evenhand.tables.paths import reason
+from evenhand.tables.table import ROW, Table
+
+SMALL_FILE = 4_000_000
+"""Up to this many bytes, a file is read into memory once, rather than scanned for each question."""
+
+_GZIP = b"\x1f\x8b"
+_PARQUET = b"PAR1"
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_JSON = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"')
+
+
+class Care(Enum):
+    """How much work goes into reading a CSV file. Each is tried if the one before fails."""
+
+    NAMED_COLUMNS = auto()
+    ALL_COLUMNS = auto()
+    REWRITTEN = auto()
+
+
+@dataclass(frozen=True)
+class File:
+    path: Path
+    """Where to read it: a plain UTF-8 copy, if it was compressed or in another encoding."""
+    name: str
+    stamp: Stamp
+    partition: Mapping[str, str | None]
+    """The values that its folders' names give, as in year=2024/."""
+
+    def open(self, named: Mapping[str, str], options: InputOptions, care: Care, spare: Path) -> Table:
+        """Open the file. `spare` is a path that it may use for a copy."""
+        start = _start(self.path)
+        if start.startswith(_WORKBOOKS):
+            from evenhand.tables.workbook import read_workbook
+
+            rows, header, sheet = read_workbook(self.path, self.name, named, options.get("sheet"))
+            return Table(nw.from_native(rows.lazy()), header, (self.name,), height=rows.height, sheet=sheet)
+        if options.get("sheet") is not None:
+            raise InputError(f"{option('sheet')} is for workbooks, and {self.name} is not one. Leave it out.")
+        if start.startswith(_PARQUET):
+            return self._typed(pl.scan_parquet(self.path, glob=False, hive_partitioning=False), named)
+        with _decoding(self.name, options.get("encoding")):
+            if match := _JSON.match(start):
+                return self._typed(self._json(spare, is_array=bool(match[2])), named)
+            return self._delimited(named, care, spare)
+
+    def _typed(self, frame: pl.LazyFrame, named: Mapping[str, str]) -> Table:
+        frame = frame.with_columns(
+            pl.lit(value, pl.String).alias(key) for key, value in self.partition.items()
+        )
+        header = Header.of(frame.collect_schema())
+        for missing in absent(named, header.written):
+            raise no_column(missing, named[missing], header.names, f" in {self.name}")
+        frame = frame.rename(dict(zip(header.written, header.names, strict=True)))
+        return Table(nw.from_native(frame.with_row_index(ROW, 1)), header, (self.name,))
+
+    def _json(self, spare: Path, *, is_array: bool) -> pl.LazyFrame:
+        path = self.path
+        if not _start(path).startswith(b"{") or re.search(r"[*?\[]", str(path)):  # a pattern, to Polars
+            path = _copy_text(path, "utf-8-sig", spare)
+        if is_array:
+            return pl.read_json(path, infer_schema_length=None).lazy()
+        # A key or a type may first appear on the last line.
+        return pl.scan_ndjson(path, schema=pl.scan_ndjson(path, infer_schema_length=None).collect_schema())
+
+    def _delimited(self, named: Mapping[str, str], care: Care, spare: Path) -> Table:
+        path, layout = self.path, delimited.find_layout(self.path, self.name, named)
+        if care is Care.REWRITTEN or not layout.scannable:
+            path, layout = spare, delimited.rewrite(path, self.name, layout, spare)
+        height = None
+        if path.stat().st_size <= SMALL_FILE:
+            rows = delimited.scan(path, layout).collect()
+            frame, height = rows.lazy(), rows.height
+        elif care is Care.NAMED_COLUMNS:
+            frame = delimited.scan(path, layout, [layout.header.find(*each) for each in named.items()])
+        else:
+            frame = delimited.scan(path, layout)
+        return Table(
+            nw.from_native(frame), layout.header, (self.name,), height=height, separator=layout.separator
+        )
+
+
+def unpacked(path: Path, name: str, encoding: str | None, spare: Path) -> Path:
+    """Give a path that holds the file's content uncompressed and, if it is text, in UTF-8."""
+    if _start(path).startswith(_GZIP):
+        import gzip
+
+        try:
+            with gzip.open(path) as packed, spare.with_suffix(".unpacked").open("wb") as copy:
+                shutil.copyfileobj(packed, copy, 2**20)
+        except (OSError, EOFError, zlib.error) as error:
+            raise InputError(f"Cannot unpack {name}: {reason(error)}. Get a new copy of it.") from None
+        path = Path(copy.name)
+    if encoding is None or _start(path).startswith((_PARQUET, *_WORKBOOKS)):
+        return path
+    try:
+        io.TextIOWrapper(io.BytesIO(), encoding)
+    except (LookupError, TypeError):
+        raise InputError(f"encoding: {encoding!r} is not known. Try cp1252, cp949 or utf-16.") from None
+    with _decoding(name, encoding):
+        return _copy_text(path, encoding, spare.with_suffix(".decoded"))
+
+
+def _copy_text(path: Path, encoding: str, copy: Path) -> Path:
+    with (
+        path.open(encoding=encoding, newline="") as text,
+        copy.open("w", encoding="utf-8", newline="") as out,
+    ):
+        shutil.copyfileobj(text, out, 2**20)
+    return copy
+
+
+@contextmanager
+def _decoding(name: str, encoding: str | None) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeError:
+        raise InputError(
+            f"{name} is not {encoding or 'UTF-8'} text. Give its encoding with {option('encoding')}, such as "
+            "cp1252 (Western Windows), cp949 (Korean Windows) or utf-16, or save it as CSV UTF-8."
+        ) from None
+
+
+def _start(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(256)

@@ -1,0 +1,42 @@
+"""Refusals that need only some of the rows, so that they can come early."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from evenhand.core.counts import MAX_GROUPS, too_many_groups
+from evenhand.core.errors import InputError
+from evenhand.core.names import Group, fold_group
+from evenhand.tables.coded import coded
+from evenhand.tables.reading import Reading, role
+from evenhand.tables.roles import Roles
+from evenhand.tables.series import text_of
+from evenhand.tables.sides import MOST_VALUES, unclear_sides
+
+MOST_SPELLINGS = 10 * MAX_GROUPS
+"""Past this many, no merging of spellings is expected to bring the groups within the limit."""
+
+
+def check_distinct(reading: Reading, distinct: pl.DataFrame) -> None:
+    """Refuse if the distinct keys of the first rows are already too many."""
+    roles = reading.roles
+    for columns in (roles.by, roles.within):
+        names = [role(roles.grouping.index(column)) for column in columns]
+        groups = distinct.select(names).unique().head(MOST_SPELLINGS + 1)
+        if groups.height > MAX_GROUPS:
+            check_groups(roles, columns, [tuple(map(text_of, row)) for row in groups.rows()])
+    for name in ("label", "decision"):
+        if name in roles.single and distinct[role(name)].n_unique() > MOST_VALUES:
+            raise unclear_sides(name, roles.single[name], coded(distinct[role(name)]).found)
+
+
+def check_groups(roles: Roles, columns: Sequence[str], groups: Sequence[Group]) -> None:
+    if len(groups) <= MAX_GROUPS:
+        return
+    if (
+        len(groups) <= MOST_SPELLINGS
+        and len({fold_group(each) for each in groups if all(each)}) <= MAX_GROUPS
+    ):
+        return
+    error = too_many_groups(columns)
+    raise error if columns == roles.by else InputError(str(error).replace("by:", "within:", 1))
