@@ -1,0 +1,14 @@
+"""Everything that a browser loads, whether the lab is served or exported."""
+
+from typing import TYPE_CHECKING
+
+from evenhand.lab.page_files import page_files
+from evenhand.lab.runtime import runtime_files
+
+if TYPE_CHECKING:
+    from evenhand.chapters.dataset import Dataset
+
+
+def site_files(dataset: "Dataset | None" = None) -> dict[str, bytes]:
+    """The lab on `dataset`, or on Adult, by relative URL."""
+    return runtime_files() | page_files(dataset)
