@@ -1,11 +1,12 @@
 """Run Evenhand from a checkout, with nothing but Python installed.
 
-  python dev.py lab [options]       open the lab
-  python dev.py test [options]      run the tests; the options are pytest's
-  python dev.py lowest [options]    the same, on the lowest versions that pyproject.toml allows
-  python dev.py check               lint, formatting, types and the import rules
-  python dev.py bench [suites]      time Evenhand beside its peers, and write docs/figures.md
-  python dev.py simulate [names]    check the statistical promises
+  python dev.py lab [options]         open the lab
+  python dev.py test [options]        run the tests; the options are pytest's
+  python dev.py lowest [options]      the same, on the lowest versions that pyproject.toml allows
+  python dev.py check                 lint, formatting, types and the import rules
+  python dev.py installed wheel|git   install elsewhere, then run an audit and the lab
+  python dev.py bench [suites]        time Evenhand beside its peers, and write docs/figures.md
+  python dev.py simulate [names]      check the statistical promises
 
 Each installs what it needs into .venv, the first time and whenever pyproject.toml changes.
 """
@@ -26,7 +27,21 @@ import tomllib
 
 ROOT = Path(__file__).resolve().parent
 PYPROJECT = (ROOT / "pyproject.toml").read_text(encoding="utf-8")
-GROUPS = {"lab": "", "test": "test", "lowest": "test", "check": "check", "bench": "bench", "simulate": "test"}
+GROUPS = {  # the dependency group that each task needs
+    "lab": "",
+    "test": "test",
+    "lowest": "test",
+    "check": "check",
+    "installed": "check",
+    "bench": "bench",
+    "simulate": "test",
+}
+MODULES = {
+    "test": "pytest",
+    "lowest": "pytest",
+    "installed": "scripts.check_installed",
+    "bench": "benchmarks",
+}
 CHECKS = (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["scripts.check_imports"])
 
 
@@ -114,7 +129,7 @@ def main(task: str = "--help", *options: str) -> int:
     os.chdir(ROOT)
     if task in ("check", "simulate"):
         return run_each(python, modules)
-    return hand_over([python, "-m", "benchmarks" if task == "bench" else "pytest", *options])
+    return hand_over([python, "-m", MODULES[task], *options])
 
 
 if __name__ == "__main__":
