@@ -25,7 +25,7 @@ def rate_chart(audit: Audit, rate: str, lang: Language) -> Chart:
         return own, f"{percent(own.value)}  ({people(own.numerator)}/{people(own.denominator)})"
 
     title = terms.full_name(rate, lang)
-    datasets = {"rows": list(_rows(audit, describe)), "domain": [{"value": 0}]}
+    datasets: dict[str, list[Record]] = {"rows": list(_rows(audit, describe)), "domain": [{"value": 0}]}
     return Chart("intervals", datasets, _caption(title, audit, lang), {"x": title})
 
 
@@ -35,7 +35,11 @@ def ratio_chart(audit: Audit, lang: Language) -> Chart:
 
     title = terms.name("impact_ratio", lang)
     rows = list(_rows(audit, describe))
-    datasets = {"rows": rows, "rules": [{"value": FOUR_FIFTHS}], "domain": [{"value": 0}, {"value": 1}]}
+    datasets: dict[str, list[Record]] = {
+        "rows": rows,
+        "rules": [{"value": FOUR_FIFTHS}],
+        "domain": [{"value": 0}, {"value": 1}],
+    }
     line = lang.pick("The dashed line is four fifths.", "점선은 4/5입니다.")
     caption = sentences(_caption(title, audit, lang), line, ratio_note(audit, lang))
     return Chart("intervals", datasets, caption, {"x": title, "format": ".1f"})

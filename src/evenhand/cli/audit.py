@@ -1,0 +1,76 @@
+"""`evenhand audit`."""
+
+import sys
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from evenhand.api.audit import audit
+from evenhand.cli import options as shared
+from evenhand.cli.output import check_output, show
+from evenhand.core.requirements import Requirement
+
+_BROKEN, _UNDECIDED = 1, 3
+
+
+def run(
+    files: shared.Files,
+    /,
+    *,
+    by: shared.By,
+    label: shared.Label = None,
+    decision: shared.Decision = None,
+    score: shared.Score = None,
+    threshold: shared.Threshold = None,
+    within: Annotated[
+        list[str] | None, Parameter(help="Also compare inside each stratum of this column, such as a job.")
+    ] = None,
+    reference: Annotated[
+        list[str] | None,
+        Parameter(help="The group to compare with, as a value or column=value. One for each --by column."),
+    ] = None,
+    selection_is: shared.SelectionIs = None,
+    min_group: shared.MinGroup = 0,
+    confidence: shared.Confidence = 0.95,
+    require: Annotated[
+        tuple[str, ...],
+        Parameter(help="A bound such as 'demographic_parity<=0.1' or 'impact_ratio>=0.8'. Repeatable."),
+    ] = (),
+    on_inconclusive: Annotated[
+        Literal["fail", "pass"], Parameter(help="What to do when there is too little data to decide a bound.")
+    ] = "fail",
+    reading: shared.Reading = shared.READING,
+    output: shared.Output = shared.OUTPUT,
+) -> int:
+    """Measure how decisions differ between groups.
+
+    Exit status: 0 done, or every requirement is met; 1 one is clearly broken; 2 bad usage or input;
+    3 too little data to decide one.
+    """
+    check_output(output, files)
+    for text in require:
+        Requirement.parse(text)  # before a long read, not after it
+    result = audit(
+        files,
+        by=by,
+        label=label,
+        decision=decision,
+        score=score,
+        threshold=threshold,
+        within=within,
+        reference=reference,
+        selection_is=selection_is,
+        min_group=min_group,
+        confidence=confidence,
+        **reading.given(),
+    )
+    if not require:
+        show(result, output)
+        return 0
+    gate = result.check(*require)
+    show(gate, output)
+    if not gate:
+        # Last, and apart from the result, so that it is the first thing seen in a failed job's log.
+        sys.stdout.flush()
+        print(gate.summary(output.lang), file=sys.stderr)
+    return 0 if gate.passes(on_inconclusive) else _BROKEN if gate.verdict == "broken" else _UNDECIDED

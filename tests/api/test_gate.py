@@ -1,0 +1,95 @@
+import pytest
+
+import evenhand
+from evenhand import InputError
+
+
+def audited(*groups, times=1, **options):
+    """Audit groups given as (selected, of)."""
+    by = [name for name in "abcdef"[: len(groups)] for _ in range(2)]
+    count = [round(times * people) for k, n in groups for people in (k, n - k)]
+    return evenhand.audit(
+        by=by, decision=[1, 0] * len(groups), count=count, selection_is="benefit", **options
+    )
+
+
+@pytest.mark.parametrize(
+    ("requirement", "verdict"),
+    [
+        ("demographic_parity<=0.2", "met"),
+        ("demographic_parity<=0.11", "undecided"),
+        ("demographic_parity <= 0.03", "broken"),
+        ("impact_ratio>=0.6", "met"),
+        ("impact_ratio>=0.79", "undecided"),
+        ("impact_ratio>0.95", "broken"),
+        ("selection_rate>=0.35", "met"),
+        ("selection_rate>=0.39", "undecided"),
+        ("selection_rate<=0.45", "broken"),
+    ],
+)
+def test_the_whole_interval_decides(requirement, verdict):
+    gate = audited((500, 1000), (400, 1000)).check(requirement)
+    assert (gate.verdict, bool(gate)) == (verdict, verdict == "met")
+
+
+@pytest.mark.parametrize(
+    "requirement", ["demographic_parity<=0.12", "demographic_parity<=0.08", "impact_ratio>=0.75"]
+)
+def test_the_rows_needed_would_decide_it_and_far_fewer_would_not(requirement):
+    groups = (50, 100), (40, 100), (45, 100)
+    times = audited(*groups).check(requirement).checks[0].rows_needed / 300
+    assert audited(*groups, times=times * 1.02).check(requirement).verdict != "undecided"
+    assert audited(*groups, times=times * 0.8).check(requirement).verdict == "undecided"
+
+
+def test_no_number_of_rows_decides_a_value_at_the_bound():
+    assert audited((50, 100), (40, 100)).check("impact_ratio>=0.8").checks[0].rows_needed is None
+
+
+def test_require_fails_a_test_unless_met():
+    result = audited((500, 1000), (400, 1000))
+    assert result.require("demographic_parity<=0.2").verdict == "met"
+    assert result.require("demographic_parity<=0.11", on_inconclusive="pass").verdict == "undecided"
+    with pytest.raises(AssertionError, match=r"Undecided.*rows in all"):
+        result.require("demographic_parity<=0.11")
+    with pytest.raises(AssertionError, match="Broken"):
+        result.require("demographic_parity<=0.11", "impact_ratio>=0.95", on_inconclusive="pass")
+
+
+def test_a_crossing_can_break_what_each_column_meets():
+    by = {"sex": list("FFFFMMMM"), "site": list("xxyyxxyy")}
+    result = evenhand.audit(by=by, decision=[1, 0] * 4, count=[900, 100, 100, 900, 100, 900, 900, 100])
+    assert [check.verdict for check in result.check("demographic_parity<=0.1").checks] == [
+        "met",
+        "met",
+        "broken",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("requirement", "message"),
+    [
+        ("demographic_parity", "keep the quotes"),
+        ("parity<=0.1", "one of 'demographic_parity'"),
+        ("demographic_parity<=10", "10% is 0.1"),
+        ("demographic_parity>=0.1", "upper bound"),
+        ("impact_ratio>=80", "share"),
+        ("impact_ratio<=1.25", "tests nothing"),
+        ("equalized_odds<=0.1", "--label"),
+    ],
+)
+def test_a_requirement_that_cannot_mean_what_was_meant_is_refused(requirement, message):
+    with pytest.raises(InputError, match=message):
+        audited((5, 10), (4, 10)).check(requirement)
+
+
+@pytest.mark.parametrize(
+    ("bound", "inconclusive", "status"),
+    [(0.2, "fail", 0), (0.03, "pass", 1), (0.11, "fail", 3), (0.11, "pass", 0)],
+)
+def test_the_commands_exit_status(cli, tmp_path, bound, inconclusive, status):
+    (path := tmp_path / "counts.csv").write_text("g,d,n\na,1,500\na,0,500\nb,1,400\nb,0,600\n")
+    gate = ["--require", f"demographic_parity<={bound}", "--on-inconclusive", inconclusive]
+    done = cli("audit", path, "--by", "g", "--decision", "d", "--count", "n", *gate)
+    assert done.status == status
+    assert done.out.index("Requirements") < done.out.index("Findings")
