@@ -6,19 +6,17 @@ from evenhand.core.arrays import Bools, Floats
 from evenhand.core.loss import sigmoid
 from evenhand.core.penalty import Disparity, Penalty
 
-_STABLE_RATE = 0.3
-"""Up to this learning rate a round cannot overshoot the penalty. It is XGBoost's default."""
 _FLATTEST = 1e-16
 
 
 def derivatives(
-    logit: Floats, label: Bools, penalty: Penalty, weight: Floats | None = None
+    logit: Floats, label: Bools, penalty: Penalty, weight: Floats | None, learning_rate: float
 ) -> tuple[Floats, Floats]:
     """Give the gradient of n × (mean BCE + penalty), and a curvature for each row.
 
     The penalty ties a group's rows together, which no diagonal can say: the true diagonal is almost
-    BCE's own, and a strong penalty then swings the groups past each other every round. So each row is
-    given the curvature that it would meet if its whole group moved with it.
+    BCE's own, and a strong penalty then swings the groups past each other every round. So the curvature is
+    raised until a step of `learning_rate` cannot overshoot, even if a row's whole group moves with it.
     """
     probability = sigmoid(logit)
     steepness = probability * (1 - probability)
@@ -27,5 +25,5 @@ def derivatives(
     scale = penalty.strength * mass.sum()
     slopes = disparity.slopes(scale * disparity.means(probability))
     together = scale * disparity.share * disparity.stiffness(disparity.means(steepness))
-    curvature = steepness * np.maximum(mass, _STABLE_RATE * (mass + together))
+    curvature = steepness * np.maximum(mass, learning_rate * (mass + together))
     return mass * (probability - label) + slopes * steepness, np.maximum(curvature, _FLATTEST)

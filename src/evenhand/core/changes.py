@@ -49,7 +49,7 @@ class Change:
     groups: Mapping[Group, Mapping[str, Estimate]]
     gaps: Mapping[str, Estimate]
     worse: tuple[Setback, ...]
-    """Clear setbacks first."""
+    """Clear setbacks first, and then the largest."""
 
     def to_dict(self) -> dict[str, Any]:
         def plain(estimates: Mapping[str, Estimate]) -> dict[str, Any]:
@@ -81,7 +81,9 @@ def measure_change(before: Counts, after: Counts, comparison: Comparison | None 
         worse += [
             Setback(name, group, one) for name, one in rates.items() if one.value * better[name] < -_SAME
         ]
-    return Change(overall, groups, gaps, tuple(sorted(worse, key=lambda setback: not setback.clear)))
+    return Change(
+        overall, groups, gaps, tuple(sorted(worse, key=lambda one: (not one.clear, -abs(one.change.value))))
+    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -76,7 +76,7 @@ class Encoder:
             tuple(Scale.fit(column, weight) for column in inputs if isinstance(column, Numeric)),
             tuple(Categories.fit(column) for column in inputs if isinstance(column, Categorical)),
         )
-        encoder._check_width()
+        check_width(len(encoder.names), encoder.categories)
         return encoder
 
     @property
@@ -110,13 +110,17 @@ class Encoder:
                 sizes.append(1)
         return Design.of(numbers.T, codes, sizes)
 
-    def _check_width(self) -> None:
-        if (width := len(self.names)) <= MAX_WIDTH:
-            return
-        message = f"The inputs encode to {width:,} columns, and a model takes at most {MAX_WIDTH:,}. "
-        if widest := max(self.categories, key=lambda one: len(one.seen), default=None):
-            message += f"{widest.name!r} has the most categories, {len(widest.seen):,}. "
-        raise InputError(message + f"Drop some columns, or leave them out with {option('exclude')}.")
+
+def check_width(width: int, categories: Sequence[Categories] = ()) -> None:
+    if width <= MAX_WIDTH:
+        return
+    message = f"The inputs make {width:,} columns, and a model takes at most {MAX_WIDTH:,}. "
+    if widest := max(categories, key=lambda one: len(one.seen), default=None):
+        raise InputError(
+            f"{message}{widest.name!r} has the most categories, {len(widest.seen):,}. Drop it, "
+            f"or leave it out with {option('exclude')}."
+        )
+    raise InputError(message + "Select fewer, or reduce them first.")
 
 
 def _key(value: object) -> str | None:

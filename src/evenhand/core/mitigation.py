@@ -81,7 +81,7 @@ class Experiment:
         self.train, self.calibration = part(split.train), part(split.calibration)
         self.evaluation = part(split.evaluation)
         known = np.array([None not in group for group in counts.groups], dtype=bool)
-        self.compared = known & (self.evaluation.counts.sizes >= min_group)
+        self.compared = known & (counts.sizes > 0) & (self.evaluation.counts.sizes >= min_group)
         self._group = np.where(self.compared, np.arange(len(known)), -1)[training.group]
         # Survey weights average 1, so that their unit does not change how hard the ridge pulls.
         self._weight = training.mass

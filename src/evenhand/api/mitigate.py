@@ -1,0 +1,166 @@
+"""Compare the baseline and three fixes on a table."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from numbers import Integral
+from typing import Any, Unpack
+
+import numpy as np
+
+from evenhand.api.result import Result
+from evenhand.core.changes import CHANGED_RATES
+from evenhand.core.comparison import Comparison, Direction
+from evenhand.core.counts import Counts
+from evenhand.core.errors import InputError, listed, option
+from evenhand.core.fixes import Fixes, Method, compare_fixes
+from evenhand.core.inputs import Input
+from evenhand.core.intervals import Estimate
+from evenhand.core.mitigation import Experiment, Split
+from evenhand.core.penalty import check_penalty
+from evenhand.core.screening import screen
+from evenhand.core.source import Source
+from evenhand.tables.options import InputOptions, as_list
+from evenhand.tables.rows import read_rows
+from evenhand.text.document import Document, Record
+from evenhand.text.language import Language
+from evenhand.text.mitigation import mitigation_document
+
+MOST_PEOPLE = 20_000_000
+"""The limit for a table with `count`, whose people each become a row."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MitigationResult(Result):
+    fixes: Fixes
+    inputs: tuple[str, ...]
+    """The columns that the models read."""
+    ids: tuple[str, ...]
+    """The columns that were left out as IDs."""
+    seed: int
+    source: Source
+
+    @property
+    def methods(self) -> Mapping[str, Method]:
+        """`baseline`, `reweighing`, `penalty` and `thresholds`, each with its `audit` and its `change`."""
+        return self.fixes.methods
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "schema": 1,
+            "inputs": list(self.inputs),
+            "ids": list(self.ids),
+            "seed": self.seed,
+            **self.fixes.to_dict(),
+            "source": self.source.to_dict(),
+        }
+
+    def records(self) -> list[Record]:
+        return [record for method in self.methods.values() for record in _records(method)]
+
+    def document(self, lang: Language) -> Document:
+        return mitigation_document(self.fixes, self.inputs, self.ids, self.source, lang)
+
+    def settings(self) -> dict[str, Any]:
+        comparison = self.methods["baseline"].audit.comparison
+        return {
+            "inputs": list(self.inputs),
+            "constraint": self.fixes.constraint,
+            "strength": self.fixes.strength,
+            "seed": self.seed,
+            "selection_is": comparison.selection_is,
+            "min_group": comparison.min_group,
+            "confidence": comparison.confidence,
+        }
+
+
+def mitigate(
+    data: Any,
+    *,
+    by: str | Sequence[str],
+    label: str,
+    inputs: str | Sequence[str] | None = None,
+    exclude: str | Sequence[str] = (),
+    constraint: str = "demographic_parity",
+    strength: float = 1.0,
+    seed: int = 0,
+    selection_is: Direction | None = None,
+    min_group: int = 0,
+    confidence: float = 0.95,
+    **options: Unpack[InputOptions],
+) -> MitigationResult:
+    """Train a logistic regression and three fixes, and show what each gains and what it costs.
+
+    The rows are shuffled by `seed` and split 60/20/20. Models are fitted on the first part. The penalty's
+    strength and the thresholds are chosen on the second, to minimise (1 − accuracy) + `strength` × the gap
+    that `constraint` names. Everything is then measured once on the third.
+
+    Args:
+        data: A path or any dataframe.
+        by: The column, or columns to cross, that holds the group.
+        label: The column that holds the true outcome.
+        inputs: The columns that the models read. By default, all others but IDs and those in `exclude`.
+        constraint: "demographic_parity", "equal_opportunity" or "equalized_odds".
+        strength: The points of accuracy that one point of gap is worth. 0 tunes for accuracy alone.
+        min_group: Groups with fewer evaluation rows are listed, but are in no gap and get no fix.
+
+    Raises:
+        InputError: If an input is a copy of the label or the group, or the table cannot be used.
+    """
+    check_penalty(constraint, strength)
+    if not (isinstance(seed, Integral) and 0 <= seed < 2**32):
+        raise InputError(f"seed must be a whole number from 0 to {2**32 - 1:,}, not {seed!r}.")
+    comparison = Comparison(selection_is=selection_is, min_group=min_group, confidence=confidence)
+    if label is None:
+        raise InputError(f"A model needs outcomes to learn from. Name their column with {option('label')}.")
+    named = None if inputs is None else as_list(inputs)
+    rows = read_rows(data, by=by, label=label, inputs=named, exclude=as_list(exclude), options=options)
+    counts, columns = _one_row_each(rows.counts, rows.inputs)
+    screened = screen(columns, counts, named=named is not None)
+    if not screened.inputs:
+        ids = f" ({listed(screened.ids)} looked like IDs)" if screened.ids else ""
+        raise InputError(f"No column is left for a model to read{ids}. Name some with {option('inputs')}.")
+    experiment = Experiment(counts, screened.inputs, Split.draw(len(counts), seed), min_group)
+    fixes = compare_fixes(experiment, constraint, float(strength), comparison)
+    names = tuple(column.name for column in screened.inputs)
+    return MitigationResult(fixes, names, screened.ids, int(seed), rows.source)
+
+
+def _one_row_each(counts: Counts, inputs: Sequence[Input]) -> tuple[Counts, Sequence[Input]]:
+    """Give each person a row, so that the people of one counted row can fall in different sets."""
+    if counts.people is None:
+        return counts, inputs
+    if (total := counts.people.sum()) > MOST_PEOPLE:
+        raise InputError(
+            f"count: the table stands for {total:,.0f} people, and models are compared on at most "
+            f"{MOST_PEOPLE:,}. Take a sample, or if these are survey weights use {option('weight')}."
+        )
+    rows = np.repeat(np.arange(len(counts)), counts.people.astype(np.intp))
+    each = replace(counts.take(rows), people=None)
+    if each.weight is not None:
+        weight = each.weight / counts.people[rows]
+        each = replace(each, weight=weight, weight_squared=weight**2)
+    return each, [column.take(rows) for column in inputs]
+
+
+def _records(method: Method) -> list[Record]:
+    """Give a row for each rate of everyone, each gap, and each rate of each group."""
+
+    def record(group: str | None, metric: str, value: Estimate, changes: Mapping[str, Estimate]) -> Record:
+        change = changes.get(metric, Estimate()).to_dict()
+        return {
+            "method": method.name,
+            "group": group,
+            "metric": metric,
+            **Estimate.to_dict(value),
+            **dict(zip(("change", "change_low", "change_high"), change.values(), strict=True)),
+        }
+
+    change, overall = method.change, method.audit.overall
+    rows = [
+        record(None, rate, overall.rates[rate], change.overall if change else {}) for rate in CHANGED_RATES
+    ]
+    rows += [record(None, *gap, change.gaps if change else {}) for gap in method.breakdown.gaps.items()]
+    for group in method.breakdown.groups:
+        changes = change.groups[group.group] if change else {}
+        rows += [record(group.name, rate, group.rates[rate], changes) for rate in CHANGED_RATES]
+    return rows

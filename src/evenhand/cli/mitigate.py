@@ -1,0 +1,60 @@
+"""`evenhand mitigate`."""
+
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from evenhand.api.mitigate import mitigate
+from evenhand.cli.options import OUTPUT, READING, By, Confidence, Files, Output, Reading, SelectionIs
+from evenhand.cli.output import check_output, show
+
+
+def run(
+    files: Files,
+    /,
+    *,
+    by: By,
+    label: Annotated[str, Parameter(help="The column that holds the true outcome.")],
+    inputs: tuple[str, ...] = (),
+    exclude: tuple[str, ...] = (),
+    constraint: Literal["demographic_parity", "equal_opportunity", "equalized_odds"] = "demographic_parity",
+    strength: float = 1.0,
+    seed: int = 0,
+    selection_is: SelectionIs = None,
+    min_group: int = 0,
+    confidence: Confidence = 0.95,
+    reading: Reading = READING,
+    output: Output = OUTPUT,
+) -> None:
+    """Compare three fixes on your own table.
+
+    Trains a logistic regression on 60% of the rows, tunes the fixes on 20%, and judges them on the rest.
+
+    Args:
+        inputs: The columns that the models read, as in age,income. By default, all others but IDs.
+        exclude: Columns that the models must not read, as in name,notes.
+        constraint: The gap that the fixes are tuned for.
+        strength: Tuning minimises (1 − accuracy) + strength × gap.
+        seed: Shuffles the rows before they are split.
+        min_group: List groups with fewer evaluation rows, but leave them out of gaps and fixes.
+    """
+    check_output(output, files)
+    result = mitigate(
+        files,
+        by=by,
+        label=label,
+        inputs=_names(inputs) or None,
+        exclude=_names(exclude),
+        constraint=constraint,
+        strength=strength,
+        seed=seed,
+        selection_is=selection_is,
+        min_group=min_group,
+        confidence=confidence,
+        **reading.given(),
+    )
+    show(result, output)
+
+
+def _names(given: tuple[str, ...]) -> list[str]:
+    return [name for names in given for name in names.split(",") if name.strip()]

@@ -1,0 +1,68 @@
+"""The penalty as a custom objective for LightGBM and XGBoost. Neither library is imported."""
+
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from evenhand.core.arrays import Bools, Floats
+from evenhand.core.boosting import derivatives
+from evenhand.core.errors import InputError
+from evenhand.core.penalty import Penalty
+from evenhand.estimators.arguments import check_paired, group_codes, needs_comparison
+
+
+class FairObjective:
+    """Cross-entropy plus `strength` × the penalty, for `lightgbm.train`, `xgboost.train` and `XGBClassifier`.
+
+    It belongs to one training set, in one order. It checks the library's labels against `y` in every round,
+    so that a fold or a shuffle cannot pair rows with other people's groups.
+
+    Args:
+        y: The training labels, 0 or 1.
+        sensitive_features: Each training row's group.
+        constraint: "demographic_parity", "equal_opportunity" or "equalized_odds".
+        strength: The penalty's weight. 0 is the ordinary logistic objective.
+        learning_rate: The booster's rate, or anything above it. Steps are shortened so that they do not
+            overshoot at this rate, so the true rate needs the fewest rounds.
+    """
+
+    label: Bools
+    penalty: Penalty
+    learning_rate: float
+
+    def __init__(
+        self,
+        y: Any,
+        sensitive_features: Any,
+        *,
+        constraint: str = "demographic_parity",
+        strength: float = 1.0,
+        learning_rate: float = 0.3,
+    ) -> None:
+        if not (isinstance(learning_rate, Real) and 0 < learning_rate <= 1):
+            raise InputError(f"learning_rate must be above 0 and at most 1, not {learning_rate!r}.")
+        check_paired(y=y, sensitive_features=sensitive_features)
+        labels = np.asarray(y).ravel()
+        if not np.isin(labels, [0, 1]).all():
+            raise InputError("y must hold only 0 and 1, as the boosting library's labels do.")
+        groups, group = group_codes(sensitive_features)
+        self.label = labels.astype(bool)
+        self.penalty = Penalty(constraint, strength, group)
+        self.learning_rate = learning_rate
+        if strength:
+            needs_comparison(constraint, groups, group, self.label)
+
+    def __call__(self, first: Any, second: Any, sample_weight: Any = None) -> tuple[Floats, Floats]:
+        """Give the gradient and curvature. `train` passes (logits, dataset), a wrapper (labels, logits)."""
+        if hasattr(second, "get_label"):
+            labels, logit, sample_weight = second.get_label(), first, second.get_weight()
+        else:
+            labels, logit = first, second
+        if not np.array_equal(labels, self.label):
+            raise InputError(
+                f"This objective was made for other rows: its {len(self.label):,} labels are not the "
+                f"{len(labels):,} being trained on, in their order. Make one for each training set or fold."
+            )
+        weight = None if sample_weight is None or not len(sample_weight) else np.asarray(sample_weight, float)
+        return derivatives(np.asarray(logit, float), self.label, self.penalty, weight, self.learning_rate)
