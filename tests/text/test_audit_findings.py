@@ -93,3 +93,10 @@ def test_korean_particles_follow_the_last_sound():
         "집단으로",
         "격차로",
     ]
+
+
+def test_a_crossing_does_not_repeat_what_a_column_shows():
+    by = {"sex": list("FFFFMMMM"), "site": list("xxyyxxyy")}
+    result = evenhand.audit(by=by, decision=[1, 0] * 4, count=[100, 900, 100, 900, 600, 600, 500, 500])
+    assert [finding.clear for finding in result.findings].count(True) == 3
+    assert result.to_text().count("A clear difference.") == 1

@@ -29,7 +29,8 @@ def audit(
     denominator is zero is NaN, never 0.
 
     Args:
-        data: A path or any dataframe, whose columns the other arguments name. Without it, they are the values.
+        data: A path or any dataframe, whose columns the other arguments name.
+            Without it, they are the values themselves.
         by: The group. With several columns, each is audited alone, and then their crossing.
         label: The true outcome. Without it there are only selection rates.
         decision: Who was selected. Give this or `score`.

@@ -116,7 +116,9 @@ class AuditResult(Result):
     def document(self, lang: Language) -> Document:
         within = [within_section(self.within, self.audit, lang)] if self.within else []
         meaning = opening(self.source, self.comparison.selection_is, lang)
-        return Document(lang, title(self.audit, lang), meaning, audit_sections(self.audit, lang, within))
+        return Document(
+            lang, title(self.audit, lang), meaning, audit_sections(self.audit, self.source, lang, within)
+        )
 
     def _record(self, kind: str, by: str, group: GroupResult) -> dict[str, Any]:
         counts = {name: plain_count(count) for name, count in group.counts.items()}

@@ -60,7 +60,7 @@ def ll144(
     The result is not itself the independent audit that the law requires.
 
     Args:
-        data: A path or any dataframe, whose columns the other arguments name. Without it, they are the values.
+        data: A path or any dataframe, as for `audit`.
         ethnicity: A separate column for Hispanic or Latino, which then takes precedence over race.
         decision: Who was selected, for selection rates. Give this or `score`.
         score: For scoring rates: the share who score above the whole sample's median.

@@ -34,7 +34,10 @@ def run(
     confidence: shared.Confidence = 0.95,
     require: Annotated[
         tuple[str, ...],
-        Parameter(help="A bound such as 'demographic_parity<=0.1' or 'impact_ratio>=0.8'. Repeatable."),
+        Parameter(
+            help="A bound such as 'demographic_parity<=0.1' or 'impact_ratio>=0.8'. Repeatable. "
+            "Exit status: 0 all are met, 1 one is clearly broken, 3 too little data to decide."
+        ),
     ] = (),
     on_inconclusive: Annotated[
         Literal["fail", "pass"], Parameter(help="What to do when there is too little data to decide a bound.")
@@ -42,11 +45,6 @@ def run(
     reading: shared.Reading = shared.READING,
     output: shared.Output = shared.OUTPUT,
 ) -> int:
-    """Measure how decisions differ between groups.
-
-    Exit status: 0 done, or every requirement is met; 1 one is clearly broken; 2 bad usage or input;
-    3 too little data to decide one.
-    """
     check_output(output, files)
     for text in require:
         Requirement.parse(text)  # before a long read, not after it

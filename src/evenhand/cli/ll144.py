@@ -33,7 +33,6 @@ def run(
     reading: shared.Reading = shared.READING,
     output: shared.Output = shared.OUTPUT,
 ) -> None:
-    """Make the tables of New York City's Local Law 144. They are not themselves an independent audit."""
     check_output(output, files)
     result = ll144(
         files,

@@ -33,7 +33,7 @@ def application() -> App:
         name="evenhand",
         help="See where a model treats groups differently, how sure that is, and what each fix costs.",
         version=__version__,
-        default_parameter=Parameter(negative=()),
+        default_parameter=Parameter(negative=(), show_default=lambda value: str(value) if value else None),
         result_action="return_int_as_exit_code_else_zero",
     )
     for position, (name, summary) in enumerate(COMMANDS.items()):

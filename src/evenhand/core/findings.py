@@ -1,5 +1,6 @@
 """What can be said of each group beside the reference, and how surely."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -68,6 +69,17 @@ def find(audit: Audit) -> list[Finding]:
     """Compare every group with its reference: clear differences first, then by the people touched."""
     findings = [finding for breakdown in audit.breakdowns for finding in _compare(breakdown, audit)]
     return sorted(findings, key=lambda finding: (not finding.clear, -finding.touched))
+
+
+def without_echoes(findings: Sequence[Finding]) -> list[Finding]:
+    """Drop the clear findings in a crossing that one of its columns already shows, in the same direction."""
+
+    def claims(finding: Finding) -> set[tuple[object, ...]]:
+        parts = zip(finding.by, finding.group.group, strict=True)
+        return {(*part, finding.rate, finding.difference.value > 0) for part in parts if finding.clear}
+
+    shown = {claim for finding in findings if len(finding.by) == 1 for claim in claims(finding)}
+    return [finding for finding in findings if len(finding.by) == 1 or not claims(finding) & shown]
 
 
 def _compare(breakdown: Breakdown, audit: Audit) -> list[Finding]:

@@ -87,9 +87,15 @@ def _selection_rule(options: Mapping[str, Any], lang: Language) -> str:
     return f"{options.get('score') or 'score'} ≥ {options.get('threshold', 0.5)}"
 
 
+def named_values(values: list[object] | None, lang: Language) -> str:
+    return lang.pick(" or ", " 또는 ").join(
+        str(value) or lang.pick("blank", "빈칸") for value in values or ()
+    )
+
+
 def _equals(column: str, values: list[object] | None, lang: Language) -> str:
-    shown = [str(value) or lang.pick("blank", "빈칸") for value in values or [lang.pick("yes", "예")]]
-    return lang.pick(f"{column} is {' or '.join(shown)}", f"{column} 값이 {' 또는 '.join(shown)}")
+    shown = named_values(values, lang) or lang.pick("yes", "예")
+    return lang.pick(f"{column} is {shown}", f"{column} 값이 {shown}")
 
 
 def _direction(selection_is: Direction | None, lang: Language) -> str:

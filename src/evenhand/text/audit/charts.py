@@ -16,6 +16,7 @@ from evenhand.text.numbers import against, decimal, people, percent
 
 MOST_ROWS = 24
 _SERIES = 8  # as many as the charts have colours
+_LEAST_BIN = 10  # fewer people make a line that is all noise
 _LONGEST_NAME = 44
 
 
@@ -51,7 +52,7 @@ def calibration_chart(breakdown: Breakdown, confidence: float, lang: Language) -
     for series, group in enumerate(groups):
         if (own := group.calibration) is not None:
             table = np.column_stack([own.mean_score, own.positive_rate, *own.limits(confidence)])
-            for values in table[own.sample > 0].tolist():
+            for values in table[(own.sample > 0) & (own.people >= _LEAST_BIN)].tolist():
                 bins.append(
                     {"series": series, **dict(zip(("score", "rate", "low", "high"), values, strict=True))}
                 )
@@ -61,6 +62,10 @@ def calibration_chart(breakdown: Breakdown, confidence: float, lang: Language) -
             "expected calibration error (ECE) is the mean distance from that line.",
             f"{breakdown.name} 기준. 점선 위에서는 점수 70%가 100명 중 70명이 양성이라는 뜻입니다. "
             "기대 보정 오차(ECE)는 점선에서 벗어난 평균 거리입니다.",
+        ),
+        lang.pick(
+            f"Points with under {_LEAST_BIN} people are not drawn.",
+            f"{_LEAST_BIN}명 미만인 점은 그리지 않았습니다.",
         ),
         _only_largest(breakdown, _SERIES, lang),
         unknown_note(breakdown, lang),

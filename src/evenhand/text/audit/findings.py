@@ -6,13 +6,15 @@ from math import ceil
 
 from evenhand.core.audit import Audit
 from evenhand.core.comparison import Direction
-from evenhand.core.findings import Finding, Verdict, verdict
+from evenhand.core.findings import COMPARED_RATES, Finding, Verdict, verdict, without_echoes
 from evenhand.core.groups import GroupResult
 from evenhand.core.rates import GAPS
+from evenhand.core.source import Source
 from evenhand.text import terms
 from evenhand.text.document import Paragraph, Section
 from evenhand.text.language import Language
 from evenhand.text.numbers import people, percent, points
+from evenhand.text.source import named_values
 
 MOST_FINDINGS = 5
 
@@ -23,57 +25,50 @@ _VERDICTS: dict[Verdict, tuple[str, str]] = {
     "undefined": ("undefined", "미정의"),
 }
 
-# For each rate: whom it counts, and what happened to them.
-_FREQUENCIES = {
-    "selection_rate": (("people", "were selected"), ("{n}명", "선정되었습니다")),
-    "tpr": (("real positives", "were selected"), ("실제 양성 {n}명", "선정되었습니다")),
-    "fpr": (("real negatives", "were selected anyway"), ("실제 음성 {n}명", "선정되었습니다")),
-    "ppv": (("people selected", "were real positives"), ("선정된 {n}명", "실제 양성이었습니다")),
-}
-
 
 def verdict_name(judged: Verdict, lang: Language) -> str:
     return lang.pick(*_VERDICTS[judged])
 
 
-def findings_section(audit: Audit, findings: Sequence[Finding], lang: Language) -> Section:
-    direction = audit.comparison.selection_is
-    clear = [_paragraph(finding, direction, lang) for finding in findings[:MOST_FINDINGS] if finding.clear]
-    others = [_paragraph(finding, direction, lang) for finding in findings[len(clear) : MOST_FINDINGS]]
-    shown = [*clear, *_between_other_groups(audit, findings, lang), *others][:MOST_FINDINGS]
-    return Section(lang.pick("Findings", "주요 결과"), [*shown, _tally(audit, findings, lang)])
+def findings_section(audit: Audit, findings: Sequence[Finding], source: Source, lang: Language) -> Section:
+    headlines = without_echoes(findings)[:MOST_FINDINGS]
+    shown = [_paragraph(finding, audit.comparison.selection_is, source, lang) for finding in headlines]
+    clear = sum(finding.clear for finding in headlines)
+    shown[clear:clear] = _between_other_groups(audit, findings, lang)
+    return Section(
+        lang.pick("Findings", "주요 결과"), [*shown[:MOST_FINDINGS], _tally(audit, findings, lang)]
+    )
 
 
-def _paragraph(finding: Finding, direction: Direction | None, lang: Language) -> Paragraph:
+def _paragraph(finding: Finding, direction: Direction | None, source: Source, lang: Language) -> Paragraph:
     lead = verdict_name(finding.verdict, lang).capitalize()
     if finding.verdict == "undefined":
         return Paragraph(_undefined(finding, lang), lead=lead + ".")
     low, high = finding.difference.low, finding.difference.high
+    frequencies = _frequencies(finding, source, lang)
     if finding.clear:
-        return Paragraph(
-            f"{_frequencies(finding, lang)} {_size(finding, direction, lang)}", "alert", lead + "."
-        )
+        return Paragraph(f"{frequencies} {_size(finding, direction, lang)}", "alert", lead + ".")
     if finding.verdict == "similar":
         most = points(ceil(1000 * max(-low, high)) / 1000)
         lead += lang.pick(
             f": any difference is below {most} points.", f": 차이가 있더라도 {most}%p 미만입니다."
         )
-        return Paragraph(_frequencies(finding, lang), lead=lead)
+        return Paragraph(frequencies, lead=lead)
     name = finding.group.name
     doubt = lang.pick(
         f"The true rate for {name} could be anywhere from {points(-low)} points lower to {points(high)} "
         "higher.",
         f"{name} 집단의 실제 비율은 {points(-low)}%p 낮을 수도, {points(high)}%p 높을 수도 있습니다.",
     )
-    return Paragraph(f"{_frequencies(finding, lang)} {doubt}", lead=lead + ".")
+    return Paragraph(f"{frequencies} {doubt}", lead=lead + ".")
 
 
-def _frequencies(finding: Finding, lang: Language) -> str:
+def _frequencies(finding: Finding, source: Source, lang: Language) -> str:
     rates = [group.rates[finding.rate] for group in (finding.group, finding.reference)]
     base = _base([rate.value for rate in rates], finding.clear)
     own, theirs = (people(round(base * rate.value)) for rate in rates)
     own_count, their_count = (f"{people(rate.numerator)}/{people(rate.denominator)}" for rate in rates)
-    who, what = lang.pick(*_FREQUENCIES[finding.rate])
+    who, what = _who_and_what(finding.rate, source, lang)
     by, group, reference, every = (
         " × ".join(finding.by),
         finding.group.name,
@@ -81,11 +76,28 @@ def _frequencies(finding: Finding, lang: Language) -> str:
         people(base),
     )
     return lang.pick(
-        f"By {by}: of every {every} {who} in the group {group}, {own} {what} ({own_count}); "
+        f"By {by}: of every {every} people in the group {group}{who}, {own} {what} ({own_count}); "
         f"in {reference}, {theirs} ({their_count}).",
-        f"{by} 기준으로 {who.format(n=every)}당 {group} 집단은 {own}명({own_count}), "
+        f"{by} 기준으로 {who}{every}명당 {group} 집단은 {own}명({own_count}), "
         f"{reference} 집단은 {theirs}명({their_count})이 {what}.",
     )
+
+
+def _who_and_what(rate: str, source: Source, lang: Language) -> tuple[str, str]:
+    """Say whom a rate counts and what happened to them, in the table's own words for the label."""
+    label = source.options.get("label")
+    yes, no = (named_values(source.options.get(side), lang) for side in ("positive", "negative"))
+    yes, no = yes or lang.pick("positive", "양성"), no or lang.pick("negative", "음성")
+    selected = lang.pick("were selected", "선정되었습니다")
+    return {
+        "selection_rate": ("", selected),
+        "tpr": (lang.pick(f" whose “{label}” is {yes}", f"{label} 값이 {yes}인 사람 "), selected),
+        "fpr": (lang.pick(f" whose “{label}” is {no}", f"{label} 값이 {no}인 사람 "), selected),
+        "ppv": lang.pick(
+            (" who were selected", f"had {yes} as their “{label}”"),
+            ("선정된 사람 ", f"{label} 값이 {yes}인 사람이었습니다"),
+        ),
+    }[rate]
 
 
 def _base(rates: Sequence[float], must_differ: bool) -> int:
@@ -170,14 +182,18 @@ def _tally(audit: Audit, findings: Sequence[Finding], lang: Language) -> Paragra
             f"범위는 우연을 감안한 {sure} 신뢰구간입니다.",
         )
     ]
-    if len(findings) > MOST_FINDINGS:
+    if len(findings) > len(COMPARED_RATES):
         each = lang.listing(
-            [f"{verdict_name(kind, lang)} ({people(verdicts[kind])})" for kind in _VERDICTS if verdicts[kind]]
+            [
+                f"{verdict_name(kind, lang)} {people(verdicts[kind])}{lang.pick('', '건')}"
+                for kind in _VERDICTS
+                if verdicts[kind]
+            ]
         )
         total = people(len(findings))
         sentences.append(
             lang.pick(
-                f"These touch the most people, of {total} comparisons: {each}.",
+                f"These touch the most people. All {total} comparisons: {each}.",
                 f"비교 {total}건 중 가장 많은 사람에게 해당하는 것만 보였습니다. 전체: {each}.",
             )
         )

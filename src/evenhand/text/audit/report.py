@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from evenhand.core.audit import Audit, Breakdown
 from evenhand.core.findings import Finding, compared_rates, find
+from evenhand.core.source import Source
 from evenhand.text import terms
 from evenhand.text.audit import charts, tables
 from evenhand.text.audit.findings import findings_section
@@ -16,12 +17,14 @@ _OTHER_RATES = ["base_rate", "accuracy", "fnr", "tnr", "npv"]
 
 def title(audit: Audit, lang: Language) -> str:
     count, by = people(audit.overall.n), lang.listing(audit.breakdowns[-1].by)
-    return lang.pick(f"Audit of {count} decisions, by {by}", f"판정 {count}건 감사: {by} 기준")
+    return lang.pick(f"Audit of {count} decisions, by {by}", f"판정 {count}건의 집단별 감사 결과({by} 기준)")
 
 
-def audit_sections(audit: Audit, lang: Language, within: Sequence[Section] = ()) -> list[Section]:
+def audit_sections(
+    audit: Audit, source: Source, lang: Language, within: Sequence[Section] = ()
+) -> list[Section]:
     findings = find(audit)
-    sections = [findings_section(audit, findings, lang), *within, _who(audit, lang)]
+    sections = [findings_section(audit, findings, source, lang), *within, _who(audit, lang)]
     for rate in compared_rates(audit):
         blocks = [charts.rate_chart(audit, rate, lang)]
         if rate == "selection_rate":
@@ -32,11 +35,12 @@ def audit_sections(audit: Audit, lang: Language, within: Sequence[Section] = ())
         confidence = audit.comparison.confidence
         drawn = [charts.calibration_chart(part, confidence, lang) for part in _single_columns(audit)]
         sections.append(Section(heading, drawn, report_only=True))
+    sections.append(_limits(audit, lang))
     sections += [_numbers(breakdown, audit, findings, lang) for breakdown in audit.breakdowns]
     if audit.labelled:
         others = [tables.rates_table(part, audit, _OTHER_RATES, lang) for part in audit.breakdowns]
         sections.append(Section(lang.pick("The other rates", "그 밖의 비율"), others, report_only=True))
-    return [*sections, _limits(audit, lang)]
+    return sections
 
 
 def _single_columns(audit: Audit) -> list[Breakdown]:

@@ -63,9 +63,9 @@ def _paragraph(pooled: Pooled, within: str, harm: bool, lang: Language) -> Parag
         f"사람끼리 비교하면 {value}배({low}~{high})입니다.",
     )
     judged = (
-        lang.pick("A clear difference remains.", "층 안에서도 뚜렷한 차이.")
+        lang.pick("Like for like, a clear difference.", "같은 조건끼리 비교해도 뚜렷한 차이.")
         if pooled.clear
-        else lang.pick("No clear difference within strata.", "층 안에서는 뚜렷한 차이 없음.")
+        else lang.pick("Like for like, no clear difference.", "같은 조건끼리는 뚜렷한 차이 없음.")
     )
     if not pooled.reverses:
         return Paragraph(text, "alert" if pooled.clear else "plain", judged)

@@ -12,7 +12,7 @@ import altair as alt
 from evenhand.text.document import Chart
 from evenhand.views.charts.theme import MUTED, WIDTH, by_series, framed, text_width
 
-_ROW_HEIGHT = 26
+_ROW_HEIGHT = 20
 _LEAST_PLOT_WIDTH = 280
 
 
