@@ -1,5 +1,6 @@
 """Each group's confusion counts at every threshold."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -62,6 +63,15 @@ def group_curves(counts: Counts) -> tuple[Curve, ...]:
     )
 
 
+def pooled_curve(curves: Sequence[Curve]) -> Curve:
+    """Give the curve of several groups together."""
+    score = np.concatenate([curve.scores[::-1] for curve in curves])
+    order = np.argsort(score, kind="stable")
+    tp = np.concatenate([np.diff(curve.tp)[::-1] for curve in curves])
+    fp = np.concatenate([np.diff(curve.fp)[::-1] for curve in curves])
+    return _with_ties_joined(score[order], _running_total(tp[order[::-1]]), _running_total(fp[order[::-1]]))
+
+
 def cells_at(curves: tuple[Curve, ...], thresholds: ArrayLike) -> Floats:
     """Give every group's confusion matrix at each threshold, shaped (groups, thresholds, 4)."""
     return np.array([curve.cells(curve.cut_at(thresholds)) for curve in curves])
@@ -77,7 +87,6 @@ def _curve(score: Floats, negatives: int, mass: Floats | None) -> Curve:
     else:
         present = np.flatnonzero(mass)
         order = present[np.argsort(score[present])]
-    # The scores stay ascending in memory, or `cut_at` would copy them on every call.
     score, positive = score.take(order), (order >= negatives)[::-1]
     if mass is None:
         tp = _running_total(positive)
@@ -86,6 +95,11 @@ def _curve(score: Floats, negatives: int, mass: Floats | None) -> Curve:
     else:
         mass = mass[order[::-1]]
         tp, fp = _running_total(mass * positive), _running_total(mass * ~positive)
+    return _with_ties_joined(score, tp, fp)
+
+
+def _with_ties_joined(score: Floats, tp: Floats, fp: Floats) -> Curve:
+    """`score` rises, and stays so in memory, or `cut_at` would copy it on every call."""
     is_new = np.ones(len(tp), dtype=bool)
     np.not_equal(score[:-1], score[1:], out=is_new[1:-1])
     if is_new.all():

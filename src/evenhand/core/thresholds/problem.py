@@ -1,6 +1,7 @@
 """Scored rows, prepared once so that any number of bounds can be tried on them."""
 
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
 from math import inf
@@ -10,7 +11,7 @@ import numpy as np
 from evenhand.core.arrays import Floats
 from evenhand.core.confusion import COLUMN, Confusion
 from evenhand.core.counts import Counts
-from evenhand.core.curves import Curve, group_curves
+from evenhand.core.curves import Curve, group_curves, pooled_curve
 from evenhand.core.errors import InputError, listed, option
 from evenhand.core.names import group_name
 from evenhand.core.rates import DENOMINATORS
@@ -44,9 +45,11 @@ class Problem:
         self, counts: Counts, bound: Bound, costs: Costs, *, min_group: int = 0, binned: bool = False
     ) -> None:
         """People with an unknown group are left out. Groups under `min_group` are outside the bound."""
-        self.bound, self.costs, self.binned, self._counts = bound, costs, binned, counts
+        self.bound, self.costs, self.binned = bound, costs, binned
         curves = group_curves(counts)
         self.weighted = counts.weight is not None
+        # Curves hold only weights, so people are counted from the entries: a copy, which cannot change.
+        self._weighted_counts = deepcopy(counts) if self.weighted else None
         sizes = counts.sizes if self.weighted else np.array([c.positives + c.negatives for c in curves])
         known = np.array([None not in group for group in counts.groups], dtype=bool)
         self.unknown = float(sizes[~known].sum())
@@ -63,9 +66,9 @@ class Problem:
         everybody = float(self.cuts.gain(self.cuts.last)[0])
         self.constant_threshold = -inf if everybody > 0 else inf
         """Selects everybody or nobody, whichever is cheaper. That meets every bound, on any rows."""
-        constant = max(everybody, 0)
-        self.scores_help = unbounded > constant + self.cuts.tolerance
-        self.useful_gain = (unbounded + constant) / 2 if self.scores_help else inf
+        self.constant_gain = max(everybody, 0)
+        self.scores_help = unbounded > self.constant_gain + self.cuts.tolerance
+        self.useful_gain = (unbounded + self.constant_gain) / 2 if self.scores_help else inf
 
     @cached_property
     def sizes(self) -> Floats:
@@ -77,13 +80,17 @@ class Problem:
     @cached_property
     def pooled(self) -> Cuts:
         """The cuts that all the bounded groups can share."""
-        entries = self._counts.take(np.isin(self._counts.group, self._kept[self.bounded]))
-        return Cuts(group_curves(entries.grouped_by([])), (), self.costs)
+        return Cuts([pooled_curve(self.cuts.curves)], (), self.costs)
 
     @cached_property
     def common_threshold(self) -> float:
         """The cheapest threshold for everyone, with no bound."""
         return threshold_for(self.pooled.curves[0], int(self.pooled.cheapest()[0, 0]), self.binned)
+
+    @property
+    def score_range(self) -> tuple[float, float]:
+        ends = [float(curve.scores[end]) for curve in self.curves for end in (0, -1)]
+        return min(ends), max(ends)
 
     def rule_for(self, cuts: list[int]) -> Rule:
         pairs = zip(self.cuts.curves, cuts, strict=True)
@@ -132,8 +139,7 @@ class Problem:
         return hits[self.bounded][:, self._columns].T, sizes[self.bounded][:, self._columns].T
 
     def _confusion(self, rule: Rule) -> Confusion:
-        counts = self._counts
-        if not self.weighted:
+        if (counts := self._weighted_counts) is None:
             cells = [
                 sum(share * curve.cells(curve.cut_at(threshold)) for threshold, share in steps)
                 for curve, steps in zip(self.curves, rule, strict=True)

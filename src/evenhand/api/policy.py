@@ -1,0 +1,241 @@
+"""A fitted rule: read it, save it, and decide with it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+from numbers import Integral
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, Unpack
+
+import numpy as np
+
+from evenhand.api.applied import Applied, apply
+from evenhand.api.cautions import warn_if_rescaled
+from evenhand.api.policy_figures import figures, tidy_rows
+from evenhand.api.result import FilePath, Result
+from evenhand.core.arrays import Floats
+from evenhand.core.errors import InputError
+from evenhand.core.names import group_name
+from evenhand.core.policy import file
+from evenhand.core.policy.holdout import as_counts, confirmable
+from evenhand.core.policy.record import PolicyRecord
+from evenhand.core.policy.sql import to_sql
+from evenhand.core.requirements import Requirement
+from evenhand.core.thresholds.alternatives import Alternatives, Point, alternatives, point
+from evenhand.core.thresholds.problem import Problem, Search
+from evenhand.core.thresholds.rule import Step
+from evenhand.tables.deciding import Request, decided_batches, decided_lazily, is_lazy, with_rows
+from evenhand.tables.deciding_faults import Tally
+from evenhand.tables.options import InputOptions
+from evenhand.tables.paths import reason
+from evenhand.tables.reading import Reading
+from evenhand.text.document import Document, Record
+from evenhand.text.language import Language
+from evenhand.text.thresholds import price, rule
+
+if TYPE_CHECKING:
+    from evenhand.api.audit_result import AuditResult
+
+_LARGEST_FILE = 2**26
+
+
+class Policy(Result):
+    """What `fit_thresholds` returns.
+
+    Until it is saved or pickled it also holds the fitting scores, from which it works out the frontier and
+    the best single threshold when they are first asked for. A saved policy holds only totals.
+    """
+
+    def __init__(self, record: PolicyRecord, fitting: tuple[Problem, Search] | None = None) -> None:
+        self.record, self.source, self._fitting = record, record.source, fitting
+        self.holdout = record.rows
+        """The number of new rows that the text and `confirmable` speak of."""
+
+    @classmethod
+    def load(cls, path: FilePath) -> Self:
+        """Read a policy that `save` wrote, in this release or an earlier one."""
+        try:
+            with Path(path).expanduser().open("rb") as saved:
+                text = saved.read(_LARGEST_FILE)
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"Cannot read the policy {str(path)!r}: {reason(error)}. Check the path."
+            ) from None
+        return cls(file.from_text(text, repr(str(path))))
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> Self:
+        """Read a policy from the text of its file, or from `to_json()`."""
+        return cls(file.from_text(text, "This text"))
+
+    def save(self, path: FilePath) -> None:
+        self._write(path, file.to_text(self.record).encode())
+
+    @property
+    def rule(self) -> dict[str, tuple[Step, ...]]:
+        """Each group's thresholds, and the share of the group that is held to each."""
+        decider = self.record.decider
+        return dict(zip(map(group_name, decider.groups), decider.rule, strict=True))
+
+    @property
+    def thresholds(self) -> dict[str, float]:
+        """Each group's threshold: ∞ selects nobody and −∞ everybody. NaN is a lottery, which `rule` gives."""
+        return {name: steps[0].threshold if len(steps) == 1 else np.nan for name, steps in self.rule.items()}
+
+    @property
+    def useful(self) -> bool:
+        """Whether it keeps half of what unbounded thresholds gain over selecting everybody or nobody."""
+        return self.record.useful
+
+    @cached_property
+    def expected(self) -> "AuditResult":
+        """The audit of its decisions on the fitting rows. A lottery makes the counts fractional."""
+        from evenhand.api.audit_result import AuditResult
+
+        record = self.record
+        options = {**self.source.options, "threshold": "threshold"}
+        counts = as_counts(record.decider.columns, record.decider.groups, record.confusion)
+        return AuditResult(counts, replace(self.source, options=options), record.comparison)
+
+    def confirmable(self, rows: int | None = None) -> str | None:
+        """Give the tightest requirement that a gate on this many new rows would confirm nine times in ten."""
+        requirement = self._confirmable(self.holdout if rows is None else rows)
+        return None if requirement is None else str(requirement)
+
+    def decide(
+        self,
+        data: Any = None,
+        *,
+        by: Any = None,
+        score: Any = None,
+        id: Any = None,
+        column: str = "decision",
+        **options: Unpack[InputOptions],
+    ) -> Any:
+        """Give each row's decision, 1 or 0, as an array in the rows' order.
+
+        A lazy frame instead comes back lazy, with the decisions in `column`. It is null for a missing score
+        and for any group that is not spelled as it was in fitting.
+
+        Args:
+            data: A path or any dataframe. Without it, `by`, `score` and `id` are the values.
+            by: The group, if its columns are not named as they were in fitting.
+            score: The score, likewise.
+            id: Who each row is about. A randomised policy needs it.
+            column: The name of a lazy frame's new column.
+            **options: `skip_incomplete` gives floats, with NaN where a row cannot be decided. Also `where`,
+                `sheet`, `encoding` and `decimal`.
+
+        Raises:
+            InputError: At a blank or unseen group, or a missing score or ID.
+        """
+        decider, request = self.record.decider, Request(data, by, score, id, options)
+        if is_lazy(data):
+            decider.thresholds_for("a lazy frame")
+            return with_rows(
+                decider, request, lambda rows: decided_lazily(decider, rows, column), everything=True
+            )
+        decisions = self._decided(request, draw=True)
+        return decisions if options.get("skip_incomplete") else decisions.astype(np.int8)
+
+    def probability(
+        self, data: Any = None, *, by: Any = None, score: Any = None, **options: Unpack[InputOptions]
+    ) -> Floats:
+        """Give each row's chance of being selected: 1 or 0, except in a lottery."""
+        return self._decided(Request(data, by, score, None, options), draw=False)
+
+    def apply(
+        self,
+        data: Any,
+        out: FilePath,
+        *,
+        by: Any = None,
+        score: Any = None,
+        id: Any = None,
+        column: str = "decision",
+        **options: Unpack[InputOptions],
+    ) -> Applied:
+        """Write `data` again to a .csv, .tsv or .parquet file, with the decisions as its last column.
+
+        A file of any size streams through. The other arguments are those of `decide`.
+        """
+        return apply(self.record, Request(data, by, score, id, options), Path(out), column)
+
+    def to_sql(self) -> str:
+        """Give one expression for DuckDB, SQLite and PostgreSQL: 1, 0, or NULL where `decide` would raise.
+
+        It knows only the spellings of each group that were seen in fitting.
+        """
+        return to_sql(self.record.decider)
+
+    def settings(self) -> Mapping[str, Any]:
+        record, bound = self.record, self.record.bound
+        return {
+            "constraint": bound.constraint,
+            bound.limit_name: bound.limit,
+            "confidence": bound.confidence or "none",
+            "randomize": record.decider.salt is not None,
+            "single_threshold": record.single_threshold,
+            "false_positive_cost": record.costs.false_positive,
+            "false_negative_cost": record.costs.false_negative,
+            "selection_is": bound.selection_is,
+            "min_group": record.min_group,
+        }
+
+    def to_dict(self) -> dict[str, Any]:
+        """Give what the policy's file holds, and after it the figures that go with the policy."""
+        return {
+            **file.to_fields(self.record),
+            **figures(self.record, self._own, self._alternatives),
+            "holdout": {"rows": self.holdout, "confirmable": self.confirmable()},
+            "expected": self.expected.audit.to_dict(),
+        }
+
+    def records(self) -> list[Record]:
+        """Give a row for each group under the policy, each alternative, and each bound of the frontier."""
+        return tidy_rows(self.record, self._own, self._alternatives)
+
+    def document(self, lang: Language) -> Document:
+        record, others = self.record, self._alternatives
+        sections = [rule.rule_section(record, self._own, others, lang)]
+        if others:
+            sections += [
+                price.comparison_section(record, others, lang),
+                price.frontier_section(record, others, lang),
+            ]
+        sections.append(rule.holdout_section(record, self.holdout, self._confirmable(self.holdout), lang))
+        return Document(lang, rule.title(record, lang), rule.opening(record, lang), sections)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle as the file's text, which holds no scores and which later releases can read."""
+        return type(self).from_json, (file.to_text(self.record),)
+
+    @cached_property
+    def _own(self) -> Point:
+        record = self.record
+        return point(record.outcome, record.bound.limit, record.bound, record.costs, record.bounded)
+
+    @cached_property
+    def _alternatives(self) -> Alternatives | None:
+        return None if self._fitting is None else alternatives(*self._fitting, self.record.outcome)
+
+    def _confirmable(self, rows: int) -> Requirement | None:
+        check_holdout(rows)
+        return confirmable(self.record, int(rows))
+
+    def _decided(self, request: Request, *, draw: bool) -> Floats:
+        def decide(reading: Reading) -> tuple[Floats, Tally]:
+            tally = Tally(self.record, reading)
+            batches = [
+                values for _, values in decided_batches(self.record.decider, reading, tally, draw=draw)
+            ]
+            return batches[0] if len(batches) == 1 else np.concatenate([np.zeros(0), *batches]), tally
+
+        decisions, tally = with_rows(self.record.decider, request, decide, everything=False)
+        warn_if_rescaled(self.record, tally)
+        return decisions
+
+
+def check_holdout(rows: int) -> None:
+    if not (isinstance(rows, Integral) and 0 < rows <= 10**12):
+        raise InputError(f"holdout must be a number of rows, from 1 to 10¹², not {rows!r}.")

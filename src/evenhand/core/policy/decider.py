@@ -1,0 +1,76 @@
+"""Everything that a decision depends on."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from math import inf
+
+from evenhand.core.errors import InputError
+from evenhand.core.names import Group, fold
+from evenhand.core.thresholds.rule import Rule
+
+_BOOLEANS = {"true": ("true", "True", "1"), "false": ("false", "False", "0")}
+
+
+@dataclass(frozen=True)
+class Named:
+    """A `by` column whose values name the groups."""
+
+    column: str
+    spellings: Mapping[str, tuple[str, ...]]
+    """Each name, and the ways the fitting rows spelled it."""
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.spellings)
+
+    @cached_property
+    def texts(self) -> dict[str, str]:
+        """Give the name for each text that an engine may make of a value that was seen in fitting."""
+        seen = {text: name for name, texts in self.spellings.items() for text in (name, *texts)}
+        return {text: name for name in self.names for text in _cast_forms(fold(name))} | seen
+
+
+@dataclass(frozen=True)
+class Binned:
+    """A numeric `by` column, cut into ranges that include their lower edge."""
+
+    column: str
+    edges: tuple[float, ...]
+    names: tuple[str, ...]
+    unknown: tuple[float, ...] = ()
+    """Numbers, such as −1 or 999, that mean that the value is not known."""
+
+    def range_of(self, name: str) -> tuple[float, float]:
+        position = self.names.index(name)
+        return (-inf, *self.edges)[position], (*self.edges, inf)[position]
+
+
+@dataclass(frozen=True)
+class Decider:
+    score: str
+    by: tuple[Named | Binned, ...]
+    groups: tuple[Group, ...]
+    rule: Rule
+    salt: str | None = None
+    """Present only in a randomised policy."""
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(part.column for part in self.by)
+
+    def thresholds_for(self, place: str) -> list[float]:
+        """Give each group's one threshold, for a place that cannot hold a lottery."""
+        if self.salt is not None:
+            raise InputError(
+                f"A randomised policy cannot run in {place}: engines share no hash, so one person could get "
+                "two answers. Decide a file or a table in memory, or fit without `randomize`."
+            )
+        return [steps[0].threshold for steps in self.rule]
+
+
+def _cast_forms(key: str) -> tuple[str, ...]:
+    """Engines differ in how they write a whole float or a boolean as text."""
+    if key.removeprefix("-").isdecimal():
+        return key, f"{key}.0"
+    return _BOOLEANS.get(key, ())

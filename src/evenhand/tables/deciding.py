@@ -1,0 +1,189 @@
+"""Decide the rows of any table with a policy."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from math import prod
+from typing import Any, TypeVar
+
+import narwhals as nw
+import numpy as np
+import polars as pl
+
+from evenhand.core.arrays import Bools, Floats, Ints
+from evenhand.core.errors import InputError, listed, option
+from evenhand.core.names import fold
+from evenhand.core.policy.decider import Binned, Decider, Named
+from evenhand.core.policy.draws import draws
+from evenhand.core.thresholds.rule import chances
+from evenhand.tables.coded import coded
+from evenhand.tables.columns import absent
+from evenhand.tables.deciding_faults import Tally
+from evenhand.tables.numerals import MISSING_WORDS
+from evenhand.tables.options import InputOptions
+from evenhand.tables.reading import Reading, role
+from evenhand.tables.roles import Roles, with_roles
+from evenhand.tables.series import text_of
+from evenhand.tables.table import FILE, ROW, Table, collect, is_finite
+
+T = TypeVar("T")
+
+_OPTIONS = ("where", "skip_incomplete", "sheet", "encoding", "decimal")
+_BATCH = 250_000
+_EXACT_WHOLE_NUMBERS = {pl.Float32: 2**24, pl.Float64: 2**53}
+
+
+@dataclass(frozen=True)
+class Request:
+    """The rows to decide. `by`, `score` and `id` are names or values; None takes the policy's names."""
+
+    data: Any
+    by: Any
+    score: Any
+    id: Any
+    options: InputOptions
+
+
+def with_rows(decider: Decider, request: Request, work: Callable[[Reading], T], *, everything: bool) -> T:
+    """Open the rows, with the `by` columns in the policy's order and cut at its edges."""
+    if strangers := [name for name in request.options if name not in _OPTIONS]:
+        raise InputError(f"Deciding has no option {listed(strangers)}. Its options are {listed(_OPTIONS)}.")
+    if request.data is None and (request.by is None or request.score is None):
+        raise InputError("Give a table to decide, or the values of both `by` and `score`.")
+    given = {
+        "by": list(decider.columns) if request.by is None else request.by,
+        "score": decider.score if request.score is None else request.score,
+        "id": None if decider.salt is None else request.id,
+    }
+
+    def start(table: Table, roles: Roles) -> T:
+        by = _in_order(roles.by, decider.columns)
+        binned = {name: part for name, part in zip(by, decider.by, strict=True) if isinstance(part, Binned)}
+        roles = replace(roles, by=by, bins={name: list(part.edges) for name, part in binned.items()})
+        unknown = [value for part in binned.values() for value in part.unknown]
+        return work(Reading.of(table, roles, {**request.options, "unknown": unknown}))
+
+    return with_roles(request.data, given, request.options, start, everything=everything)
+
+
+def is_lazy(data: Any) -> bool:
+    return isinstance(nw.from_native(data, pass_through=True), nw.LazyFrame)
+
+
+def decided_batches(
+    decider: Decider, reading: Reading, tally: Tally, *, carried: tuple[str, ...] = (), draw: bool = True
+) -> Iterator[tuple[pl.DataFrame, Floats]]:
+    """Give batches of rows, with the `carried` columns, and their decisions: NaN where there is none.
+
+    Without `draw`, a lottery gives its chance in place of a decision.
+    """
+    table, id_column = reading.table, reading.roles.single.get("id")
+    if draw and decider.salt is not None and id_column is None:
+        raise InputError(
+            f"A randomised policy needs each person's ID, given with {option('id')}, so that one person "
+            "always gets one answer."
+        )
+    needed = [*carried, *reading.roles.by, *reading.roles.single.values()]
+    needed += [name for name in (ROW, FILE) if name in table.schema]
+    query = reading.frame.select(*map(nw.col, dict.fromkeys(needed)), **reading.keys, **reading.numbers)
+    in_memory = table.height is not None or not table.is_local
+    for rows in [collect(query)] if in_memory else query.to_native().collect_batches(chunk_size=_BATCH):
+        group, score = _groups(decider, rows), rows[role("score")].to_numpy()
+        chance = chances(decider.rule, group, score)
+        has_id = None
+        if draw and decider.salt is not None and id_column:
+            has_id = _hold_lottery(decider.salt, rows[id_column], chance)
+        tally.add(rows, group, score, has_id, chance)
+        yield rows, chance
+    tally.check()
+
+
+def decided_lazily(decider: Decider, reading: Reading, column: str) -> Any:
+    """Give the engine's own frame with one more column. Nothing is checked, so what is unknown gives null."""
+    thresholds = decider.thresholds_for("a lazy frame")
+    table, key = reading.table, nw.lit(0, nw.Int64)
+    check_free(table, column)
+    for position, part in enumerate(decider.by):
+        place = reading.keys[role(position)]
+        if isinstance(part, Named):
+            places = {text: part.names.index(name) for text, name in part.texts.items()}
+            place = place.cast(nw.String).replace_strict(places, default=-1, return_dtype=nw.Int64)
+        # Each digit is one more than the place, and 0 where there is none.
+        key = key * (len(part.names) + 1) + (place.fill_null(-1).cast(nw.Int64) + 1).clip(0)
+    keys = _keys(decider).tolist()
+    own, score = nw.col(role("key")), nw.col(role("score"))
+    threshold = own.replace_strict(keys, thresholds, default=0.0, return_dtype=nw.Float64)
+    decision = nw.when(own.is_in(keys) & is_finite(score)).then((score >= threshold).cast(nw.Int8))
+    header = table.header
+    frame = reading.frame.with_columns(key.alias(role("key")))
+    kept = [nw.col(name).alias(written) for name, written in zip(header.names, header.written, strict=True)]
+    return frame.select(*kept, decision.alias(column)).to_native()
+
+
+def check_free(table: Table, column: str) -> None:
+    if not column.strip():
+        raise InputError("column must be the name to give the decisions, not a blank.")
+    if not absent([column], table.header.written):
+        raise InputError(
+            f"The table already has a column {column!r}, which the decisions would hide. Rename it, or "
+            f"give the new column another name with {option('column')}."
+        )
+
+
+def _in_order(given: tuple[str, ...], fitted: tuple[str, ...]) -> tuple[str, ...]:
+    if len(given) != len(fitted):
+        raise InputError(
+            f"by: the policy needs {len(fitted)} ({listed(fitted)}), but {len(given)} were given."
+        )
+    named = {fold(name): name for name in given}
+    if len(named) == len(given) and named.keys() == set(map(fold, fitted)):
+        return tuple(named[fold(name)] for name in fitted)
+    return given
+
+
+def _keys(decider: Decider) -> Ints:
+    """Number each group with one digit for each column."""
+    if prod(len(part.names) + 1 for part in decider.by) >= 2**63:
+        raise InputError(f"by: {listed(decider.columns)} have too many values to cross. Use fewer columns.")
+    keys: Ints = np.zeros(len(decider.groups), dtype=np.int64)
+    for part, names in zip(decider.by, zip(*decider.groups, strict=True), strict=True):
+        digits = {name: digit for digit, name in enumerate(part.names, start=1)}
+        keys = keys * (len(digits) + 1) + np.array([digits[name] for name in names], dtype=np.int64)
+    return keys
+
+
+def _groups(decider: Decider, rows: pl.DataFrame) -> Ints:
+    """Give each row's position among the policy's groups, or −1."""
+    key: Any = 0
+    for position, part in enumerate(decider.by):
+        column = coded(rows[role(position)])
+        if isinstance(part, Named):
+            places = {name: place for place, name in enumerate(part.names)}
+            known = {fold(text): places[name] for text, name in part.texts.items()}
+            digits = [known.get(fold(value or ""), -1) + 1 for value in column.values]
+        else:
+            digits = [max(int(value or -1) + 1, 0) for value in column.values]
+        key = key * (len(part.names) + 1) + np.array(digits, dtype=np.int64).take(column.codes)
+    keys = _keys(decider)
+    if len(decider.by) == 1:
+        positions = np.full(len(decider.by[0].names) + 1, -1)
+        positions[keys] = np.arange(len(keys))
+        return positions.take(key)
+    order = keys.argsort()
+    found = order.take(keys[order[:-1]].searchsorted(key))
+    return np.where(keys.take(found) == key, found, -1)
+
+
+def _hold_lottery(salt: str, ids: pl.Series, chance: Floats) -> Bools:
+    """Turn each chance into a decision, and say which rows have an ID."""
+    largest = _EXACT_WHOLE_NUMBERS.get(type(ids.dtype))  # type: ignore[arg-type]
+    if largest and (ids.fill_nan(None).abs() >= largest).any():
+        raise InputError(
+            f"id: {ids.name!r} holds floating-point numbers of {largest:,} or more, which have lost digits. "
+            "Read the IDs as integers or text."
+        )
+    if not (ids.dtype.is_integer() or ids.dtype == pl.String):
+        ids = pl.Series([text_of(value) for value in ids.to_list()], dtype=pl.String)
+    texts = ids.cast(pl.String).fill_null("")
+    drawn = np.flatnonzero((chance > 0) & (chance < 1))
+    chance[drawn] = draws(salt, texts.gather(drawn).to_list()) < chance[drawn]
+    return ~texts.str.strip_chars().str.to_lowercase().is_in(MISSING_WORDS).to_numpy()

@@ -1,0 +1,1 @@
+"""What a fitted policy says about itself."""

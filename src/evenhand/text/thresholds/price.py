@@ -1,0 +1,144 @@
+"""What a bound costs: the rule beside its alternatives, and the frontier."""
+
+import numpy as np
+
+from evenhand.core.names import group_name
+from evenhand.core.policy.record import PolicyRecord
+from evenhand.core.thresholds.alternatives import Alternatives, Point
+from evenhand.text import terms
+from evenhand.text.document import Block, Chart, Section, Table
+from evenhand.text.language import Language
+from evenhand.text.numbers import decimal, percent
+from evenhand.text.thresholds.terms import (
+    change_text,
+    cost_text,
+    limit_text,
+    measure_heading,
+    measure_name,
+    threshold_text,
+)
+
+_MOST_GROUPS = 6
+
+
+def comparison_section(record: PolicyRecord, others: Alternatives, lang: Language) -> Section:
+    def single(one: Point) -> str:
+        threshold = threshold_text(one.outcome.rule[0][0].threshold, lang)
+        return lang.pick(f"One threshold: {threshold}", f"단일 기준값: {threshold}")
+
+    rules = [
+        (single(others.baseline), others.baseline),
+        (single(others.single), others.single),
+        (lang.pick("Thresholds by group", "집단별 기준값"), others.per_group),
+    ]
+    rows = [
+        [name + _remark(record, one, lang), limit_text(record.bound, one.limit, lang), *_figures(one)]
+        for name, one in rules
+    ]
+    columns = [lang.pick("Rule", "규칙"), lang.pick("Bound", "한도"), *_figure_headings(record, lang)]
+    table = Table(columns, rows, note=_cost_note(record, lang))
+    return Section(lang.pick("One threshold, or one for each group", "단일 기준값과 집단별 기준값"), [table])
+
+
+def frontier_section(record: PolicyRecord, others: Alternatives, lang: Language) -> Section:
+    shown = _most_affected(others)
+    names = [group_name(record.decider.groups[index]) for index in shown]
+    changes = [(one.selected - others.baseline.selected)[shown] for one in others.frontier]
+    rows = [
+        [limit_text(record.bound, one.limit, lang) + _remark(record, one, lang), *_figures(one)]
+        + [change_text(value) for value in change]
+        for one, change in zip(others.frontier, changes, strict=True)
+    ]
+    columns = [lang.pick("Bound", "한도"), *_figure_headings(record, lang), *names]
+    by_group = [
+        {"value": one.value, "y": float(value), "series": series, "line": True}
+        for one, change in zip(others.frontier, changes, strict=True)
+        for series, value in enumerate(change)
+    ]
+    caption = lang.pick(
+        "Change in people selected, against the best single threshold with no bound",
+        "한도 없이 고른 최선의 단일 기준값 대비 선정 인원의 증감",
+    )
+    own = [{"value": one.value} for one in others.frontier if _is_own(record, one)]
+    labels = {**_shared_labels(record, lang), "y": lang.pick("People", "인원"), "format": "+,~f"}
+    blocks: list[Block] = [
+        Table(columns, rows, note=_frontier_note(record, len(shown), lang)),
+        _cost_chart(record, others, lang),
+        Chart("frontier", {"points": by_group, "own": own, "zero": [{"y": 0}]}, caption, labels, names),
+    ]
+    return Section(lang.pick("What each bound costs", "한도에 따른 비용"), blocks)
+
+
+def _cost_chart(record: PolicyRecord, others: Alternatives, lang: Language) -> Chart:
+    each = lang.pick("Thresholds by group", "집단별 기준값")
+    single = lang.pick("One threshold", "단일 기준값")
+    rivals = [others.per_group] if record.single_threshold else [others.single, others.baseline]
+    points = [
+        {"value": one.value, "y": one.cost, "series": series, "line": series == 0}
+        for series, some in enumerate([others.frontier, rivals])
+        for one in some
+    ]
+    own = [{"value": one.value} for one in others.frontier if _is_own(record, one)]
+    return Chart(
+        "frontier",
+        {"points": points, "own": own},
+        lang.pick(
+            "The least cost at each bound, on the fitting rows", "기준값을 정한 데이터에서 한도별 최소 비용"
+        ),
+        {**_shared_labels(record, lang), "y": lang.pick("Cost per person", "1인당 비용"), "format": "~f"},
+        [single, each] if record.single_threshold else [each, single],
+    )
+
+
+def _shared_labels(record: PolicyRecord, lang: Language) -> dict[str, str]:
+    return {"x": measure_name(record.bound, lang).capitalize(), "own": lang.pick("this policy", "이 정책")}
+
+
+def _most_affected(others: Alternatives) -> list[int]:
+    moved = np.abs([one.selected - others.baseline.selected for one in others.frontier]).sum(axis=0)
+    return sorted((-moved).argsort(kind="stable")[:_MOST_GROUPS].tolist())
+
+
+def _is_own(record: PolicyRecord, one: Point) -> bool:
+    return one.outcome.confusion is record.confusion
+
+
+def _remark(record: PolicyRecord, one: Point, lang: Language) -> str:
+    remarks = [lang.pick("this policy", "이 정책")] * _is_own(record, one)
+    remarks += [lang.pick("not useful", "쓸모없음")] * (not one.outcome.useful)
+    return f" ({', '.join(remarks)})" if remarks else ""
+
+
+def _figure_headings(record: PolicyRecord, lang: Language) -> list[str]:
+    return [measure_heading(record.bound, lang), terms.name("accuracy", lang), lang.pick("Cost", "비용")]
+
+
+def _figures(one: Point) -> list[str]:
+    return [decimal(one.value), percent(one.accuracy), cost_text(one.cost)]
+
+
+def _cost_note(record: PolicyRecord, lang: Language) -> str:
+    fp, fn = f"{record.costs.false_positive:g}", f"{record.costs.false_negative:g}"
+    return lang.pick(
+        f"Cost is per person, with a false positive at {fp} and a false negative at {fn}. All figures are "
+        "for the fitting rows, which flatter every rule. A useful rule keeps half of what the scores gain "
+        "over selecting everybody or nobody.",
+        f"비용은 1인당 값이며 거짓 양성 한 건을 {fp}, 거짓 음성 한 건을 {fn}의 비용으로 칩니다. 모두 "
+        "기준값을 정한 데이터에서 잰 값이라 실제보다 좋게 나옵니다. 쓸모 있는 규칙이란, 모두 선정하거나 "
+        "아무도 선정하지 않을 때에 비해 점수가 주는 이득을 절반 이상 지키는 규칙입니다.",
+    )
+
+
+def _frontier_note(record: PolicyRecord, shown: int, lang: Language) -> str:
+    note = lang.pick(
+        "Each row is what fitting with that bound gives. Bounds with no useful rule are left out. A group's "
+        "column is its change in people selected.",
+        "각 행은 그 한도로 기준값을 정한 결과이며, 쓸모 있는 규칙이 없는 한도는 뺐습니다. 집단별 열은 선정 "
+        "인원의 증감입니다.",
+    )
+    if shown < len(record.decider.groups):
+        note += lang.pick(
+            f" These {shown} groups change most; JSON and CSV have them all.",
+            f" 변화가 가장 큰 {shown}개 집단만 보입니다. JSON과 CSV에는 모든 집단이 있습니다.",
+        )
+    return note

@@ -1,0 +1,214 @@
+"""The rule itself: its promise, its thresholds, whom it affects, and how to check it."""
+
+import numpy as np
+
+from evenhand.core.names import group_name
+from evenhand.core.policy.record import PolicyRecord
+from evenhand.core.rates import rate_values
+from evenhand.core.requirements import Requirement
+from evenhand.core.thresholds.alternatives import Alternatives, Point
+from evenhand.text import source, terms
+from evenhand.text.document import Block, Paragraph, Section, Table
+from evenhand.text.language import Language, with_particle
+from evenhand.text.numbers import decimal, people, percent
+from evenhand.text.thresholds.terms import change_text, measure_name, steps_text, within
+
+_RATES = ["selection_rate", "tpr", "fpr"]
+
+
+def title(record: PolicyRecord, lang: Language) -> str:
+    by = " × ".join(record.decider.columns)
+    if record.single_threshold:
+        return lang.pick(f"One threshold for every group of {by}", f"{by}의 모든 집단에 같은 기준값")
+    return lang.pick(f"Thresholds by {by}", f"{by}에 따른 집단별 기준값")
+
+
+def opening(record: PolicyRecord, lang: Language) -> str:
+    score = record.decider.score
+    rule = lang.pick(f"{score} ≥ the group's threshold", f"{score} ≥ 해당 집단의 기준값")
+    if record.single_threshold:
+        rule = lang.pick(f"{score} ≥ the threshold", f"{score} ≥ 기준값")
+    return source.opening(record.source, record.bound.selection_is, lang, selected=rule)
+
+
+def rule_section(record: PolicyRecord, own: Point, others: Alternatives | None, lang: Language) -> Section:
+    blocks: list[Block] = [_promise(record, own, lang)]
+    if not record.useful:
+        lead = lang.pick("Not a useful rule.", "쓸모 있는 규칙이 아닙니다.")
+        limit = others.useful_limit if others else None
+        blocks.append(Paragraph(not_useful(record, limit, lang, searched=others is not None), "alert", lead))
+    blocks.append(_groups_table(record, own, others, lang))
+    if others and (change := _who_is_affected(record, own, others.baseline, lang)):
+        blocks.append(change)
+    if not record.single_threshold:
+        blocks.append(_legal_note(lang))
+    return Section(lang.pick("The rule", "규칙"), blocks)
+
+
+def not_useful(record: PolicyRecord, limit: float | None, lang: Language, searched: bool = True) -> str:
+    selected = record.confusion.people[:, 1::2].sum()
+    if selected == 0:
+        fault = lang.pick("It selects nobody.", "아무도 선정하지 않습니다.")
+    elif selected == record.confusion.people.sum():
+        fault = lang.pick("It selects everybody.", "모두를 선정합니다.")
+    else:
+        fault = lang.pick(
+            "It keeps less than half of what the scores gain over selecting everybody or nobody.",
+            "모두 선정하거나 아무도 선정하지 않을 때에 비해 점수가 주는 이득을 절반도 지키지 못합니다.",
+        )
+    if limit is None:
+        no_bound = lang.pick(
+            " No looser bound gives a useful rule.", " 한도를 늦추어도 쓸모 있는 규칙은 없습니다."
+        )
+        return fault + (no_bound if searched else "")
+    name, best = measure_name(record.bound, lang), within(record.bound, limit, lang)
+    return fault + lang.pick(
+        f" The best that a useful rule reaches is a {name} of {best}.".replace(" a equal", " an equal"),
+        f" 쓸모 있는 규칙이 지킬 수 있는 가장 엄격한 한도는 {name} {best}입니다.",
+    )
+
+
+def holdout_section(
+    record: PolicyRecord, rows: int, confirmable: Requirement | None, lang: Language
+) -> Section:
+    if confirmable is None:
+        text = lang.pick(
+            f"A holdout of {rows:,} new rows is too small to confirm any bound on this rule.",
+            f"새 데이터 {rows:,}행으로는 이 규칙에 대해 어떤 한도도 확인할 수 없습니다.",
+        )
+    else:
+        text = lang.pick(
+            f"A gate needs a margin of its own. On {rows:,} new rows, an audit of this rule should confirm "
+            f"--require '{confirmable}' about 9 times in 10.",
+            f"검사에도 나름의 여유가 필요합니다. 새 데이터 {rows:,}행에서 이 규칙을 감사하면 열 번 중 아홉 "
+            f"번쯤 --require '{confirmable}' 조건을 확인할 수 있습니다.",
+        )
+        if not confirmable.allows(limit := record.bound.limit) or limit == confirmable.bound:
+            text += lang.pick(" That confirms the rule's own bound.", " 이로써 규칙의 한도도 확인됩니다.")
+        else:
+            text += lang.pick(
+                f" Requiring {limit:g} itself is more likely to be undecided.",
+                f" {with_particle(f'{limit:g}', '을/를')} 그대로 요구하면 판정이 보류되기 쉽습니다.",
+            )
+    return Section(lang.pick("Checking it on new rows", "새 데이터로 확인하기"), [Paragraph(text)])
+
+
+def _promise(record: PolicyRecord, own: Point, lang: Language) -> Paragraph:
+    bound, rows, value = record.bound, people(record.rows), decimal(own.value)
+    name, limit = measure_name(bound, lang), within(bound, bound.limit, lang)
+    expected = lang.pick("expected ", "기대 ") if record.decider.salt else ""
+    here = lang.pick(
+        f"On the {rows} fitting rows the {expected}{name} is {value}, and accuracy is "
+        f"{percent(own.accuracy)}.",
+        f"기준값을 정한 {rows}행에서 {expected}{with_particle(name, '은/는')} {value}, "
+        f"정확도는 {percent(own.accuracy)}입니다.",
+    )
+    if bound.confidence is None:
+        lead = lang.pick("For these rows only.", "이 데이터에만 맞춘 규칙입니다.")
+        promise = lang.pick(
+            f"The bound, {limit}, has no margin, so new rows may well break it.",
+            f"한도({limit})에 여유를 두지 않았으므로 새 데이터에서는 한도를 벗어나기 쉽습니다.",
+        )
+        return Paragraph(f"{here} {promise}", lead=lead)
+    sure = f"{100 * bound.confidence:g}%"
+    promise = lang.pick(
+        f"With {sure} confidence, the {name} is {limit} in the population that these rows came from.",
+        f"이 데이터가 나온 모집단에서 {with_particle(name, '은/는')} 신뢰수준 {sure}로 {limit}입니다.",
+    )
+    return Paragraph(f"{promise} {here}")
+
+
+def _groups_table(record: PolicyRecord, own: Point, others: Alternatives | None, lang: Language) -> Table:
+    decider, confusion = record.decider, record.confusion
+    columns = lang.pick(["Group", "Threshold", "People", "Selected"], ["집단", "기준값", "인원", "선정"])
+    cells = [
+        list(map(group_name, decider.groups)),
+        [steps_text(steps, lang) for steps in decider.rule],
+        list(map(people, confusion.sizes.round(6))),
+        list(map(people, own.selected)),
+    ]
+    notes = []
+    if others:
+        columns.append(lang.pick("Change", "증감"))
+        cells.append(list(map(change_text, own.selected - others.baseline.selected)))
+        notes.append(
+            lang.pick(
+                "Change: in people selected, against the best single threshold with no bound.",
+                "증감: 한도 없이 고른 최선의 단일 기준값과 비교한 선정 인원의 변화.",
+            )
+        )
+    columns += [terms.short_name(rate, lang) for rate in _RATES]
+    cells += [list(map(percent, rate_values(confusion.mass, rate))) for rate in _RATES]
+    notes += [terms.abbreviations(_RATES, lang), *_table_notes(record, lang)]
+    return Table(columns, list(zip(*cells, strict=True)), note=" ".join(notes))
+
+
+def _table_notes(record: PolicyRecord, lang: Language) -> list[str]:
+    notes = []
+    if record.decider.salt:
+        notes.append(
+            lang.pick(
+                "Where a group has several thresholds, a lottery on each person's ID picks one, in the "
+                "shares shown. Counts are expected values.",
+                "기준값이 여럿인 집단에서는 각 사람의 ID로 추첨해 표시된 비율대로 하나를 적용합니다. "
+                "인원은 기댓값입니다.",
+            )
+        )
+    bounded = set(record.bounded.tolist())
+    if small := [group_name(g) for index, g in enumerate(record.decider.groups) if index not in bounded]:
+        names, least = lang.listing(small), people(record.min_group)
+        notes.append(
+            lang.pick(
+                f"Outside the bound, with fewer than {least} people: {names}.",
+                f"{least}명 미만이어서 한도를 적용하지 않은 집단: {names}.",
+            )
+        )
+    if record.unknown:
+        unknown = people(record.unknown)
+        notes.append(
+            lang.pick(
+                f"People whose group is unknown, and who get no threshold: {unknown}.",
+                f"집단을 알 수 없는 {unknown}명은 제외했으며 기준값도 없습니다.",
+            )
+        )
+    return notes
+
+
+def _who_is_affected(record: PolicyRecord, own: Point, baseline: Point, lang: Language) -> Paragraph | None:
+    changes = (own.selected - baseline.selected).round()
+    parts, totals = [], []
+    for sign, english, korean in ((-1, "fewer", "덜"), (1, "more", "더")):
+        moved = np.flatnonzero(sign * changes > 0)
+        names = lang.listing([group_name(record.decider.groups[index]) for index in moved], 4)
+        totals.append(total := int(sign * changes[moved].sum()))
+        if total:
+            parts.append(lang.pick(f"{total:,} {english} in {names}", f"{names}에서 {total:,}명을 {korean}"))
+    if not parts:
+        return None
+    fewer, more = totals
+    text = lang.pick(
+        f"Against the best single threshold with no bound, it selects {', and '.join(parts)}.",
+        f"한도 없이 고른 최선의 단일 기준값보다 {', '.join(parts)} 선정합니다.",
+    )
+    better, worse = (fewer, more) if record.bound.selection_is == "harm" else (more, fewer)
+    if record.bound.selection_is is None or worse <= 2 * better:
+        return Paragraph(text)
+    lead = lang.pick("Levelling down.", "하향 평준화.")
+    why = lang.pick(
+        "This rule leaves far more people worse off than better off.",
+        "이 규칙으로 나아지는 사람보다 불리해지는 사람이 훨씬 많습니다.",
+    )
+    return Paragraph(f"{why} {text}", "alert", lead)
+
+
+def _legal_note(lang: Language) -> Paragraph:
+    return Paragraph(
+        lang.pick(
+            "Different cut-offs by protected group can be unlawful: 42 U.S.C. 2000e-2(l) forbids them for US "
+            "employment tests. Take legal advice first. --single-threshold treats every group alike.",
+            "보호 대상 집단마다 기준값을 달리하는 것은 위법일 수 있습니다. 미국에서는 42 U.S.C. "
+            "2000e-2(l)이 고용 관련 시험에서 이를 금지합니다. 먼저 법률 자문을 받으세요. "
+            "--single-threshold는 모든 집단에 같은 기준값을 씁니다.",
+        ),
+        lead=lang.pick("The law.", "법적 유의 사항."),
+    )
