@@ -1,9 +1,9 @@
 """Audit.
 
-Every rate for each group, from a label and a decision. Evenhand's times include the intervals; the peers
-give none. Each library gets the text columns that its own pandas makes: Python objects for Aequitas, which
-needs pandas 2, and Arrow strings for the rest. To cross columns, Aequitas first joins them into one.
-Fairlearn computes four rates, and is left out above 1M rows.
+Every rate for each group, from a label and a decision. Evenhand's times include the intervals, the findings
+and `to_dict()`; the peers give rates alone. Each library gets the text columns that its own pandas makes:
+Python objects for Aequitas, which needs pandas 2, and Arrow strings for the rest. To cross columns, Aequitas
+first joins them into one. Fairlearn computes four rates, and runs only on the first two jobs.
 """
 
 from pathlib import Path
