@@ -4,19 +4,26 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Unpack
 
+from threadpoolctl import threadpool_limits
+
+from evenhand.api.discovery import read_columns
 from evenhand.api.result import Result
 from evenhand.core.comparison import Comparison
+from evenhand.core.errors import InputError, option
 from evenhand.core.intervals import plain
 from evenhand.core.names import group_name
 from evenhand.core.proxies import find_proxies
 from evenhand.core.proxy_results import Proxies, Proxy, Strength
 from evenhand.core.source import Source
 from evenhand.tables.options import InputOptions
-from evenhand.tables.rows import read_rows
 from evenhand.text.document import Document, Record
 from evenhand.text.language import Language
 from evenhand.text.proxies import proxies_document
 from evenhand.views.progress import progress
+
+_INAPPLICABLE = dict.fromkeys(
+    ("positive", "negative", "selected", "rejected"), "a proxy check reads no label and no decision"
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -74,9 +81,12 @@ def proxies(
         confidence: How often an interval holds the true value.
         **options: How to read the table: `count`, `weight`, `where`, `bins`, `unknown` and so on.
     """
+    if by is None:
+        raise InputError(f"by: name the column that holds the group with {option('by')}.")
     Comparison(min_group=min_group, confidence=confidence)  # checks both before a long read
-    rows = read_rows(data, by=by, inputs=inputs, exclude=exclude, options=options)
-    with progress("Checking columns") as report:
+    rows = read_columns(data, inputs, options, _INAPPLICABLE, by=by, exclude=exclude)
+    # The fits are many and small: threads gain nothing, and on a busy machine they cost several times over.
+    with threadpool_limits(1, "blas"), progress("Checking columns") as report:
         found = find_proxies(rows.inputs, rows.counts, confidence, min_group, report)
     return ProxiesResult(found, rows.source, min_group)
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Unpack
 
+from evenhand.api.discovery import read_columns
 from evenhand.api.result import Result
 from evenhand.core.comparison import Comparison, Direction
 from evenhand.core.intervals import plain_count
@@ -12,12 +13,16 @@ from evenhand.core.scan.metrics import check_metric
 from evenhand.core.scan.run import scan_subgroups
 from evenhand.core.source import Source
 from evenhand.tables.options import InputOptions
-from evenhand.tables.rows import read_rows
 from evenhand.text.conditions import conditions_text
 from evenhand.text.document import Document, Record
 from evenhand.text.language import Language
 from evenhand.text.scan import scan_document
 from evenhand.views.progress import progress
+
+_INAPPLICABLE = {
+    "bins": "a scan chooses its own ranges",
+    "unknown": "a scan has no group column, and takes every value for a category",
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -102,15 +107,16 @@ def scan(
     """
     Comparison(selection_is=selection_is, min_group=min_group, confidence=confidence)  # checks all three
     check_metric(metric)
-    rows = read_rows(
+    rows = read_columns(
         data,
+        inputs,
+        options,
+        _INAPPLICABLE,
         label=label,
         decision=decision,
         score=score,
         threshold=threshold,
-        inputs=inputs,
         exclude=exclude,
-        options=options,
     )
     with progress("Searching subgroups") as report:
         found = scan_subgroups(rows.inputs, rows.counts, metric, selection_is, confidence, min_group, report)

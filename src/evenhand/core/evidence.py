@@ -15,7 +15,8 @@ from evenhand.core.logistic import fit_logistic
 
 FOLDS = 5
 _PRIOR_PEOPLE = 0.5, 200.0  # the least and the most that a level is pulled towards the overall share
-_TRAINING_ENTRIES = 8_000  # members, and as many others; plenty for one coefficient for each column
+_TRAINING_ENTRIES = 4_000  # members, and as many others: plenty, for one coefficient a column
+_ENTRIES_A_COLUMN = 100
 _SCORE_STEPS = 4_096
 
 
@@ -67,9 +68,10 @@ def joint_aucs(
 ) -> list[Estimate]:
     """Give the AUC of a logistic regression on the columns' evidence, then without the first, and so on."""
     tables = np.zeros((drops + 1, 2, 2, FOLDS, _SCORE_STEPS))
+    most = max(_TRAINING_ENTRIES, _ENTRIES_A_COLUMN * len(columns))
     for fold in range(FOLDS):
         judged = np.flatnonzero(dealt.fold == fold)
-        training, weight = _training_entries(dealt, member, fold)
+        training, weight = _training_entries(dealt, member, fold, most)
         odds = [column.log_odds(fold) for column in columns]
         pairs = list(zip(odds, columns, strict=True))
         seen = np.array([table[dealt.fold[training], column.codes[training]] for table, column in pairs])
@@ -77,13 +79,13 @@ def joint_aucs(
         held_out, offset = dealt.take(judged), member[judged] * _SCORE_STEPS
         for dropped in range(drops + 1):
             model = fit_logistic(Design.of(seen[dropped:].T), member[training], weight)
-            steps = _in_steps(model.coefficients @ unseen[dropped:])
+            steps = _in_steps(np.einsum("c,ce->e", model.coefficients, unseen[dropped:]))
             tables[dropped, :, :, fold] = held_out.totals(offset + steps, (2, _SCORE_STEPS))
     score = np.broadcast_to(np.arange(_SCORE_STEPS, dtype=float), (FOLDS, _SCORE_STEPS))
     return [cross_validated_auc(score, weight, squared, z) for weight, squared in tables]
 
 
-def _training_entries(dealt: Dealt, member: Bools, judged: int) -> tuple[Ints, Floats]:
+def _training_entries(dealt: Dealt, member: Bools, judged: int, most: int) -> tuple[Ints, Floats]:
     """Take the first entries of each side, which are a random sample, weighted to stand for all of them."""
     entries, weights = [], []
     outside = dealt.fold != judged
@@ -91,8 +93,8 @@ def _training_entries(dealt: Dealt, member: Bools, judged: int) -> tuple[Ints, F
         every = np.flatnonzero(side & outside)
         weight = dealt.weight[every]
         # An entry far heavier than the rest must not be left to chance.
-        heavy = weight * _TRAINING_ENTRIES > weight.sum()
-        light = np.flatnonzero(~heavy)[:_TRAINING_ENTRIES]
+        heavy = weight * most > weight.sum()
+        light = np.flatnonzero(~heavy)[:most]
         stands_for = weight.sum(where=~heavy) / (weight[light].sum() or 1)
         entries += [every[heavy], every[light]]
         weights += [weight[heavy], weight[light] * stands_for]

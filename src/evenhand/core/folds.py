@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from evenhand.core.arrays import Bools, Floats, Ints
 from evenhand.core.counts import Counts
+from evenhand.core.errors import InputError, option
 from evenhand.core.inputs import Input
 from evenhand.core.levels import Distinct, Levels, distinct
 from evenhand.core.names import fold
@@ -59,6 +60,19 @@ class Dealt:
         if not self.weighted:
             return weight, weight
         return weight, np.bincount(cell, self.weight_squared, prod(shape)).astype(float).reshape(shape)
+
+
+def dot(weight: Floats, values: Floats | Bools) -> float:
+    """Give `weight @ values` without BLAS, whose threads make it many times slower on a busy machine."""
+    return float(np.einsum("i,i", weight, values))
+
+
+def check_width(inputs: Sequence[Input], most: int, task: str) -> None:
+    if len(inputs) > most:
+        raise InputError(
+            f"inputs: there are {len(inputs):,} columns, and the limit for {task} is {most}. "
+            f"Choose some with {option('inputs')} or {option('exclude')}."
+        )
 
 
 def take_sample(inputs: Sequence[Input], counts: Counts, wanted: Bools) -> Sample:

@@ -12,6 +12,7 @@ from evenhand.core.levels import Condition, Levels
 from evenhand.core.names import Group
 
 _MOST = 3
+_FEWEST_MEMBERS = 10  # fewer could be chance, and naming their value could single them out
 _TELLING_ODDS = 1.5  # a value must clearly multiply the odds of the group by this much
 
 
@@ -48,7 +49,7 @@ def giveaways(levels: Levels, dealt: Dealt, counts: Counts, confidence: float) -
     overall = weight.sum(axis=1, keepdims=True) / weight.sum()
     z = normal_quantile(1 - (1 - confidence) / weight.size)
     low, _ = wilson(weight / total, total**2 / np.maximum(squared.sum(axis=0), 1e-100), z)
-    telling = (low * (1 - overall) > _TELLING_ODDS * overall * (1 - low)) & (weight > 0)
+    telling = (low * (1 - overall) > _TELLING_ODDS * overall * (1 - low)) & (people >= _FEWEST_MEMBERS)
     information = weight * np.log(np.where(telling, weight / total / overall, 1))
 
     runs: list[tuple[int, int, int]] = []

@@ -9,7 +9,7 @@ from evenhand.core.arrays import Floats
 from evenhand.core.counts import Counts
 from evenhand.core.errors import InputError, listed, option
 from evenhand.core.evidence import FOLDS, Evidence, joint_aucs
-from evenhand.core.folds import Progress, deal, take_sample
+from evenhand.core.folds import Progress, check_width, deal, dot, take_sample
 from evenhand.core.giveaways import giveaways
 from evenhand.core.inputs import Input, Numeric
 from evenhand.core.intervals import Estimate, check_confidence, normal_quantile
@@ -21,6 +21,7 @@ from evenhand.core.rates import divide
 FEWEST_PEOPLE = 10
 """A smaller group cannot be spread over the folds."""
 MOST_GROUPS = 100
+MOST_COLUMNS = 500
 MOST_DROPS = 5
 _RANGES = 4, 64
 
@@ -32,6 +33,7 @@ class ProxyCheck:
         self, inputs: Sequence[Input], counts: Counts, confidence: float = 0.95, min_group: int = 0
     ) -> None:
         check_confidence(confidence)
+        check_width(inputs, MOST_COLUMNS, "a proxy check")
         self.compared = _compared_groups(counts, min_group)
         self.sample = take_sample(inputs, counts, np.isin(counts.group, self.compared))
         self._confidence = confidence
@@ -134,7 +136,7 @@ def correlation(x: Floats, y: Floats, weight: Floats | None) -> float:
     x = x / np.abs(x).max()
     x, y = x - np.average(x, weights=weight), y - np.average(y, weights=weight)
     weighted_x, weighted_y = (x, y) if weight is None else (weight * x, weight * y)
-    return float(np.clip(divide(weighted_x @ y, np.sqrt((weighted_x @ x) * (weighted_y @ y))), -1, 1))
+    return float(np.clip(divide(dot(weighted_x, y), np.sqrt(dot(weighted_x, x) * dot(weighted_y, y))), -1, 1))
 
 
 def _compared_groups(counts: Counts, min_group: int) -> list[int]:

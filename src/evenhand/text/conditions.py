@@ -30,7 +30,7 @@ def condition_text(condition: Condition, lang: Language) -> str:
 
 def conditions_text(conditions: Sequence[Condition], lang: Language) -> str:
     clauses = [condition_text(condition, lang) for condition in conditions]
-    return lang.pick(lang.listing(clauses), "이고 ".join(clauses))
+    return lang.pick(lang.listing(clauses), ", ".join(clauses))
 
 
 def short_condition(condition: Condition, lang: Language) -> str:

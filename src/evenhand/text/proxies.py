@@ -8,7 +8,7 @@ from evenhand.core.names import group_name
 from evenhand.core.proxy_results import Proxies, Strength
 from evenhand.core.source import Source
 from evenhand.text.conditions import reading_notes, value_text
-from evenhand.text.document import Block, Bullets, Chart, Document, Section, Table
+from evenhand.text.document import Block, Bullets, Chart, Document, Record, Section, Table
 from evenhand.text.language import Language
 from evenhand.text.numbers import decimal, people, percent, signed
 from evenhand.text.proxies_findings import findings, limits, opening, share
@@ -35,7 +35,6 @@ def _columns(result: Proxies, lang: Language) -> list[Block]:
     named = [(lang.pick("All together", "모든 열 함께"), result.together)]
     named += [(column.name, column.strength) for column in result.columns]
     columns, rows = _strength_table(result, lang.pick("Column", "열"), named, lang)
-    note = ""
     if len(result.groups) == 2:
         columns.append(lang.pick("Pearson’s r", "피어슨 r"))
         for row, pearson in zip(rows, [None, *(column.pearson for column in result.columns)], strict=True):
@@ -133,7 +132,7 @@ def _auc_cells(auc: Estimate) -> list[str]:
 
 
 def _chart(named: Sequence[tuple[str, Strength]], caption: str, lang: Language) -> Chart:
-    rows = [
+    rows: list[Record] = [
         {
             "name": name,
             **strength.auc.to_dict(),
@@ -142,6 +141,10 @@ def _chart(named: Sequence[tuple[str, Strength]], caption: str, lang: Language) 
         }
         for index, (name, strength) in enumerate(named)
     ]
-    datasets = {"rows": rows, "rules": [{"value": 0.5}], "domain": [{"value": 0.5}, {"value": 1.0}]}
+    datasets: dict[str, list[Record]] = {
+        "rows": rows,
+        "rules": [{"value": 0.5}],
+        "domain": [{"value": 0.5}, {"value": 1.0}],
+    }
     axis = lang.pick("AUC (0.5 is a guess, 1 is certainty)", "AUC(0.5는 무작위 추측, 1은 완전한 구별)")
     return Chart("intervals", datasets, caption, {"x": axis, "format": ".2~f"})

@@ -7,7 +7,7 @@ from evenhand.core.scan.findings import Finding, Scan, Tally
 from evenhand.core.scan.power import POWER
 from evenhand.core.source import Source
 from evenhand.text.conditions import reading_notes, short_condition
-from evenhand.text.document import Block, Bullets, Chart, Document, Section, Table
+from evenhand.text.document import Block, Bullets, Chart, Document, Record, Section, Table
 from evenhand.text.language import Language
 from evenhand.text.numbers import UNDEFINED, people, percent, points
 from evenhand.text.scan_findings import findings, limits, metric_name, searched
@@ -64,14 +64,18 @@ def _subgroups(scan: Scan, lang: Language) -> list[Block]:
         "Each subgroup’s rate and its interval. The dashed line is everyone’s rate.",
         "하위 집단별 비율과 신뢰구간. 점선은 전체의 비율입니다.",
     )
-    datasets = {"rows": dots, "rules": [{"value": scan.overall.rate.value}], "domain": [{"value": 0.0}]}
+    datasets: dict[str, list[Record]] = {
+        "rows": dots,
+        "rules": [{"value": scan.overall.rate.value}],
+        "domain": [{"value": 0.0}],
+    }
     return [
         Chart("intervals", datasets, caption, {"x": name}),
         Table(columns, rows, note=note, text_columns=2),
     ]
 
 
-def _dot(name: str, tally: Tally, series: int) -> dict[str, object]:
+def _dot(name: str, tally: Tally, series: int) -> Record:
     return {"name": name, **tally.rate.to_dict(), "text": percent(tally.rate.value), "series": series}
 
 

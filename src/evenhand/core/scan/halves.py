@@ -10,7 +10,7 @@ import numpy as np
 
 from evenhand.core.arrays import Bools, Ints
 from evenhand.core.fisher import fisher_exact
-from evenhand.core.folds import Dealt
+from evenhand.core.folds import Dealt, dot
 from evenhand.core.intervals import Estimate, clopper_pearson
 from evenhand.core.levels import Levels
 from evenhand.core.rates import divide
@@ -37,9 +37,7 @@ class Half:
         rate, size = self.effective(inside)
         low, high = clopper_pearson(rate * size, size, (1 - confidence) / 2)
         estimate = Estimate(rate, float(low), float(high)) if size else Estimate()
-        return Tally(
-            float(self.dealt.people @ (inside & self.hit)), float(self.dealt.people @ inside), estimate
-        )
+        return Tally(dot(self.dealt.people, inside & self.hit), dot(self.dealt.people, inside), estimate)
 
     def p_value(self, inside: Bools, side: Side) -> float:
         """Test one side exactly. Weights make fractions of people, which are rounded against the finding."""
@@ -58,24 +56,24 @@ class Half:
         total = np.maximum(np.bincount(stratum, weight), 1e-300)
         rate = (np.bincount(stratum, weight * self.hit) / total)[stratum]
         apart = inside - (np.bincount(stratum, weight * inside) / total)[stratum]
-        variance = self._design_effect * (self.dealt.weight_squared @ (apart**2 * rate * (1 - rate)))
-        return float(weight @ (apart * (self.hit - rate))) / sqrt(variance) if variance > _ROUNDING else 0.0
+        variance = self._design_effect * dot(self.dealt.weight_squared, apart**2 * rate * (1 - rate))
+        return dot(weight, apart * (self.hit - rate)) / sqrt(variance) if variance > _ROUNDING else 0.0
 
     def effective(self, inside: Bools) -> tuple[float, float]:
         """Give the rate of some entries, and their effective sample size."""
-        weight = float(self.dealt.weight @ inside)
+        weight = dot(self.dealt.weight, inside)
         if weight == 0:
             return 0.0, 0.0
-        size = weight**2 / float(self.dealt.weight_squared @ inside) / self._design_effect
-        return min(float(self.dealt.weight @ (inside & self.hit)) / weight, 1.0), size
+        size = weight**2 / dot(self.dealt.weight_squared, inside) / self._design_effect
+        return min(dot(self.dealt.weight, inside & self.hit) / weight, 1.0), size
 
     @cached_property
     def _design_effect(self) -> float:
         """Where the rarer outcome weighs more, rates vary more than the weights alone suggest."""
         if not self.dealt.weighted:
             return 1.0
-        rate, squared = (
-            divide(self.dealt.weight @ self.hit, self.dealt.weight.sum()),
-            self.dealt.weight_squared,
+        rate = divide(dot(self.dealt.weight, self.hit), self.dealt.weight.sum())
+        squared = self.dealt.weight_squared
+        return float(
+            np.fmax(divide(dot(squared, (self.hit - rate) ** 2), rate * (1 - rate) * squared.sum()), 1)
         )
-        return float(np.fmax(divide(squared @ (self.hit - rate) ** 2, rate * (1 - rate) * squared.sum()), 1))

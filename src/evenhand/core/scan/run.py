@@ -9,7 +9,7 @@ import numpy as np
 from evenhand.core.arrays import Bools
 from evenhand.core.counts import Counts
 from evenhand.core.errors import InputError, option
-from evenhand.core.folds import Progress, deal, take_sample
+from evenhand.core.folds import Progress, check_width, deal, dot, take_sample
 from evenhand.core.inputs import Input
 from evenhand.core.intervals import check_confidence, normal_quantile
 from evenhand.core.levels import Condition, Levels
@@ -56,7 +56,8 @@ def scan_subgroups(
     """Find where the rate is worse than elsewhere. `counts` has one entry for each row of `inputs`."""
     check_confidence(confidence)
     check_metric(metric)
-    _check_size(inputs, counts, metric)
+    check_width(inputs, MOST_COLUMNS, "a scan")
+    _check_defined(counts, metric)
     sample = take_sample(
         sorted(inputs, key=lambda column: fold(column.name)), counts, np.ones(len(counts), bool)
     )
@@ -70,7 +71,7 @@ def scan_subgroups(
 
     def size(subgroup: Subgroup) -> float:
         inside = members(subgroup, [column.codes for column in columns])
-        return float(inside.sum() if sample.counts.people is None else sample.counts.people @ inside)
+        return float(inside.sum() if sample.counts.people is None else dot(sample.counts.people, inside))
 
     sides = worse_sides(metric, selection_is)
     steps, total = count(1), len(sides) * ROUNDS * len(columns)
@@ -124,14 +125,9 @@ def scan_subgroups(
     )
 
 
-def _check_size(inputs: Sequence[Input], counts: Counts, metric: str) -> None:
-    if len(inputs) > MOST_COLUMNS:
-        raise InputError(
-            f"inputs: there are {len(inputs):,} columns, and the limit for a scan is {MOST_COLUMNS}. "
-            f"Choose some with {option('inputs')} or {option('exclude')}."
-        )
+def _check_defined(counts: Counts, metric: str) -> None:
     counted = outcomes(counts, metric) != OUTSIDE
-    if not (counted.any() if counts.mass is None else counts.mass @ counted):
+    if not (counted.any() if counts.mass is None else dot(counts.mass, counted)):
         raise InputError(
             f"metric: {metric!r} is undefined here, because nobody is in its denominator. "
             f"Choose another with {option('metric')}."
@@ -156,10 +152,9 @@ def _suggest(
 def _strength(subgroup: Subgroup, side: Side, columns: Sequence[Levels], both: Half) -> float:
     weight = both.dealt.weight
     bad, inside = both.hit if side == "higher" else ~both.hit, members(subgroup, both.codes)
-    rate = float(weight @ bad / weight.sum())
-    return float(excess_evidence(weight @ (inside & bad), rate * (weight @ inside), rate)) - cost(
-        subgroup, columns
-    )
+    rate = dot(weight, bad) / float(weight.sum())
+    evidence = excess_evidence(dot(weight, inside & bad), rate * dot(weight, inside), rate, len(subgroup))
+    return float(evidence) - cost(subgroup, columns)
 
 
 def _confirm(candidates: Sequence[tuple[Subgroup, Side]], half: Half, confidence: float) -> list[_Confirmed]:
@@ -174,7 +169,9 @@ def _confirm(candidates: Sequence[tuple[Subgroup, Side]], half: Half, confidence
             continue
         people = half.dealt.people
         alike = [other for other in kept if other.side == side]
-        overlaps = [people @ (inside & other.inside) / (people @ (inside | other.inside)) for other in alike]
+        overlaps = [
+            dot(people, inside & other.inside) / dot(people, inside | other.inside) for other in alike
+        ]
         if any(overlaps):
             excess = half.excess_given(inside, [other.inside for other in alike])
             adds = (excess if side == "higher" else -excess) > -normal_quantile((1 - confidence) / correction)

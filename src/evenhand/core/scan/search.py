@@ -19,6 +19,7 @@ _GROWN, _SHARPENED, _RESCORED = 40, 6, 40  # how many of the best go on to each 
 _COARSE_RANGES = 10
 _DISTINCT_CUTS = 16
 _MOST_PAIR_CELLS = 250_000
+_KEPT = 0.96  # of the evidence, for each condition: in a large table, even a trifling one would pay its cost
 _STRONG = 4.0  # a score that noise seldom reaches; without one, another round would find nothing new
 
 
@@ -57,7 +58,7 @@ class Spans:
         """Turn the last axis from levels into conditions."""
         running = np.zeros((*table.shape[:-1], table.shape[-1] + 1))
         np.cumsum(table, axis=-1, out=running[..., 1:])
-        return running[..., self.end] - running[..., self.first]
+        return running.take(self.end, axis=-1) - running.take(self.first, axis=-1)
 
     def span(self, column: int, index: int) -> Span:
         return Span(column, int(self.first[index]), int(self.end[index]) - 1)
@@ -120,7 +121,10 @@ class Search:
         picked: list[Subgroup] = []
         while rows and len(picked) < most:
             expected = {subgroup: self._expected[inside].sum() for subgroup, inside in rows.items()}
-            gains = {subgroup: float(self._gain(observed[subgroup], expected[subgroup])) for subgroup in rows}
+            gains = {
+                subgroup: float(self._gain(observed[subgroup], expected[subgroup], len(subgroup)))
+                for subgroup in rows
+            }
             scores = {
                 subgroup: gain - cost(subgroup, self._columns) for subgroup, gain in gains.items() if gain > 1
             }
@@ -130,8 +134,8 @@ class Search:
             self._expected[rows.pop(picked[-1])] *= observed[picked[-1]] / expected[picked[-1]]
         return picked
 
-    def _gain(self, observed: ArrayLike, expected: ArrayLike) -> Floats:
-        gain = excess_evidence(observed, np.maximum(expected, self._least_expected), self._rate)
+    def _gain(self, observed: ArrayLike, expected: ArrayLike, conditions: int) -> Floats:
+        gain = excess_evidence(observed, np.maximum(expected, self._least_expected), self._rate, conditions)
         return np.where(np.greater_equal(expected, self._least_expected) & (gain > 0), gain, -np.inf)
 
     def _table(self, cell: Ints, size: int, weights: Sequence[Floats]) -> Floats:
@@ -149,7 +153,7 @@ class Search:
             )
             down, across = self._coarse[one], self._coarse[other]
             sums = down.add_up(across.add_up(table.reshape(2, height, width)).swapaxes(1, 2))
-            scores = self._gain(*sums) - down.cost - across.cost[:, None]
+            scores = self._gain(sums[0], sums[1], 2) - down.cost - across.cost[:, None]
             first, second = divmod(int(scores.argmax()), scores.shape[1])
             yield (across.span(other, first), down.span(one, second)), float(scores[first, second])
 
@@ -161,11 +165,12 @@ class Search:
             spent, used = cost(subgroup, self._columns), {span.column for span in subgroup}
             found = self._extensions[subgroup] = {}
             if subgroup:
-                found[subgroup] = float(self._gain(weights[0].sum(), weights[1].sum())) - spent
+                found[subgroup] = float(self._gain(weights[0].sum(), weights[1].sum(), len(subgroup))) - spent
             for column, spans in enumerate(self._fine):
                 if column not in used:
                     table = self._table(self._codes[column][rows], self._columns[column].size, weights)
-                    scores = self._gain(*spans.add_up(table)) - spans.cost
+                    observed, expected = spans.add_up(table)
+                    scores = self._gain(observed, expected, len(subgroup) + 1) - spans.cost
                     best = int(scores.argmax())
                     found[tuple(sorted((*subgroup, spans.span(column, best))))] = float(scores[best]) - spent
         return self._extensions.get(subgroup, {})
@@ -182,10 +187,10 @@ class Search:
         return visited
 
 
-def excess_evidence(observed: ArrayLike, expected: ArrayLike, rate: float) -> Floats:
+def excess_evidence(observed: ArrayLike, expected: ArrayLike, rate: float, conditions: int) -> Floats:
     """Give Poisson's log-likelihood ratio for an excess, scaled to the variance of a yes or no."""
     ratio = np.maximum(np.divide(observed, expected), 1)
-    return np.multiply(expected, ratio * np.log(ratio) - ratio + 1) / (1 - rate)
+    return np.multiply(expected, ratio * np.log(ratio) - ratio + 1) * (_KEPT**conditions / (1 - rate))
 
 
 def cost(subgroup: Subgroup, columns: Sequence[Levels]) -> float:
