@@ -49,7 +49,7 @@ def time_call(prepare: Callable[[], Any], timeout: float) -> dict[str, Any]:
         faulthandler.dump_traceback_later(timeout, exit=True)  # stops even code that never returns to Python
 
     if sys.platform == "linux":
-        Path("/proc/self/clear_refs").write_text("5")  # forget the peak that making the input reached
+        Path("/proc/self/clear_refs").write_bytes(b"5")  # forget the peak that making the input reached
         ready = memory_mb("VmRSS")
     answer: dict[str, Any] = {"seconds": median_seconds(lambda: results.append(function()), before)}
     faulthandler.cancel_dump_traceback_later()
