@@ -48,6 +48,7 @@ class Policy(Result):
 
     def __init__(self, record: PolicyRecord, fitting: tuple[Problem, Search] | None = None) -> None:
         self.record, self.source, self._fitting = record, record.source, fitting
+        self._gates: dict[int, Requirement | None] = {}
         self.holdout = record.rows
         """The number of new rows that the text and `confirmable` speak of."""
 
@@ -221,7 +222,9 @@ class Policy(Result):
 
     def _confirmable(self, rows: int) -> Requirement | None:
         check_holdout(rows)
-        return confirmable(self.record, int(rows))
+        if rows not in self._gates:
+            self._gates[rows] = confirmable(self.record, int(rows))
+        return self._gates[rows]
 
     def _decided(self, request: Request, *, draw: bool) -> Floats:
         def decide(reading: Reading) -> tuple[Floats, Tally]:

@@ -11,7 +11,7 @@ from evenhand.cli.options import Display
 
 @contextmanager
 def cautions_shown(output: Display) -> Iterator[None]:
-    """Formats with sentences say it themselves, in the reader's language. For the rest, use standard error."""
+    """Formats with sentences say it themselves, in the reader's language. The rest use standard error."""
     with warnings.catch_warnings(record=True, action="always", category=PolicyWarning) as caught:
         yield
     for warning in caught:

@@ -6,7 +6,7 @@ from evenhand.core.names import group_name
 from evenhand.core.policy.record import PolicyRecord
 from evenhand.core.thresholds.alternatives import Alternatives, Point
 from evenhand.text import terms
-from evenhand.text.document import Block, Chart, Section, Table
+from evenhand.text.document import Block, Chart, Record, Section, Table
 from evenhand.text.language import Language
 from evenhand.text.numbers import decimal, percent
 from evenhand.text.thresholds.terms import (
@@ -19,6 +19,7 @@ from evenhand.text.thresholds.terms import (
 )
 
 _MOST_GROUPS = 6
+_BLUE, _GREY = 2, 7  # kinds of rule do not take the first groups' colours
 
 
 def comparison_section(record: PolicyRecord, others: Alternatives, lang: Language) -> Section:
@@ -59,8 +60,8 @@ def frontier_section(record: PolicyRecord, others: Alternatives, lang: Language)
         "Change in people selected, against the best single threshold with no bound",
         "한도 없이 고른 최선의 단일 기준값 대비 선정 인원의 증감",
     )
-    own = [{"value": one.value} for one in others.frontier if _is_own(record, one)]
-    labels = {**_shared_labels(record, lang), "y": lang.pick("People", "인원"), "format": "+,~f"}
+    own = _own_value(record, others)
+    labels = {**_shared_labels(record, lang), "y": lang.pick("People", "인원")}
     blocks: list[Block] = [
         Table(columns, rows, note=_frontier_note(record, len(shown), lang)),
         _cost_chart(record, others, lang),
@@ -73,21 +74,21 @@ def _cost_chart(record: PolicyRecord, others: Alternatives, lang: Language) -> C
     each = lang.pick("Thresholds by group", "집단별 기준값")
     single = lang.pick("One threshold", "단일 기준값")
     rivals = [others.per_group] if record.single_threshold else [others.single, others.baseline]
-    points = [
-        {"value": one.value, "y": one.cost, "series": series, "line": series == 0}
-        for series, some in enumerate([others.frontier, rivals])
-        for one in some
+    own_name, rival_name = (single, each) if record.single_threshold else (each, single)
+    points: list[dict[str, object]] = [
+        {"value": one.value, "y": one.cost, "series": _BLUE, "line": True} for one in others.frontier
     ]
-    own = [{"value": one.value} for one in others.frontier if _is_own(record, one)]
-    return Chart(
-        "frontier",
-        {"points": points, "own": own},
-        lang.pick(
-            "The least cost at each bound, on the fitting rows", "기준값을 정한 데이터에서 한도별 최소 비용"
-        ),
-        {**_shared_labels(record, lang), "y": lang.pick("Cost per person", "1인당 비용"), "format": "~f"},
-        [single, each] if record.single_threshold else [each, single],
+    points[len(points) // 2]["name"] = own_name
+    points += [{"value": one.value, "y": one.cost, "series": _GREY, "name": rival_name} for one in rivals]
+    caption = lang.pick(
+        "The least cost at each bound, on the fitting rows", "기준값을 정한 데이터에서 한도별 최소 비용"
     )
+    labels = {**_shared_labels(record, lang), "y": lang.pick("Cost per person", "1인당 비용")}
+    return Chart("frontier", {"points": points, "own": _own_value(record, others)}, caption, labels)
+
+
+def _own_value(record: PolicyRecord, others: Alternatives) -> list[Record]:
+    return [{"value": one.value} for one in others.frontier if _is_own(record, one)]
 
 
 def _shared_labels(record: PolicyRecord, lang: Language) -> dict[str, str]:
@@ -105,7 +106,7 @@ def _is_own(record: PolicyRecord, one: Point) -> bool:
 
 def _remark(record: PolicyRecord, one: Point, lang: Language) -> str:
     remarks = [lang.pick("this policy", "이 정책")] * _is_own(record, one)
-    remarks += [lang.pick("not useful", "쓸모없음")] * (not one.outcome.useful)
+    remarks += [lang.pick("not useful", "실효성 없음")] * (not one.outcome.useful)
     return f" ({', '.join(remarks)})" if remarks else ""
 
 
@@ -124,7 +125,7 @@ def _cost_note(record: PolicyRecord, lang: Language) -> str:
         "for the fitting rows, which flatter every rule. A useful rule keeps half of what the scores gain "
         "over selecting everybody or nobody.",
         f"비용은 1인당 값이며 거짓 양성 한 건을 {fp}, 거짓 음성 한 건을 {fn}의 비용으로 칩니다. 모두 "
-        "기준값을 정한 데이터에서 잰 값이라 실제보다 좋게 나옵니다. 쓸모 있는 규칙이란, 모두 선정하거나 "
+        "기준값을 정한 데이터에서 잰 값이라 실제보다 좋게 나옵니다. 실효성 있는 규칙이란, 모두 선정하거나 "
         "아무도 선정하지 않을 때에 비해 점수가 주는 이득을 절반 이상 지키는 규칙입니다.",
     )
 
@@ -133,7 +134,7 @@ def _frontier_note(record: PolicyRecord, shown: int, lang: Language) -> str:
     note = lang.pick(
         "Each row is what fitting with that bound gives. Bounds with no useful rule are left out. A group's "
         "column is its change in people selected.",
-        "각 행은 그 한도로 기준값을 정한 결과이며, 쓸모 있는 규칙이 없는 한도는 뺐습니다. 집단별 열은 선정 "
+        "각 행은 그 한도로 기준값을 정한 결과이며, 실효성 있는 규칙이 없는 한도는 뺐습니다. 집단별 열은 선정 "
         "인원의 증감입니다.",
     )
     if shown < len(record.decider.groups):

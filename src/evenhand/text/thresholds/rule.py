@@ -34,7 +34,7 @@ def opening(record: PolicyRecord, lang: Language) -> str:
 def rule_section(record: PolicyRecord, own: Point, others: Alternatives | None, lang: Language) -> Section:
     blocks: list[Block] = [_promise(record, own, lang)]
     if not record.useful:
-        lead = lang.pick("Not a useful rule.", "쓸모 있는 규칙이 아닙니다.")
+        lead = lang.pick("Not a useful rule.", "실효성 있는 규칙이 아닙니다.")
         limit = others.useful_limit if others else None
         blocks.append(Paragraph(not_useful(record, limit, lang, searched=others is not None), "alert", lead))
     blocks.append(_groups_table(record, own, others, lang))
@@ -58,13 +58,13 @@ def not_useful(record: PolicyRecord, limit: float | None, lang: Language, search
         )
     if limit is None:
         no_bound = lang.pick(
-            " No looser bound gives a useful rule.", " 한도를 늦추어도 쓸모 있는 규칙은 없습니다."
+            " No looser bound gives a useful rule.", " 한도를 늦추어도 실효성 있는 규칙은 없습니다."
         )
         return fault + (no_bound if searched else "")
     name, best = measure_name(record.bound, lang), within(record.bound, limit, lang)
     return fault + lang.pick(
         f" The best that a useful rule reaches is a {name} of {best}.".replace(" a equal", " an equal"),
-        f" 쓸모 있는 규칙이 지킬 수 있는 가장 엄격한 한도는 {name} {best}입니다.",
+        f" 실효성 있는 규칙이 지킬 수 있는 가장 엄격한 한도는 {name} {best}입니다.",
     )
 
 
@@ -88,7 +88,7 @@ def holdout_section(
         else:
             text += lang.pick(
                 f" Requiring {limit:g} itself is more likely to be undecided.",
-                f" {with_particle(f'{limit:g}', '을/를')} 그대로 요구하면 판정이 보류되기 쉽습니다.",
+                f" {with_particle(f'{limit:g}', '을/를')} 그대로 요구하면 결론이 나지 않기 쉽습니다.",
             )
     return Section(lang.pick("Checking it on new rows", "새 데이터로 확인하기"), [Paragraph(text)])
 
@@ -161,6 +161,15 @@ def _table_notes(record: PolicyRecord, lang: Language) -> list[str]:
             lang.pick(
                 f"Outside the bound, with fewer than {least} people: {names}.",
                 f"{least}명 미만이어서 한도를 적용하지 않은 집단: {names}.",
+            )
+        )
+    if bins := record.source.options.get("score_bins"):
+        notes.append(
+            lang.pick(
+                f"The scores were too many to collect, so they were counted in {bins:,} fine bins, whose "
+                "edges were the candidate thresholds.",
+                f"점수의 종류가 너무 많아 {bins:,}개의 촘촘한 구간으로 나누어 세고, 구간의 경계를 기준값 "
+                "후보로 삼았습니다.",
             )
         )
     if record.unknown:

@@ -1,7 +1,8 @@
 """A figure along the frontier of a bound.
 
-`points`: value (the gap or ratio), y, series, line (whether to join it to its series). `own`: value, for a
-dashed vertical line. `zero` (optional): y, for a horizontal one. Labels: `x`, `y`, `own`, `format`.
+`points`: value (the gap or ratio), y, series, and optionally line (join it to its series) and name (a label).
+`own`: value, for a dashed vertical line. `zero` (optional): y, for a horizontal one.
+Labels: `x`, `y`, `own`.
 """
 
 from typing import Any
@@ -15,10 +16,10 @@ from evenhand.views.charts.theme import MUTED, by_series, framed
 def spec(chart: Chart) -> Any:
     labels = chart.labels
     x = alt.X(
-        "value:Q", axis=alt.Axis(title=labels["x"], tickCount=6), scale=alt.Scale(zero=False, padding=40)
+        "value:Q", axis=alt.Axis(title=labels["x"], tickCount=6), scale=alt.Scale(zero=False, padding=60)
     )
-    y_axis = alt.Axis(title=labels["y"], format=labels["format"], tickCount=5)
-    y = alt.Y("y:Q", axis=y_axis, scale=alt.Scale(zero=False, padding=24))
+    y_axis = alt.Axis(title=labels["y"], format=",f", tickCount=5)
+    y = alt.Y("y:Q", axis=y_axis, scale=alt.Scale(zero=False, padding=32))
     points = alt.Chart(alt.NamedData("points")).encode(x=x, y=y)
     own = alt.Chart(alt.NamedData("own")).encode(x=x)
     layers = [
@@ -28,6 +29,9 @@ def spec(chart: Chart) -> Any:
         ),
         points.transform_filter("datum.line").mark_line(strokeWidth=1.5).encode(color=by_series()["color"]),
         points.mark_point(filled=True, size=70, opacity=1).encode(**by_series()),
+        points.transform_filter("datum.name")
+        .mark_text(dy=-16)
+        .encode(text="name:N", color=by_series()["color"]),
     ]
     if "zero" in chart.datasets:
         layers.insert(0, alt.Chart(alt.NamedData("zero")).mark_rule(color=MUTED).encode(y=y))
