@@ -10,8 +10,8 @@ from evenhand.core.arrays import Floats
 from evenhand.core.errors import InputError, listed
 from evenhand.tables.coded import Coded, coded
 from evenhand.tables.limits import check_distinct
-from evenhand.tables.reading import MOST_CELLS, Reading, role
-from evenhand.tables.table import SAMPLE_ROWS, collect, is_finite
+from evenhand.tables.reading import Reading, role
+from evenhand.tables.table import MOST_CELLS, SAMPLE_ROWS, collect, is_finite
 
 _ROWS_FOR_EACH_GROUP = 50
 
@@ -37,7 +37,7 @@ def row_cells(reading: Reading, rows: pl.DataFrame | None = None) -> Cells:
     """Give one cell for each row. `rows` is the reading's keys and numbers, if they are collected already."""
     if rows is None:
         look_ahead(reading)
-        rows = collect(reading.frame.select(**reading.keys, **reading.numbers))
+        rows = reading.rows()
     score, count, weight = (_floats(rows, role(name)) for name in ("score", "count", "weight"))
     squared = None
     if weight is not None:
@@ -67,7 +67,9 @@ def grouped_cells(reading: Reading, score_key: nw.Expr | None = None, *, greates
         keys["score_key"] = score_key
         values |= {"score": FINITE_SCORE, "moment": FINITE_SCORE if mass is None else FINITE_SCORE * mass}
         totals |= {"moment": nw.col("moment").sum(), "least": nw.col("score").min()}
-        totals |= {"greatest": nw.col("score").max()} if greatest else {}
+        if greatest:
+            totals["greatest"] = nw.col("score").max()
+            keys |= {} if mass is None else {"has_mass": mass > 0}
     query = frame.select(**keys, **values).group_by(*keys).agg(rows=nw.len(), **totals)
     cells = collect(query.head(MOST_CELLS + 1))
     if cells.height > MOST_CELLS:
@@ -87,7 +89,9 @@ FINITE_SCORE = nw.col("evenhand:finite")
 def look_ahead(reading: Reading) -> None:
     """Refuse an ID column from the first rows, before a group-by on it fills the memory."""
     size, height = SAMPLE_ROWS, reading.table.height
-    while reading.keys and (height is None or height > 10 * size):
+    if _start_repeats(reading):
+        return
+    while reading.key_columns and (height is None or height > 10 * size):
         distinct = collect(reading.frame.head(size).select(**reading.keys).unique())
         if distinct.height * _ROWS_FOR_EACH_GROUP < size:
             return
@@ -97,8 +101,20 @@ def look_ahead(reading: Reading) -> None:
         size *= 10
 
 
+def _start_repeats(reading: Reading) -> bool:
+    """Whether the first rows of a CSV file already show each column's values coming round again."""
+    rows, names = reading.table.first_rows, reading.table.header.names
+    if not rows:
+        return False
+    for at in (names.index(column) for column in reading.key_columns.values() if column in names):
+        values = ["".join(row[at : at + 1]) for row in rows]
+        if not 1 < len(set(values)) == len(set(values[: len(values) // 2])):
+            return False
+    return True
+
+
 def _keys(reading: Reading, frame: pl.DataFrame) -> dict[str, Coded]:
-    return {name: coded(frame[name]) for name in reading.keys}
+    return {name: coded(frame[name]) for name in reading.key_columns}
 
 
 def _from_totals(cells: pl.DataFrame, keys: dict[str, Coded]) -> Cells:

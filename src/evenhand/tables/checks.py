@@ -8,17 +8,17 @@ import narwhals as nw
 import numpy as np
 
 from evenhand.core.arrays import Bools, Floats
-from evenhand.core.counts import BIN_EDGES, Counts
+from evenhand.core.counts import BIN_EDGES, BINS, Counts
 from evenhand.core.errors import InputError, listed, option
 from evenhand.core.source import Source
 from evenhand.tables import faults
-from evenhand.tables.cells import Cells
+from evenhand.tables.cells import FINITE_SCORE, Cells
 from evenhand.tables.digest import digests
 from evenhand.tables.groups import find_groups
 from evenhand.tables.options import as_texts
 from evenhand.tables.reading import UNREADABLE, Reading, role
 from evenhand.tables.sides import SIDE_OPTIONS, Sides, find_sides, shown
-from evenhand.tables.table import Table
+from evenhand.tables.table import Table, steps
 
 DEFAULT_THRESHOLD = 0.5
 
@@ -83,10 +83,14 @@ def check_cells(reading: Reading, cells: Cells) -> Checked:
     return Checked(counts, source, kept)
 
 
-def score_cuts(reading: Reading, threshold: float | None) -> Floats:
-    """Give the cuts between scores that must not share a cell: the threshold, the bins, and 0 and 1."""
-    cuts = reading.table.rounded(reading.roles.single["score"], [*BIN_EDGES, _threshold(threshold)])
-    return np.unique([0, *cuts, np.nextafter(1, 2)])
+def score_key(reading: Reading, threshold: float | None) -> nw.Expr:
+    """Keep scores in different cells wherever the threshold, a calibration edge, 0 or 1 lies between them."""
+    column = reading.roles.single["score"]
+    cuts = np.unique(reading.table.rounded(column, [0, *BIN_EDGES, _threshold(threshold)]))
+    # Multiplying is quicker than comparing with every cut, but its rounding blurs a few of them.
+    below, at = (np.floor(np.clip(each, -1, 1) * BINS) for each in (np.nextafter(cuts, -np.inf), cuts))
+    tenths = (FINITE_SCORE.clip(-1.0, 1.0) * float(BINS)).floor().cast(nw.Int8)
+    return tenths + steps(FINITE_SCORE, [*cuts[below == at], np.nextafter(1, 2)])
 
 
 def with_decisions(reading: Reading, cells: Cells, checked: Checked, threshold: float | None) -> Checked:

@@ -1,5 +1,6 @@
 """Any table in, counts out."""
 
+from dataclasses import replace
 from typing import Any
 
 import narwhals as nw
@@ -7,14 +8,17 @@ import narwhals as nw
 from evenhand.core.counts import Counts
 from evenhand.core.errors import InputError, option
 from evenhand.core.source import Source
-from evenhand.tables.cells import FINITE_SCORE, grouped_cells, look_ahead, row_cells
-from evenhand.tables.checks import check_cells, score_cuts, with_decisions
+from evenhand.tables.cells import grouped_cells, look_ahead, row_cells
+from evenhand.tables.checks import check_cells, score_key, with_decisions
 from evenhand.tables.options import InputOptions
+from evenhand.tables.pooling import pooled
 from evenhand.tables.reading import Reading
 from evenhand.tables.roles import Roles, with_roles
 from evenhand.tables.score_bins import count_distinct
-from evenhand.tables.table import Table, collect, steps
+from evenhand.tables.table import Table, collect
 
+FEW_ROWS = 200_000
+"""Up to this many in memory are added up in their own order, so the last digit of a sum never varies."""
 MOST_ROWS = 10_000_000
 """Up to this many, the scores of a file are brought into memory."""
 
@@ -41,10 +45,13 @@ def count_decisions(
 
     def count(table: Table, roles: Roles) -> tuple[Counts, Source]:
         reading = _start(table, roles, options)
-        look_ahead(reading)
-        key = None if score is None else steps(FINITE_SCORE, score_cuts(reading, threshold))
-        cells = grouped_cells(reading, key)
-        return with_decisions(reading, cells, check_cells(reading, cells), threshold).result(table)
+        if table.height is not None and table.height <= FEW_ROWS:
+            cells = row_cells(reading)
+        else:
+            look_ahead(reading)
+            cells = grouped_cells(reading, None if score is None else score_key(reading, threshold))
+        checked = with_decisions(reading, cells, check_cells(reading, cells), threshold)
+        return replace(checked, counts=pooled(checked.counts)).result(table)
 
     given = {"by": by, "within": within, "label": label, "decision": decision, "score": score}
     return with_roles(data, given, options, count)
@@ -56,8 +63,8 @@ def count_scores(
     """Give entries with scores and no decisions: rows, distinct scores, or fine bins if those are too many.
 
     With bins, `source.options["score_bins"]` is their number, and an entry's score is the least in its
-    bin. With `exact_median`, the bins are instead laid so that the entries give the same median as the
-    rows, and the same people above it.
+    bin. With `exact_median`, the entries promise only to give the same median as the rows do, and the same
+    people above it.
     """
     if score is None:
         raise InputError(f"Give the scores with {option('score')}.")

@@ -1,8 +1,9 @@
 """CSV and its relatives: find the header, then scan every column as text."""
 
 import csv
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import polars as pl
 from evenhand.core.errors import InputError
 from evenhand.tables.columns import Header, absent, no_header
 from evenhand.tables.table import ROW
+from evenhand.tables.totals import is_total
 
 HEADER_ROWS = 200
 """How far down a header is looked for."""
@@ -18,6 +20,13 @@ HEADER_ROWS = 200
 _SEPARATORS = ",;\t|"
 _SPARE = ("evenhand:spare", "evenhand:spare too")
 _LONGEST_CELL = 2**24
+_TAIL = 2**16
+_PLAIN: dict[str, tuple[str, type[pl.DataType]]] = {
+    "label": ("[01]", pl.Int8),
+    "decision": ("[01]", pl.Int8),
+    "count": ("[0-9]+", pl.Int64),
+    "score": (r"-?[0-9]+(\.[0-9]+)?(e-?[0-9]+)?", pl.Float64),
+}
 
 
 @dataclass(frozen=True)
@@ -30,6 +39,10 @@ class Layout:
     """Whether a space stands between a separator and a quote."""
     scannable: bool = True
     """False where Polars would misread the file, so that it has to be rewritten."""
+    first_rows: Sequence[Sequence[str]] = ()
+    """The rows below the header that were seen while looking for it."""
+    ends_blank: bool = False
+    ends_in_total: bool = False
 
 
 def find_layout(path: Path, name: str, named: Mapping[str, str]) -> Layout:
@@ -42,30 +55,31 @@ def find_layout(path: Path, name: str, named: Mapping[str, str]) -> Layout:
     layouts = []
     for separator in _SEPARATORS:
         spaced = any(f'{separator} "' in line for line in lines)
-        for above, row in _rows(lines, separator, spaced):
+        rows = _rows(lines, separator, spaced)
+        for above, row in rows:
             if "".join(row).strip() and not absent(named, row):
-                layouts.append(
-                    Layout(Header.of(row), separator, above, spaced, not (spaced or old_line_ends))
-                )
-                lines = lines[: above + 20]
-                break
+                scannable, below = not (spaced or old_line_ends), [cells for _, cells in rows]
+                layouts.append(Layout(Header.of(row), separator, above, spaced, scannable, below))
+                lines = lines[: above + 20]  # another separator matters only if it finds a header no lower
     if not layouts:
         raise no_header(named, [row for mark in _SEPARATORS for _, row in _rows(lines, mark, False)], name)
-    return min(layouts, key=lambda layout: (layout.lines_above, -len(layout.header.names)))
+    return _with_ending(
+        path, min(layouts, key=lambda layout: (layout.lines_above, -len(layout.header.names)))
+    )
 
 
-def scan(path: Path, layout: Layout, watched: list[str] | None = None) -> pl.LazyFrame:
-    """Scan without blank rows. Collecting fails at a row with more cells than the header.
+def scan(path: Path, layout: Layout, named: Mapping[str, str] | None = None) -> pl.LazyFrame:
+    """Scan without blank rows or repeats of the header. Collecting fails at a row that is too long.
 
-    To know that a row is blank takes every column. Given `watched`, only those are read, and collecting
-    fails at a row where they are all empty.
+    To know that a row is blank takes every column. Given `named`, the scan is quicker and fails at more:
+    it reads only those columns, some of them as numbers, and fails at a row that may be blank.
     """
     frame = pl.scan_csv(
         path,
         has_header=False,
         separator=layout.separator,
         skip_lines=layout.lines_above,
-        schema=dict.fromkeys((*layout.header.names, *_SPARE), pl.String),
+        schema=dict.fromkeys((*layout.header.names, *_SPARE), pl.String) | _likely_types(layout, named or {}),
         truncate_ragged_lines=True,
         missing_columns="insert",
         extra_columns="ignore",
@@ -74,11 +88,20 @@ def scan(path: Path, layout: Layout, watched: list[str] | None = None) -> pl.Laz
         row_index_name=ROW,
         row_index_offset=1,
     )
-    irregular = ~_all_blank(_SPARE)
-    if watched:
-        irregular |= _all_blank(watched)
+    if named:
+        schema = frame.collect_schema()
+        watched = [layout.header.find(*each) for each in named.items()]
+        # Text that sorts before "!" is empty or starts with a space. Comparing is cheaper than stripping.
+        empty = [
+            (pl.col(name) < "!").fill_null(True) if schema[name] == pl.String else pl.col(name).is_null()
+            for name in watched
+        ]
+        irregular = pl.any_horizontal(pl.col(_SPARE).is_not_null()) | pl.all_horizontal(empty)
     else:
-        frame = frame.filter(irregular | ~_all_blank(layout.header.names))
+        irregular = ~_all_blank(_SPARE)
+        header = zip(layout.header.names, layout.header.written, strict=True)
+        repeated = pl.all_horizontal(pl.col(name).fill_null("") == text for name, text in header)
+        frame = frame.filter(irregular | ~(_all_blank(layout.header.names) | repeated))
     # Polars has no assertion, but -1 does not fit an unsigned type.
     return frame.filter((-irregular.cast(pl.Int8)).cast(pl.UInt8) == 0).drop(_SPARE)
 
@@ -96,6 +119,7 @@ def rewrite(path: Path, name: str, layout: Layout, copy: Path) -> Layout:
         writer = csv.writer(out, delimiter=layout.separator)
         writer.writerow(layout.header.names)
         line = layout.lines_above + 1
+        held: list[list[str]] = []  # the last row that is not blank, and the blank ones after it
         try:
             for row in reader:
                 if len(row) > width and "".join(row[width:]).strip():
@@ -103,8 +127,12 @@ def rewrite(path: Path, name: str, layout: Layout, copy: Path) -> Layout:
                         f"Line {line:,} of {name} has {len(row)} cells, but the header has {width}. "
                         f"Put double quotes around any value that holds {layout.separator!r}."
                     )
-                writer.writerow(row[:width])
+                if "".join(row).strip():
+                    writer.writerows(held)
+                    held.clear()
+                held.append(row[:width])
                 line = layout.lines_above + reader.line_num + 1
+            writer.writerows([] if layout.ends_in_total else held)
         except csv.Error:
             raise InputError(
                 f"Line {line:,} of {name} opens a double quote that does not close at the end of its cell. "
@@ -113,6 +141,35 @@ def rewrite(path: Path, name: str, layout: Layout, copy: Path) -> Layout:
         finally:
             csv.field_size_limit(limit)
     return Layout(layout.header, layout.separator, 1 + sum(name.count("\n") for name in layout.header.names))
+
+
+def _with_ending(path: Path, layout: Layout) -> Layout:
+    with path.open("rb") as file:
+        file.seek(max(path.stat().st_size - _TAIL, 0))
+        lines = [line.decode(errors="replace") for line in file.read().splitlines()]
+    filled = [line for line in lines if line.strip(f'{layout.separator}" ')]
+    last = next(_rows(filled[-1:], layout.separator, layout.spaced), (0, []))[1]
+    total = is_total(last + [""] * (len(layout.header.names) - len(last)))
+    return replace(
+        layout,
+        ends_blank=lines[-1:] != filled[-1:],
+        ends_in_total=total,
+        scannable=layout.scannable and not total,
+    )
+
+
+def _likely_types(layout: Layout, named: Mapping[str, str]) -> dict[str, type[pl.DataType]]:
+    """Guess which columns are plain numbers, which are quicker to count. Groups stay text: 01 is not 1."""
+    types = {}
+    for name, argument in named.items():
+        if argument in _PLAIN and (layout.separator != ";" or argument != "score"):
+            pattern, dtype = _PLAIN[argument]
+            at = layout.header.position(name, argument)
+            if layout.first_rows and all(
+                re.fullmatch(pattern, "".join(row[at : at + 1])) for row in layout.first_rows
+            ):
+                types[layout.header.names[at]] = dtype
+    return types
 
 
 def _rows(lines: list[str], separator: str, spaced: bool) -> Iterator[tuple[int, list[str]]]:
@@ -124,5 +181,5 @@ def _rows(lines: list[str], separator: str, spaced: bool) -> Iterator[tuple[int,
         return
 
 
-def _all_blank(columns: tuple[str, ...] | list[str]) -> pl.Expr:
+def _all_blank(columns: Sequence[str]) -> pl.Expr:
     return pl.all_horizontal(pl.col(column).str.strip_chars().fill_null("") == "" for column in columns)

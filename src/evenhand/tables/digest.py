@@ -10,6 +10,7 @@ import numpy as np
 
 from evenhand.core.counts import Counts
 from evenhand.core.errors import InputError
+from evenhand.tables.pooling import cell_of
 
 
 @dataclass(frozen=True)
@@ -55,10 +56,7 @@ class _OfCounts:
         import hashlib
 
         counts = self.counts
-        cell = counts.group.astype(np.int64)
-        for part, kinds in ((counts.label, 2), (counts.selected, 2), (counts.score_bin, 10)):
-            cell = cell if part is None else cell * kinds + part
-        people = np.bincount(cell, counts.people).astype(np.int64).tolist()
+        people = np.bincount(cell_of(counts), counts.people).astype(np.int64).tolist()
         return (hashlib.sha256(repr((counts.by, counts.groups, people)).encode()).hexdigest(),)
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -6,7 +6,7 @@ import shutil
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from pathlib import Path
 
@@ -54,7 +54,7 @@ class File:
             from evenhand.tables.workbook import read_workbook
 
             rows, header, sheet = read_workbook(self.path, self.name, named, options.get("sheet"))
-            return Table(nw.from_native(rows.lazy()), header, (self.name,), height=rows.height, sheet=sheet)
+            return replace(Table.of(rows, header), names=(self.name,), sheet=sheet)
         if options.get("sheet") is not None:
             raise InputError(f"{option('sheet')} is for workbooks, and {self.name} is not one. Leave it out.")
         if start.startswith(_PARQUET):
@@ -62,7 +62,7 @@ class File:
         with _decoding(self.name, options.get("encoding")):
             if match := _JSON.match(start):
                 return self._typed(self._json(spare, is_array=bool(match[2])), named)
-            return self._delimited(named, care, spare)
+            return self._delimited(named, options, care, spare)
 
     def _typed(self, frame: pl.LazyFrame, named: Mapping[str, str]) -> Table:
         frame = frame.with_columns(
@@ -83,21 +83,17 @@ class File:
         # A key or a type may first appear on the last line.
         return pl.scan_ndjson(path, schema=pl.scan_ndjson(path, infer_schema_length=None).collect_schema())
 
-    def _delimited(self, named: Mapping[str, str], care: Care, spare: Path) -> Table:
+    def _delimited(self, named: Mapping[str, str], options: InputOptions, care: Care, spare: Path) -> Table:
         path, layout = self.path, delimited.find_layout(self.path, self.name, named)
         if care is Care.REWRITTEN or not layout.scannable:
             path, layout = spare, delimited.rewrite(path, self.name, layout, spare)
-        height = None
         if path.stat().st_size <= SMALL_FILE:
-            rows = delimited.scan(path, layout).collect()
-            frame, height = rows.lazy(), rows.height
-        elif care is Care.NAMED_COLUMNS:
-            frame = delimited.scan(path, layout, [layout.header.find(*each) for each in named.items()])
+            table = Table.of(delimited.scan(path, layout).collect(), layout.header)
         else:
-            frame = delimited.scan(path, layout)
-        return Table(
-            nw.from_native(frame), layout.header, (self.name,), height=height, separator=layout.separator
-        )
+            is_quick = care is Care.NAMED_COLUMNS and not (layout.ends_blank or options.get("decimal"))
+            frame = nw.from_native(delimited.scan(path, layout, named if is_quick else None))
+            table = Table(frame, layout.header, first_rows=layout.first_rows)
+        return replace(table, names=(self.name,), separator=layout.separator)
 
 
 def unpacked(path: Path, name: str, encoding: str | None, spare: Path) -> Path:

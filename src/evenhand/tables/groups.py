@@ -11,7 +11,8 @@ from evenhand.tables.cells import Cells
 from evenhand.tables.coded import Coded
 from evenhand.tables.limits import MOST_SPELLINGS, check_groups
 from evenhand.tables.options import as_texts
-from evenhand.tables.reading import MOST_CELLS, Reading, bin_names, role
+from evenhand.tables.reading import Reading, bin_names, role
+from evenhand.tables.table import MOST_CELLS
 
 _DENSE = 1_000_000
 
@@ -39,7 +40,7 @@ def find_groups(reading: Reading, cells: Cells) -> Grouping:
     check_groups(roles, roles.within, list({group[len(roles.by) :] for group in raw}))
     people: Floats | None = cells.rows if cells.count is None else np.nan_to_num(cells.count)
     if people is not None:
-        sizes = np.bincount(codes, people)
+        sizes = np.bincount(codes, people).astype(np.float64)
     # Merge on one entry for each group, so that the cells are moved only once, if at all.
     merged = Counts(
         roles.grouping, tuple(raw), np.arange(len(raw)), people=sizes[used]

@@ -73,7 +73,10 @@ def _categories(name: str, column: Coded) -> Categorical:
         places = np.array([position.get(text or "", -1) for text in texts])
     else:
         spelled = Counts(
-            (name,), tuple((text,) for text in texts), np.arange(len(texts)), people=column.sizes[held] * 1.0
+            (name,),
+            tuple((text,) for text in texts),
+            np.arange(len(texts)),
+            people=column.sizes[held].astype(np.float64),
         )
         merged = spelled.with_spellings_merged()
         names = [text for (text,) in merged.groups if text is not None]

@@ -34,6 +34,8 @@ def columns_of(data: Any) -> tuple[Header, Callable[[int], Any]] | None:
     if isinstance(data, list) and data and all(isinstance(row, Mapping) for row in data):
         keys = dict.fromkeys(key for row in data for key in row)
         return columns_of({key: [row.get(key) for row in data] for key in keys})
+    if isinstance(data, np.ndarray | list | tuple):
+        return None
     frame = nw.from_native(data, pass_through=True)
     if isinstance(frame, nw.DataFrame):
         return Header.of(frame.columns), lambda position: frame[:, position].to_native()
@@ -51,7 +53,7 @@ def open_frame(data: Any, named: Mapping[str, str], loose: Loose, *, everything:
     columns = {header.names[at]: (f"data[{header.names[at]!r}]", take(at)) for at in positions}
     rows = frame_of({**columns, **loose})
     header = Header((*header.written, *loose), (*header.names, *loose))
-    return Table(nw.from_native(rows.lazy()), header, height=rows.height)
+    return Table.of(rows, header)
 
 
 def frame_of(columns: Loose) -> pl.DataFrame:

@@ -103,5 +103,6 @@ def _stacked(tables: list[Table]) -> Table:
         names=tuple(table.names[0] for table in tables),
         height=sum(heights) if len(heights) == len(tables) else None,
         separator=";" if any(table.separator == ";" for table in tables) else tables[0].separator,
+        rows=None,
         parts=tuple(map(nw.from_native, frames)),
     )

@@ -1,21 +1,19 @@
 """A table with its filter applied and its columns under the names of their roles, not yet read."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import narwhals as nw
-import numpy as np
+import polars as pl
 
-from evenhand.core.errors import InputError, listed
 from evenhand.core.names import fold, spell
-from evenhand.tables.coded import coded
 from evenhand.tables.numerals import MISSING_WORDS
 from evenhand.tables.options import InputOptions, as_texts
 from evenhand.tables.roles import Roles
+from evenhand.tables.sides import SIDE_OPTIONS
 from evenhand.tables.table import Frame, Table, collect, is_finite, steps
-
-MOST_CELLS = 2_000_000
-"""The most rows that any query brings back from an engine."""
+from evenhand.tables.where import narrowed
 
 NO_BIN, UNREADABLE = -1, -2
 
@@ -30,44 +28,60 @@ class Reading:
     table: Table
     roles: Roles
     options: InputOptions
-    frame: Frame
-    """The kept rows, with a Float64 column for each numeric role and an integer one for each of `bins`."""
     filtered: int
 
     @classmethod
     def of(cls, table: Table, roles: Roles, options: InputOptions) -> "Reading":
-        filtered = 0
-        if roles.where:
-            table, filtered = _narrowed(table.numbered(), roles)
-        frame = table.frame
-        for name in ("score", "count", "weight"):
-            if name in roles.single:
-                frame = table.with_number(frame, roles.single[name], role(name), whole=name == "count")
-        for name in ("count", "weight"):
-            if name in roles.single:
+        table, filtered = narrowed(table, roles.where) if roles.where else (table, 0)
+        return cls(table, roles, options, filtered)
+
+    @cached_property
+    def frame(self) -> Frame:
+        """The kept rows, with a Float64 column for each numeric role and an integer one for each bin."""
+        table, roles, frame = self.table, self.roles, self.table.frame
+        for name in self._numeric:
+            frame = table.with_number(frame, roles.single[name], role(name), whole=name == "count")
+            if name != "score":
                 number = nw.col(role(name))
                 valid = is_finite(number) & (number >= 0) & ((number % 1 == 0) if name == "count" else True)
                 frame = frame.with_columns(nw.when(valid.fill_null(False)).then(number).alias(role(name)))
         for position, column in enumerate(roles.grouping):
             if column in roles.bins:
-                unknown = as_texts(options.get("unknown"))
+                unknown = as_texts(self.options.get("unknown"))
                 frame = with_bin(table, frame, column, roles.bins[column], role(position), unknown)
-        return cls(table, roles, options, frame, filtered)
+        return frame
+
+    @cached_property
+    def key_columns(self) -> dict[str, str]:
+        """The columns whose distinct values matter: the groups, the label and the decision."""
+        roles = self.roles
+        keys = {role(at): role(at) if name in roles.bins else name for at, name in enumerate(roles.grouping)}
+        return keys | {role(name): roles.single[name] for name in SIDE_OPTIONS if name in roles.single}
 
     @property
     def keys(self) -> dict[str, nw.Expr]:
-        """The columns whose distinct values matter: the groups, the label and the decision."""
-        keys = {
-            role(position): nw.col(role(position) if column in self.roles.bins else column)
-            for position, column in enumerate(self.roles.grouping)
-        }
-        sided = [name for name in ("label", "decision") if name in self.roles.single]
-        return keys | {role(name): nw.col(self.roles.single[name]) for name in sided}
+        return {name: nw.col(column) for name, column in self.key_columns.items()}
 
     @property
     def numbers(self) -> dict[str, nw.Expr]:
-        names = [name for name in ("score", "count", "weight") if name in self.roles.single]
-        return {role(name): nw.col(role(name)) for name in names}
+        return {role(name): nw.col(role(name)) for name in self._numeric}
+
+    def rows(self) -> pl.DataFrame:
+        """Bring every row's keys and numbers into memory."""
+        held, columns = self.table.rows, self.key_columns
+        columns = columns | {role(name): self.roles.single[name] for name in self._numeric}
+        is_ready = not self.roles.bins and self._numeric in ([], ["score"])
+        if (
+            held is not None
+            and is_ready
+            and all(held[columns[role(name)]].dtype.is_float() for name in self._numeric)
+        ):
+            return pl.DataFrame({name: held[column] for name, column in columns.items()})
+        return collect(self.frame.select(**self.keys, **self.numbers))
+
+    @property
+    def _numeric(self) -> list[str]:
+        return [name for name in ("score", "count", "weight") if name in self.roles.single]
 
 
 def with_bin(
@@ -91,35 +105,3 @@ def with_bin(
 def bin_names(edges: list[float]) -> list[str]:
     texts = [spell(edge) for edge in edges]
     return [f"<{texts[0]}", *(f"{low}-<{high}" for low, high in pairwise(texts)), f">={texts[-1]}"]
-
-
-def _narrowed(table: Table, roles: Roles) -> tuple[Table, int]:
-    """Apply `where`. Spellings are matched here, on distinct values, and the engine is given the matches."""
-    keys = {}
-    for index, column in enumerate(roles.where):
-        keys |= {f"value{index}": nw.col(column), f"text{index}": nw.col(column).cast(nw.String)}
-    cells = collect(table.frame.select(**keys).group_by(*keys).agg(rows=nw.len()).head(MOST_CELLS + 1))
-    if cells.height > MOST_CELLS:
-        raise InputError(
-            f"where: {listed(roles.where)} has more than {MOST_CELLS:,} values. Filter beforehand."
-        )
-    frame, kept = table.frame, np.ones(cells.height, dtype=bool)
-    for index, (column, wanted) in enumerate(roles.where.items()):
-        values = coded(cells[f"value{index}"])
-        folded = {value: fold(value or "") for value in values.found}
-        if cells.height and (strangers := [text for text in wanted if fold(text) not in folded.values()]):
-            found = listed(sorted({spell(value or "") for value in folded}))
-            raise InputError(f"where: no row has {listed(strangers)} in {column!r}. Its values are {found}.")
-        keep = set(map(fold, wanted))
-        matches = values.among({value for value, key in folded.items() if key in keep})
-        texts = cells[f"text{index}"].filter(matches).unique()
-        matching = keys[f"text{index}"].is_in(texts.drop_nulls().to_list() or [""]).fill_null(False)
-        frame = frame.filter(matching | nw.col(column).is_null() if texts.has_nulls() else matching)
-        kept &= matches
-    if cells.height and not kept.any():
-        raise InputError(f"where: no row meets the conditions on {listed(roles.where)} together.")
-    rows = cells["rows"].to_numpy().astype(np.int64)
-    height = None if table.height is None else int(rows[kept].sum())
-    return replace(table, frame=frame, height=height, parts=table.parts or (table.frame,)), int(
-        rows[~kept].sum()
-    )

@@ -98,7 +98,9 @@ def _input_names(table: Table, roles: Roles, chosen: list[str] | None, excluded:
     if chosen is None:
         filters = [column for column, values in roles.where.items() if len(values) == 1]
         taken = {*roles.grouping, *roles.single.values(), *filters}
-        names = [name for name in header.names if name not in taken and not table.schema[name].is_nested()]
+        # A column with no name is a saved row number, or empty.
+        named = [name for name, text in zip(header.names, header.written, strict=True) if text.strip()]
+        names = [name for name in named if name not in taken and not table.schema[name].is_nested()]
     else:
         names = list(dict.fromkeys(header.find(name, "inputs") for name in chosen))
     left_out = {header.find(name, "exclude") for name in excluded}

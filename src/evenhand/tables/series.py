@@ -13,6 +13,7 @@ from narwhals.dependencies import is_pandas_index, is_pandas_series
 from evenhand.core.arrays import Ints
 from evenhand.core.errors import InputError
 from evenhand.core.names import spell
+from evenhand.tables.repeats import repeats
 
 _GLANCE = 2_000
 
@@ -67,6 +68,8 @@ def _from_pandas(values: Any) -> pl.Series:
         return pl.Series(values.array.__arrow_array__())
     if values.dtype.name == "category":
         return _spread(values.array.categories.to_numpy(), values.array.codes)
+    if values.dtype.kind == "O" and (found := repeats(np.asarray(values, dtype=object))):
+        return _spread(*found)
     codes, distinct = values.factorize()
     return _spread(distinct.to_numpy(), codes)
 
@@ -83,12 +86,8 @@ def _from_numpy(values: Any, argument: str) -> pl.Series:
         return _from_numbers(values)
     if values.dtype.kind == "M":
         return pl.Series(values.astype("datetime64[us]"))
-    if values.dtype.kind == "U" and len(values):
-        # A few words are found far faster by searching than by making a Python string of each row.
-        distinct = np.unique(values[:: len(values) // _GLANCE + 1])
-        codes = np.searchsorted(distinct[:-1], values)
-        if np.array_equal(distinct[codes], values):
-            return _spread(distinct, codes)
+    if values.dtype.kind in "UO" and (found := repeats(values)):
+        return _spread(*found)
     return _from_objects(values.tolist())
 
 
@@ -123,11 +122,13 @@ def _typed(values: list[Any]) -> pl.Series:
         return pl.Series(values, dtype=pl.Float32)
     if all(issubclass(kind, Real | Decimal) for kind in kinds) and max(map(abs, present)) < 2**53:
         return pl.Series([None if value is None else float(value) for value in values], dtype=pl.Float64)
-    if any(issubclass(kind, tuple) for kind in kinds):
+    if any(issubclass(kind, tuple | list | dict | set | np.ndarray) for kind in kinds):
         raise TypeError
     texts = pl.Series([text_of(value) for value in values], dtype=pl.String)
     return texts.cast(pl.Enum(texts.drop_nulls().unique())) if len(texts) <= _GLANCE else texts
 
 
 def _is_missing(value: Any) -> bool:
-    return value is None or type(value).__name__ == "NAType" or bool(value != value)
+    if value is None or type(value).__name__ == "NAType":
+        return True
+    return not isinstance(value, np.ndarray) and bool(value != value)

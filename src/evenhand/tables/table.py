@@ -20,6 +20,8 @@ ROW = "evenhand:row"
 FILE = "evenhand:file"
 """In a file's frame: the file's position in `Table.names`."""
 SAMPLE_ROWS = 10_000
+MOST_CELLS = 2_000_000
+"""The most counts that a query brings back from an engine."""
 
 Frame = nw.LazyFrame[Any]
 
@@ -40,6 +42,14 @@ class Table:
     decimal: str | None = None
     parts: tuple[Frame, ...] = ()
     """Each file's own frame, where there are several."""
+    rows: pl.DataFrame | None = None
+    """What `frame` holds, where that needs no query."""
+    first_rows: Sequence[Sequence[str]] = ()
+    """The start of a large CSV file, which costs nothing to look at."""
+
+    @classmethod
+    def of(cls, rows: pl.DataFrame, header: Header) -> "Table":
+        return cls(nw.from_native(rows.lazy()), header, height=rows.height, rows=rows)
 
     @cached_property
     def schema(self) -> nw.Schema:
@@ -82,7 +92,7 @@ class Table:
         """Number the rows before any are left out, for the sake of messages."""
         if not self.is_local or ROW in self.schema:
             return self
-        return replace(self, frame=nw.from_native(self.frame.to_native().with_row_index(ROW, 1)))
+        return replace(self, frame=nw.from_native(self.frame.to_native().with_row_index(ROW, 1)), rows=None)
 
     def place(self, row: dict[str, Any]) -> str:
         """Say where a row is, as words to follow its value. Nothing, where rows have no order."""

@@ -14,6 +14,7 @@ from evenhand.tables.delimited import HEADER_ROWS
 from evenhand.tables.paths import reason
 from evenhand.tables.series import text_of, to_series
 from evenhand.tables.table import ROW
+from evenhand.tables.totals import is_total
 
 
 def read_workbook(
@@ -32,11 +33,13 @@ def read_workbook(
     rows = chosen.to_python(skip_empty_area=False)
     _fill_merged(rows, chosen, top)
     header = Header.of(map(text_of, rows[top]))
-    numbered = [
+    numbered: list[tuple[Any, ...]] = [
         (number, *(None if cell == "" else cell for cell in row))
         for number, row in enumerate(rows[top + 1 :], start=1)
         if any(not isinstance(cell, str) or cell.strip() for cell in row)
     ]
+    if numbered and is_total(rows[top + numbered[-1][0]]):
+        numbered.pop()
     names = (ROW, *header.names)
     columns = list(zip(*numbered, strict=True)) or [()] * len(names)
     frame = pl.DataFrame({name: to_series(cells, name) for name, cells in zip(names, columns, strict=True)})

@@ -59,8 +59,8 @@ def csv_text(records: Records) -> str:
     names = _names(records)
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(map(_cell, names))
-    writer.writerows([_cell(record.get(name)) for name in names] for record in records)
+    writer.writerow(map(defused, names))
+    writer.writerows([defused(record.get(name)) for name in names] for record in records)
     return text.getvalue()
 
 
@@ -88,11 +88,12 @@ def _names(records: Records) -> list[str]:
     return list(dict.fromkeys(name for record in records for name in record))
 
 
-def _cell(value: Any) -> Any:
+def defused(value: Any) -> Any:
+    """Give a cell that a spreadsheet will show, not run."""
     if not isinstance(value, str):
         return None if value != value else value
-    defused = "'" + value if _FORMULA.match(value) and not _SIGNED_NUMBER.fullmatch(value) else value
-    return re.sub(r"\r\n?", "\n", defused)  # csv quotes only the line end that it writes itself
+    text = "'" + value if _FORMULA.match(value) and not _SIGNED_NUMBER.fullmatch(value) else value
+    return re.sub(r"\r\n?", "\n", text)  # csv quotes only the line end that it writes itself
 
 
 def _holds(source: Path, target: Path) -> bool:
