@@ -11,7 +11,7 @@ import polars as pl
 from evenhand.core.arrays import Floats
 from evenhand.core.errors import InputError
 from evenhand.tables.table import Table
-from evenhand.tables.writing import _cell as defused
+from evenhand.tables.writing import defused
 
 Batches = Iterable[tuple[pl.DataFrame, Floats]]
 
