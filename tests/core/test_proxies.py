@@ -207,3 +207,9 @@ def test_one_group_is_refused():
 
 def test_no_columns_together_are_a_guess(mixed):
     assert ProxyCheck(*mixed).together([]).auc.value == pytest.approx(0.5)
+
+
+def test_columns_whose_names_differ_only_in_case_stay_apart(random):
+    group = random.random(2_000) < 0.5
+    result = find_proxies([text("x", group), text("X", ~group), text("", ~group)], groups(group))
+    assert [column.auc.value for column in result.columns] == [1, 1, 1]

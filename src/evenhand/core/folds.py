@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from math import prod
 from typing import Self
-from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +27,6 @@ class Sample:
 
     counts: Counts
     columns: tuple[Distinct, ...]
-    inputs: tuple[Input, ...]
     whole_rows: bool
     """The people of a counted row stay together, and are one observation."""
 
@@ -90,7 +88,7 @@ def take_sample(inputs: Sequence[Input], counts: Counts, wanted: Bools) -> Sampl
         and bool(counts.people.max() > 1)
         and any(column.measures_rows for column in columns)
     )
-    return Sample(counts, columns, tuple(inputs), whole_rows)
+    return Sample(counts, columns, whole_rows)
 
 
 def deal(sample: Sample, columns: Sequence[Levels], outcome: Ints, folds: int) -> Dealt:
@@ -99,10 +97,10 @@ def deal(sample: Sample, columns: Sequence[Levels], outcome: Ints, folds: int) -
     people = np.ones(len(counts)) if counts.people is None else counts.people
     units = np.ones(len(counts)) if sample.whole_rows else people
     unit_weight = (people if counts.weight is None else counts.weight) / units
+    # Rows that are alike get one key, and the keys' order is a shuffle that depends only on the content.
     key = _mixed(np.arange(int(outcome.max()) + 1, dtype=np.uint64))[outcome]
-    for column in columns:
-        salt = np.uint64(crc32(fold(column.name).encode(errors="replace")) << 32)
-        key += _mixed(np.arange(column.size, dtype=np.uint64) + salt)[column.codes]
+    for place, column in enumerate(sorted(columns, key=lambda column: (fold(column.name), column.name)), 1):
+        key += _mixed(np.arange(column.size, dtype=np.uint64) + np.uint64(place << 32))[column.codes]
     if sample.whole_rows:
         key += _mixed(people.astype(np.float64).view(np.uint64))
     if counts.weight is not None:

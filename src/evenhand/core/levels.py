@@ -81,7 +81,7 @@ class Distinct:
         never_repeats = bool(self.rows.sum() >= _FEWEST_IDENTIFIED and self.rows.max() == 1)
         if values is None or not never_repeats:
             return never_repeats
-        return self.whole and len(values) ** 2 / 2 >= _CHANCE_REPEATS * float(values[-1] - values[0])
+        return self.whole and len(values) ** 2 / 2 >= _CHANCE_REPEATS * (float(values[-1]) - float(values[0]))
 
     def in_ranges(self, most: int) -> Levels:
         """Cut numbers into about `most` ranges, under 255, of equal size. Categories stay as they are."""

@@ -5,13 +5,13 @@ from math import nan
 
 import numpy as np
 
-from evenhand.core.arrays import Floats
+from evenhand.core.arrays import Bools, Floats
 from evenhand.core.counts import Counts
 from evenhand.core.errors import InputError, listed, option
 from evenhand.core.evidence import FOLDS, Evidence, joint_aucs
 from evenhand.core.folds import Progress, check_width, deal, dot, take_sample
 from evenhand.core.giveaways import giveaways
-from evenhand.core.inputs import Input, Numeric
+from evenhand.core.inputs import Input
 from evenhand.core.intervals import Estimate, check_confidence, normal_quantile
 from evenhand.core.levels import Distinct, Levels
 from evenhand.core.names import fold, group_name
@@ -51,10 +51,11 @@ class ProxyCheck:
     def column(self, name: str) -> Proxy:
         index = self._position[name]
         kind, strength = self._reading(name)
-        column, counts = self.sample.inputs[index], self.sample.counts
-        pearson = nan
-        if isinstance(column, Numeric) and len(self.compared) == 2:
-            pearson = correlation(column.values, 1.0 * (counts.group == self.compared[1]), counts.mass)
+        counts, pearson = self.sample.counts, nan
+        if len(self.compared) == 2:
+            pearson = _pearson(
+                self.sample.columns[index].levels, counts.group == self.compared[1], counts.mass
+            )
         levels = self._readings[index][kind]
         values = giveaways(levels, self._dealt, counts, self._confidence) if strength.clear else ()
         return Proxy(name, kind, strength, pearson, values)
@@ -127,16 +128,17 @@ def find_proxies(
     )
 
 
-def correlation(x: Floats, y: Floats, weight: Floats | None) -> float:
-    """Give Pearson's r over the rows where x is known."""
-    if not (known := np.isfinite(x)).all():
-        x, y, weight = x[known], y[known], None if weight is None else weight[known]
-    if not len(x) or x.min() == x.max():
+def _pearson(column: Levels, member: Bools, weight: Floats | None) -> float:
+    """Give Pearson's r between a column's distinct numbers and membership, where the number is known."""
+    if column.starts is None or len(column.starts) < 2:
         return nan
-    x = x / np.abs(x).max()
-    x, y = x - np.average(x, weights=weight), y - np.average(y, weights=weight)
-    weighted_x, weighted_y = (x, y) if weight is None else (weight * x, weight * y)
-    return float(np.clip(divide(dot(weighted_x, y), np.sqrt(dot(weighted_x, x) * dot(weighted_y, y))), -1, 1))
+    table = np.bincount(member * column.size + column.codes, weight, 2 * column.size).reshape(2, -1)[:, :-1]
+    others, members = table / table.sum()
+    everyone = others + members
+    x = column.starts / np.abs(column.starts).max()
+    x -= dot(everyone, x)
+    spread = np.sqrt(dot(everyone, x * x) * members.sum() * others.sum())
+    return float(np.clip(divide(dot(members, x), spread), -1, 1))
 
 
 def _compared_groups(counts: Counts, min_group: int) -> list[int]:

@@ -3,7 +3,7 @@
 from math import isnan
 
 from evenhand.core.comparison import Direction
-from evenhand.core.scan.findings import Finding, Scan, Tally
+from evenhand.core.scan.findings import Finding, Scan
 from evenhand.core.scan.power import POWER
 from evenhand.core.source import Source
 from evenhand.text.conditions import reading_notes, short_condition
@@ -13,7 +13,7 @@ from evenhand.text.numbers import UNDEFINED, people, percent, points
 from evenhand.text.scan_findings import findings, limits, metric_name, searched
 from evenhand.text.source import left_out, opening, positive_meaning
 
-_LONGEST_LABEL = 48
+_LONGEST_LABEL = 120
 
 
 def scan_document(scan: Scan, source: Source, selection_is: Direction | None, lang: Language) -> Document:
@@ -43,12 +43,10 @@ def _subgroups(scan: Scan, lang: Language) -> list[Block]:
         return []
     name = metric_name(scan.metric, lang)
     name = name[0].upper() + name[1:]
-    dots = [_dot(lang.pick("Everyone", "전체"), scan.overall, 7)]
-    rows = []
+    dots, rows = [], []
     for rank, finding in enumerate(scan.findings, 1):
         subgroup = "; ".join(short_condition(condition, lang) for condition in finding.conditions)
-        label = subgroup if len(subgroup) <= _LONGEST_LABEL else subgroup[: _LONGEST_LABEL - 1] + "…"
-        dots.append(_dot(f"{rank}. {label}", finding.inside, 0 if finding.side == scan.sides[0] else 2))
+        dots.append(_dot(f"{rank}. {subgroup}", finding, scan.sides.index(finding.side)))
         rows.append([str(rank), subgroup, people(finding.n), *_cells(finding)])
     columns = lang.pick(
         ["", "Subgroup", "People", name, "Count", "Elsewhere"],
@@ -61,22 +59,21 @@ def _subgroups(scan: Scan, lang: Language) -> list[Block]:
         "절반에서 구했습니다. 하위 집단끼리 겹칠 수 있습니다.",
     )
     caption = lang.pick(
-        "Each subgroup’s rate and its interval. The dashed line is everyone’s rate.",
-        "하위 집단별 비율과 신뢰구간. 점선은 전체의 비율입니다.",
+        "Each subgroup’s rate and its interval. The grey tick is the rate elsewhere.",
+        "하위 집단별 비율과 신뢰구간. 회색 눈금은 나머지 사람들의 비율입니다.",
     )
-    datasets: dict[str, list[Record]] = {
-        "rows": dots,
-        "rules": [{"value": scan.overall.rate.value}],
-        "domain": [{"value": 0.0}],
+    chart = Chart("subgroups", {"rows": dots}, caption, {"x": name})
+    return [chart, Table(columns, rows, note=note, text_columns=2)]
+
+
+def _dot(name: str, finding: Finding, series: int) -> Record:
+    return {
+        "name": name if len(name) <= _LONGEST_LABEL else name[: _LONGEST_LABEL - 1] + "…",
+        **finding.inside.rate.to_dict(),
+        "elsewhere": finding.elsewhere.rate.value,
+        "text": percent(finding.inside.rate.value),
+        "series": series,
     }
-    return [
-        Chart("intervals", datasets, caption, {"x": name}),
-        Table(columns, rows, note=note, text_columns=2),
-    ]
-
-
-def _dot(name: str, tally: Tally, series: int) -> Record:
-    return {"name": name, **tally.rate.to_dict(), "text": percent(tally.rate.value), "series": series}
 
 
 def _cells(finding: Finding) -> list[str]:

@@ -8,9 +8,13 @@ from sklearn.metrics import confusion_matrix
 
 from evenhand import InputError
 from evenhand.core.counts import Counts
+from evenhand.core.folds import Dealt
 from evenhand.core.inputs import Categorical, Numeric
 from evenhand.core.levels import Condition
+from evenhand.core.scan.confirm import confirm
+from evenhand.core.scan.halves import Half
 from evenhand.core.scan.run import scan_subgroups
+from evenhand.core.scan.search import Span
 
 N = 20_000
 
@@ -204,3 +208,11 @@ def test_a_rate_that_cannot_be_computed_is_refused(table):
         scan_subgroups(columns(table), decided(yes, yes), "fpr")
     with pytest.raises(InputError, match="--label"):
         scan_subgroups(columns(table), decided(None, yes))
+
+
+def test_a_condition_that_the_other_half_does_not_bear_out_is_dropped(random):
+    job, race = random.integers(2, size=(2, 4_000))
+    everyone = Dealt(np.arange(4_000), np.ones(4_000, int), *np.ones((3, 4_000)), weighted=False)
+    half = Half(everyone, [job, race], random.random(4_000) < np.where(job, 0.4, 0.1))
+    (kept,) = confirm([((Span(0, 1, 1), Span(1, 0, 0)), "higher")], half, 0.95)
+    assert kept.subgroup == (Span(0, 1, 1),)

@@ -41,14 +41,14 @@ class Half:
 
     def p_value(self, inside: Bools, side: Side) -> float:
         """Test one side exactly. Weights make fractions of people, which are rounded against the finding."""
-        sides = [self.effective(inside), self.effective(~inside)]
-        (high, high_size), (low, low_size) = sides if side == "higher" else sides[::-1]
+        parts = [self.effective(inside), self.effective(~inside)]
+        (high, high_size), (low, low_size) = parts if side == "higher" else parts[::-1]
         n_high, n_low = floor(high_size + _ROUNDING), floor(low_size + _ROUNDING)
         k_high, k_low = floor(high * n_high + _ROUNDING), ceil(low * n_low - _ROUNDING)
         return fisher_exact(k_high, n_high, k_low, n_low, "greater")
 
-    def excess_given(self, inside: Bools, others: Sequence[Bools]) -> float:
-        """Give the z-score of the subgroup's hits, among people who are in the same ones of the others."""
+    def excess_given(self, inside: Bools, others: Sequence[Bools], side: Side) -> float:
+        """Give a z-score for being worse than people who are in the same ones of the other subgroups."""
         stratum = np.zeros(len(inside), np.intp)
         for other in others:
             stratum = 2 * stratum + other
@@ -57,7 +57,8 @@ class Half:
         rate = (np.bincount(stratum, weight * self.hit) / total)[stratum]
         apart = inside - (np.bincount(stratum, weight * inside) / total)[stratum]
         variance = self._design_effect * dot(self.dealt.weight_squared, apart**2 * rate * (1 - rate))
-        return dot(weight, apart * (self.hit - rate)) / sqrt(variance) if variance > _ROUNDING else 0.0
+        z = dot(weight, apart * (self.hit - rate)) / sqrt(variance) if variance > _ROUNDING else 0.0
+        return z if side == "higher" else -z
 
     def effective(self, inside: Bools) -> tuple[float, float]:
         """Give the rate of some entries, and their effective sample size."""

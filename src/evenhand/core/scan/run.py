@@ -1,19 +1,18 @@
 """The scan from start to end: deal, search, confirm, merge."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from itertools import count
 
 import numpy as np
 
-from evenhand.core.arrays import Bools
 from evenhand.core.counts import Counts
 from evenhand.core.errors import InputError, option
 from evenhand.core.folds import Progress, check_width, deal, dot, take_sample
 from evenhand.core.inputs import Input
-from evenhand.core.intervals import check_confidence, normal_quantile
+from evenhand.core.intervals import check_confidence
 from evenhand.core.levels import Condition, Levels
 from evenhand.core.names import fold
+from evenhand.core.scan.confirm import confirm
 from evenhand.core.scan.findings import Detectable, Finding, Scan
 from evenhand.core.scan.halves import Half
 from evenhand.core.scan.metrics import OUTSIDE, Side, check_metric, outcomes, worse_sides
@@ -31,17 +30,6 @@ from evenhand.core.scan.search import (
 MOST_COLUMNS = 200
 _RANGES = 100
 _FEWEST_PEOPLE = 10
-_SAME_PEOPLE = 0.5  # subgroups that share this much of their union are one finding
-
-
-@dataclass(frozen=True, eq=False)
-class _Confirmed:
-    subgroup: Subgroup
-    side: Side
-    inside: Bools
-    """Its entries in the confirming half."""
-    p_value: float
-    merged: list[Subgroup] = field(default_factory=list)
 
 
 def scan_subgroups(
@@ -111,7 +99,7 @@ def scan_subgroups(
                 p_value=found.p_value,
                 merged=tuple(_conditions(other, columns) for other in found.merged),
             )
-            for found in _confirm(candidates, confirming, confidence)
+            for found in confirm(candidates, confirming, confidence)
         ),
         detectable=tuple(
             Detectable(share, round(share * rows), side, detectable_rate(rate, effective_size, share, side))
@@ -155,31 +143,6 @@ def _strength(subgroup: Subgroup, side: Side, columns: Sequence[Levels], both: H
     rate = dot(weight, bad) / float(weight.sum())
     evidence = excess_evidence(dot(weight, inside & bad), rate * dot(weight, inside), rate, len(subgroup))
     return float(evidence) - cost(subgroup, columns)
-
-
-def _confirm(candidates: Sequence[tuple[Subgroup, Side]], half: Half, confidence: float) -> list[_Confirmed]:
-    """Test each candidate, strongest first. One that the earlier ones explain joins the nearest of them."""
-    # Each test is one side of a two-sided one, as the limits of an interval are.
-    correction = 2 * len(candidates)
-    kept: list[_Confirmed] = []
-    for subgroup, side in candidates:
-        inside = members(subgroup, half.codes)
-        p_value = min(correction * half.p_value(inside, side), 1.0)
-        if p_value > 1 - confidence:
-            continue
-        people = half.dealt.people
-        alike = [other for other in kept if other.side == side]
-        overlaps = [
-            dot(people, inside & other.inside) / dot(people, inside | other.inside) for other in alike
-        ]
-        if any(overlaps):
-            excess = half.excess_given(inside, [other.inside for other in alike])
-            adds = (excess if side == "higher" else -excess) > -normal_quantile((1 - confidence) / correction)
-            if max(overlaps) >= _SAME_PEOPLE or not adds:
-                alike[int(np.argmax(overlaps))].merged.append(subgroup)
-                continue
-        kept.append(_Confirmed(subgroup, side, inside, p_value))
-    return kept
 
 
 def _conditions(subgroup: Subgroup, columns: Sequence[Levels]) -> tuple[Condition, ...]:

@@ -1,0 +1,96 @@
+import json
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+import evenhand
+from evenhand import InputError
+from evenhand.core.scan.metrics import METRICS
+
+
+@pytest.fixture
+def frame():
+    random = np.random.default_rng(0)
+    job, age = random.choice(["nurse", "miner", "clerk"], 6_000), random.integers(20, 60, 6_000)
+    label = random.random(6_000) < 0.3
+    wrong = random.random(6_000) < np.where((job == "miner") & (age >= 45), 0.6, 0.05)
+    return pd.DataFrame({"job": job, "age": age, "y": label * 1, "d": (label ^ wrong) * 1})
+
+
+def scan(data, **options):
+    return evenhand.scan(data, **{"label": "y", "decision": "d", **options})
+
+
+def figures(result):
+    return {key: value for key, value in json.loads(result.to_json()).items() if key != "source"}
+
+
+def test_a_finding_reads_as_a_sentence_with_its_counts(frame):
+    result = scan(frame)
+    (finding,) = result.to_dict()["findings"]
+    assert finding["conditions"] == [{"column": "age", "at_least": 45}, {"column": "job", "value": "miner"}]
+    assert finding["n"] == len(frame.query("job == 'miner' and age >= 45"))
+    rate = finding["rate"]
+    assert (
+        f"The error rate is higher where age is 45 or more and job is miner ({finding['n']} people). "
+        f"Of {rate['denominator']} people checked, {rate['numerator']} got a wrong decision: "
+        f"{rate['value']:.1%} ({rate['low']:.1%} to {rate['high']:.1%})"
+    ) in result.to_text()
+
+
+def test_every_way_to_give_the_table_agrees(frame, tmp_path):
+    frame.sort_values(["y", "d"]).to_csv(tmp_path / "people.csv", index=False)
+    expected = figures(scan(frame))
+    assert figures(scan(tmp_path / "people.csv")) == expected
+    assert figures(scan(pl.from_pandas(frame).lazy())) == expected
+    assert figures(scan(frame.assign(d=frame["d"] * 0.9), decision=None, score="d")) == expected
+    assert figures(scan(frame.value_counts().reset_index(), count="count")) == expected
+    assert (
+        figures(evenhand.scan(label=frame["y"], decision=frame["d"], inputs=frame[["job", "age"]]))
+        == expected
+    )
+
+
+@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("lang", ["en", "ko"])
+def test_every_metric_has_its_sentences(frame, metric, lang):
+    frame["y"] |= frame["age"] < 25
+    result = scan(frame, metric=metric)
+    assert f"{result.findings[0].inside.rate.value:.1%}" in result.to_text(lang)
+
+
+def test_one_side_of_the_table_is_enough_for_its_own_rate(frame):
+    assert scan(frame.drop(columns="y"), label=None, metric="selection_rate").findings
+    assert "Selected" not in scan(frame.drop(columns="d"), decision=None, metric="base_rate").to_text()
+
+
+def test_nothing_found_says_what_could_have_been_missed(frame):
+    result = scan(frame, where="job=nurse")
+    assert not result.findings
+    assert "could have been missed even with its error rate as high as" in result.to_text()
+    assert "too little data to tell" in scan(frame[:12]).to_text()
+    assert result.to_frame()["subgroup"].to_list() == ["everyone"]
+
+
+def test_extreme_numbers_give_a_defined_result(frame):
+    frame["age"] = (frame["age"] + np.linspace(0, 0.9, len(frame)) - 40) * 8e306
+    assert scan(frame).findings[0].inside.rate.value > 0.5
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"bins": "age=30"}, "--bins .* cannot apply"),
+        ({"unknown": "?"}, "--unknown .* cannot apply"),
+        ({"metric": "f1"}, "metric must be one of 'error_rate'"),
+        ({"label": None}, "--label"),
+        ({"decision": None}, "--decision"),
+        ({"exclude": ["job", "age"]}, "no column is left"),
+        ({"selection_is": "good"}, "selection_is must be"),
+    ],
+)
+def test_bad_input_is_refused(frame, options, message):
+    with pytest.raises(InputError, match=message):
+        scan(frame, **options)
