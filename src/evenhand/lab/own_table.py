@@ -1,0 +1,118 @@
+"""A user's table as the lab's dataset."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from evenhand.chapters.dataset import Dataset
+from evenhand.core.counts import MAX_GROUPS, Counts, too_many_groups
+from evenhand.core.encoder import Encoder
+from evenhand.core.errors import InputError, listed
+from evenhand.core.inputs import Categorical
+from evenhand.core.names import group_name
+from evenhand.core.screening import screen
+from evenhand.core.source import Source
+from evenhand.tables.options import InputOptions
+from evenhand.tables.rows import read_rows
+from evenhand.text.language import Language
+from evenhand.text.lessons.subject import Subject
+from evenhand.text.source import left_out
+
+FEWEST_ROWS, MOST_ROWS = 50, 200_000
+
+
+def read_dataset(
+    data: Any,
+    *,
+    by: Sequence[str],
+    label: str,
+    inputs: Sequence[str] | None = None,
+    exclude: Sequence[str] = (),
+    options: InputOptions,
+) -> Dataset:
+    if unusable := [name for name in ("count", "weight") if name in options]:
+        raise InputError(
+            f"--{unusable[0]}: the lab samples and drops single people, so it needs one unweighted row for "
+            "each. `evenhand mitigate` and `evenhand audit` take counts and weights."
+        )
+    rows = read_rows(
+        data, by=by, label=label, inputs=inputs, exclude=exclude, options=options, most_rows=MOST_ROWS
+    )
+    _check_size(len(rows.counts))
+    screened = screen(rows.inputs, rows.counts, named=inputs is not None)
+    counts = _in_one_column(rows.counts)
+    groups = tuple(name for (name,) in counts.groups if name is not None)
+    _check_contrast(counts, groups, label)
+    (name,) = counts.by
+    the_group = Categorical(
+        name, np.where(counts.group < len(groups), counts.group.astype(np.intp), -1), groups
+    )
+    columns = [*(column for column in screened.inputs if column.name != name), the_group]
+    Encoder.fit(columns)  # refuses now what some seed or switch would otherwise refuse in the page
+    names = tuple(column.name for column in columns)
+    subject = Subject(
+        file=", ".join(rows.source.names) or "stdin",
+        rows=len(counts),
+        by=name,
+        label=rows.source.options["label"],
+        positive=[str(value) for value in rows.source.options["positive"]],
+        groups=groups,
+        sizes=counts.sizes[: len(groups)].astype(int).tolist(),
+        inputs=names,
+        switched_on=names[:-1],
+        remarks={lang: _remarks(rows.source, screened.ids, lang) for lang in Language},
+    )
+    return Dataset(subject, counts, columns)
+
+
+def _check_size(rows: int) -> None:
+    if rows > MOST_ROWS:
+        raise InputError(
+            f"The table has more than {MOST_ROWS:,} rows, the most that the lab takes into a browser. "
+            "Choose some with --where, or use `evenhand mitigate`, which has no such limit."
+        )
+    if rows < FEWEST_ROWS:
+        raise InputError(
+            f"The table has {rows} rows, and the lab needs at least {FEWEST_ROWS} to split three ways. "
+            "`evenhand audit` takes a table of any size."
+        )
+
+
+def _check_contrast(counts: Counts, groups: Sequence[str], label: str) -> None:
+    if len(groups) < 2:
+        raise InputError(
+            f"--by: the lab compares groups, and {counts.by[0]!r} has only "
+            f"{listed(groups) or 'empty values'}. Choose another column."
+        )
+    if len(groups) > MAX_GROUPS:
+        raise too_many_groups(counts.by)
+    assert counts.label is not None
+    if counts.label.all() or not counts.label.any():
+        raise InputError(
+            f"--label: every row of {label!r} has the same outcome, so a model has nothing to learn."
+        )
+
+
+def _in_one_column(counts: Counts) -> Counts:
+    """Cross several `by` columns into one. Groups with any unknown part become one, which comes last."""
+    names = [None if None in group else group_name(group) for group in counts.groups]
+    present = dict.fromkeys(name for name, size in zip(names, counts.sizes, strict=True) if size)
+    ordered = sorted(present, key=lambda name: name is None)
+    position = {name: index for index, name in enumerate(ordered)}
+    moves = np.array([position.get(name, 0) for name in names])
+    return replace(
+        counts,
+        by=(" × ".join(counts.by),),
+        groups=tuple((name,) for name in ordered),
+        group=moves[counts.group],
+    )
+
+
+def _remarks(source: Source, ids: Sequence[str], lang: Language) -> str:
+    names = lang.listing(ids)
+    without_ids = (
+        lang.pick(f"Left out as IDs: {names}.", f"ID로 보여 입력에서 뺀 열: {names}.") if ids else ""
+    )
+    return f"{left_out(source, lang)} {without_ids}".strip()

@@ -1,0 +1,70 @@
+// Talks to the worker. One message is under way at a time and only the newest request waits behind it,
+// so answers arrive in order and a dragged slider builds no queue.
+
+const STALLED_MS = 90_000;
+const QUIET_MS = 200; // slow curves wait until the controls have been still for this long
+
+export function startEngine({ wheel, onStage, onAnswer, onFailure }) {
+  let waiting = null;
+  let working = true;
+  let unfinished = false;
+  let quiet;
+  let stalled;
+
+  // A worker from a blob inherits the page's content security policy. One from a URL would not.
+  const source = `import ${JSON.stringify(new URL("worker.js", import.meta.url).href)};`;
+  const worker = new Worker(URL.createObjectURL(new Blob([source], { type: "text/javascript" })), {
+    type: "module",
+  });
+
+  function send(message) {
+    working = true;
+    worker.postMessage(message);
+  }
+
+  function next(delay) {
+    clearTimeout(quiet);
+    if (working) return;
+    if (waiting) {
+      send({ call: "answer", request: waiting });
+      waiting = null;
+    } else if (unfinished) {
+      quiet = setTimeout(() => send({ call: "work" }), delay);
+    }
+  }
+
+  function watchForStall() {
+    clearTimeout(stalled);
+    stalled = setTimeout(() => onFailure("stalled", ""), STALLED_MS);
+  }
+
+  worker.onerror = (event) => {
+    clearTimeout(stalled);
+    onFailure("boot", event.message ?? "");
+  };
+  worker.onmessage = async ({ data }) => {
+    clearTimeout(stalled);
+    if (data.stage) {
+      watchForStall();
+      return onStage(data.stage);
+    }
+    if (data.failed) {
+      onFailure(data.failed, data.detail);
+      if (data.failed === "boot") return;
+      unfinished = false;
+    } else if (data.reply) {
+      const reply = JSON.parse(data.reply);
+      unfinished = reply.unfinished;
+      if (reply.lesson) await onAnswer(reply);
+    }
+    working = false;
+    next(data.call === "work" ? 0 : QUIET_MS);
+  };
+
+  watchForStall();
+  worker.postMessage({ call: "boot", wheel });
+  return (request) => {
+    waiting = request;
+    next();
+  };
+}

@@ -1,0 +1,70 @@
+// A figure: its charts, its legend, and the table of the same rows with a CSV download.
+
+import { swatch, table } from "./blocks.js";
+import { h, keptList, same, setText } from "./dom.js";
+import { plot } from "./plot.js";
+
+// A spreadsheet would run a name that starts like a formula.
+const defused = (text) => (/^[=+\-@\t\r]/.test(text) ? `'${text}` : text);
+const csvField = (value) => (typeof value === "string" ? `"${defused(value).replaceAll('"', '""')}"` : (value ?? ""));
+
+function written(value) {
+  if (value === null) return "—";
+  return typeof value === "number" && !Number.isInteger(value) ? value.toFixed(3) : String(value);
+}
+
+export function figure(shown, context) {
+  const { words } = context;
+  const heading = h("p", { class: "heading" });
+  const legend = h("ul", { class: "legend" });
+  const panels = h("div", { class: "panels" });
+  const caption = h("figcaption", { class: "note" });
+  const filling = h("p", { class: "filling" }, words.filling);
+  const holder = h("div");
+  const details = h(
+    "details",
+    { ontoggle: fillTable },
+    h("summary", {}, words.data_table),
+    h("button", { type: "button", onclick: download }, words.download),
+    holder,
+  );
+  const setPanels = keptList(panels, (chart) => plot(chart, context, () => shown.picks));
+  let keys;
+
+  function rows() {
+    const records = shown.panels.flatMap((chart) => chart.datasets[shown.dataset]);
+    return records.map((record) => Object.keys(shown.columns).map((field) => record[field]));
+  }
+
+  function fillTable() {
+    if (!details.open) return;
+    const columns = Object.values(shown.columns);
+    const lines = rows();
+    const text_columns = Math.max(1, lines[0]?.findIndex((value) => typeof value !== "string") ?? 1);
+    holder.replaceChildren(table({ columns, rows: lines.map((row) => row.map(written)), text_columns }));
+  }
+
+  function download() {
+    const lines = [Object.values(shown.columns), ...rows()].map((row) => `${row.map(csvField).join(",")}\r\n`);
+    // The byte order mark makes Excel read Korean as UTF-8.
+    const href = URL.createObjectURL(new Blob(["\ufeff", ...lines], { type: "text/csv" }));
+    h("a", { href, download: `evenhand-${shown.name}.csv` }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  }
+
+  const key = ({ name, series, mark }) => h("li", {}, mark ? h("i", { class: `key ${mark}` }) : swatch(series), name);
+  const node = h("figure", { "data-name": shown.name }, heading, legend, filling, panels, details, caption);
+  return {
+    node,
+    update(next) {
+      shown = next;
+      setText(heading, next.title);
+      setText(caption, next.caption);
+      filling.hidden = !next.filling;
+      if (!same(keys, next.keys)) legend.replaceChildren(...(keys = next.keys).map(key));
+      fillTable();
+      return setPanels(next.panels);
+    },
+    close: () => setPanels([]),
+  };
+}

@@ -1,0 +1,92 @@
+// Joins the address, the controls, the worker and the article. Every statistic comes from Python.
+
+import { addressOf, readAddress, stopWriting, writeAddress } from "./address.js";
+import { article } from "./article.js";
+import { startEngine } from "./engine.js";
+import { frame } from "./frame.js";
+
+const built = JSON.parse(document.getElementById("built").textContent);
+const languages = Object.keys(built.words);
+const chapters = Object.keys(built.lessons[languages[0]]);
+const main = document.querySelector("main");
+
+const state = {};
+let latest = 0; // the number of the newest request
+let live = false;
+let shown = null;
+
+const page = frame(built, {
+  link: (changes) => addressOf({ ...state, ...changes }),
+  go(changes) {
+    writeAddress(Object.assign(state, changes), { newEntry: "chapter" in changes });
+    page.damaged([]);
+    refresh();
+    if ("chapter" in changes) scrollTo(0, 0);
+  },
+});
+
+const ask = startEngine({
+  wheel: built.wheel,
+  onStage: page.stage,
+  async onAnswer({ id, lang, lesson, settings, damaged }) {
+    if (lesson.name !== state.chapter || lang !== state.lang) return;
+    if (id === latest) {
+      state.settings = settings;
+      writeAddress(state);
+      if (damaged.length) page.damaged([...state.damaged, ...damaged]);
+    }
+    await draw(lesson);
+    if (id !== latest) return;
+    live = true;
+    page.stage("live");
+    page.show(state);
+    main.classList.remove("stale");
+    main.setAttribute("aria-busy", "false");
+  },
+  onFailure(kind, detail) {
+    page.failed(kind, detail);
+    main.setAttribute("aria-busy", "false");
+  },
+});
+
+function change(changes) {
+  const merged = Object.entries({ ...state.settings, ...changes });
+  state.settings = Object.fromEntries(merged.filter(([, value]) => value !== null));
+  main.classList.add("stale");
+  request();
+}
+
+function request() {
+  if (!page.broken()) main.setAttribute("aria-busy", "true");
+  ask({ id: ++latest, chapter: state.chapter, lang: state.lang, settings: state.settings });
+}
+
+function draw(lesson) {
+  if (shown?.chapter !== state.chapter || shown.lang !== state.lang) {
+    const arrived = shown && shown.chapter !== state.chapter;
+    shown?.close();
+    const context = { words: built.words[state.lang], specs: built.specs, change, held: () => state.settings };
+    shown = { chapter: state.chapter, lang: state.lang, ...article(lesson, context) };
+    main.replaceChildren(shown.node);
+    if (arrived) main.focus({ preventScroll: true });
+  }
+  return shown.update(lesson);
+}
+
+function refresh() {
+  const atDefaults = Object.keys(state.settings).length === 0;
+  page.show(state);
+  main.classList.toggle("stale", !atDefaults);
+  if (atDefaults || !live) draw(built.lessons[state.lang][state.chapter]);
+  request();
+}
+
+function followAddress() {
+  stopWriting();
+  Object.assign(state, readAddress(chapters, languages));
+  refresh();
+  page.damaged(state.damaged);
+}
+
+addEventListener("popstate", followAddress);
+followAddress();

@@ -1,0 +1,74 @@
+"""The page as files: its text and default results, its scripts and charts, and the Python that it runs."""
+
+import json
+from collections.abc import Iterator, Mapping
+from io import BytesIO
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from jinja2 import Environment
+
+import evenhand
+from evenhand.chapters.bench import Bench
+from evenhand.chapters.contents import Chapter
+from evenhand.chapters.dataset import Dataset
+from evenhand.chapters.session import FINISHED_FILE, TABLE_FILE, to_json
+from evenhand.lab.page_charts import chart_files
+from evenhand.lab.runtime import NUMPY_WHEEL
+from evenhand.text.language import Language
+from evenhand.text.lessons.chrome import chrome
+from evenhand.text.lessons.shared import CHAPTERS
+
+POLICY = (
+    "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src 'self' blob:; connect-src 'self'; "
+    "style-src 'self'; img-src 'self'; base-uri 'none'; form-action 'none'"
+)
+_PACKAGE = Path(evenhand.__file__).parent
+_PAGE = _PACKAGE / "lab" / "page"
+_IN_THE_BROWSER = ("core", "text", "chapters")
+_LOADED_LATER = ("worker.js", "vega.js")
+
+
+def page_files(dataset: Dataset | None = None) -> dict[str, bytes]:
+    """Build the page for Adult, or for a user's table. Nothing of a user's table is written to disk."""
+    dataset = dataset or Dataset.adult()
+    bench = Bench(dataset, patient=True)
+    chapters = [Chapter.run(name, bench, dataset.subject.defaults) for name in CHAPTERS]
+    files = {path.name: path.read_bytes() for path in sorted(_PAGE.glob("*.*")) if path.suffix != ".jinja"}
+    files |= chart_files()
+    built = {
+        "wheel": NUMPY_WHEEL,
+        "words": {lang: chrome(lang) for lang in Language},
+        "lessons": {lang: {chapter.name: chapter.lesson(lang) for chapter in chapters} for lang in Language},
+        "specs": json.loads(files.pop("specs.json")),
+    }
+    template = Environment(autoescape=True).from_string((_PAGE / "index.html.jinja").read_text("utf-8"))
+    index = template.render(
+        policy=POLICY,
+        words=built["words"],
+        # With no "<" left in it, nothing in the JSON can end its script element.
+        built=to_json(built).replace("<", "\\u003c"),
+        styles=[name for name in files if name.endswith(".css")],
+        modules=[name for name in files if name.endswith(".js") and name not in _LOADED_LATER],
+    )
+    bundle = {**dict(_python(dataset)), FINISHED_FILE: json.dumps(bench.finished).encode()}
+    return {"index.html": index.encode(), **files, "evenhand.zip": _zipped(bundle)}
+
+
+def _python(dataset: Dataset) -> Iterator[tuple[str, bytes]]:
+    paths = [_PACKAGE / "__init__.py"]
+    paths += sorted(path for layer in _IN_THE_BROWSER for path in (_PACKAGE / layer).rglob("*.py"))
+    if dataset.subject.is_adult:
+        paths += [_PACKAGE / "data" / name for name in ("adult.npz", "README.md")]
+    else:
+        yield TABLE_FILE, dataset.pack()
+    for path in paths:
+        yield path.relative_to(_PACKAGE.parent).as_posix(), path.read_bytes()
+
+
+def _zipped(files: Mapping[str, bytes]) -> bytes:
+    zipped = BytesIO()
+    with ZipFile(zipped, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(ZipInfo(name), content, ZIP_DEFLATED)  # undated, so that exports are repeatable
+    return zipped.getvalue()

@@ -1,0 +1,187 @@
+"""Chapter 4's comparison: the baseline and the three fixes, side by side."""
+
+from evenhand.core.changes import Change
+from evenhand.core.intervals import Estimate
+from evenhand.core.mitigation import METHODS
+from evenhand.text.document import Chart, Record, Table
+from evenhand.text.lessons.blocks import EVERYONE, Experiment, Figure, Key, MarkedTable, Tile, Tiles
+from evenhand.text.lessons.controls import Preset, Presets, Slider
+from evenhand.text.lessons.facts import MitigationFacts
+from evenhand.text.lessons.settings import RANGES
+from evenhand.text.lessons.shared import GROUP_METRICS, frame, metric_rows, row_name
+from evenhand.text.lessons.voice import Voice, headline, plotted, written
+from evenhand.text.mitigation_terms import method_name
+from evenhand.text.numbers import decimal, people
+
+SERIES = {method: EVERYONE + index for index, method in enumerate(METHODS)}
+_FIXES = METHODS[1:]
+_AXIS_STEPS = {"demographic_parity": 0.05, "accuracy": 1, "equalized_odds": 0.1}
+
+
+def name_of(method: str, v: Voice) -> str:
+    """Name a method by its stage, as this chapter does."""
+    return v.pick("Post-processing", "후처리") if method == "thresholds" else method_name(method, v.lang)
+
+
+def comparison_experiment(facts: MitigationFacts, v: Voice) -> Experiment:
+    presets = [Preset(f"λ = {value}", {"strength": value}) for value in ("0", "0.25", "1", "5")]
+    note = v.pick(
+        "λ drives the penalty and post-processing. Reweighing has no strength.",
+        "λ는 벌점과 후처리에만 적용됩니다. 재가중에는 강도가 없습니다.",
+    )
+    return Experiment(
+        v.pick("Turn up the strength", "완화 강도 높여 보기"),
+        v.pick(
+            "Raise λ from 0. Which method closes the DP gap first, and how large must λ be for the other "
+            "to catch up? Then look at the EO gap, which nobody asked them to protect.",
+            "λ를 0에서부터 올려 보세요. 어느 방법이 DP 격차를 먼저 줄이나요? 다른 방법이 따라잡으려면 λ가 "
+            "얼마나 커야 하나요? 그런 다음, 아무도 지켜 달라고 하지 않은 EO 격차를 보세요.",
+        ),
+        [Slider.of("strength", v.pick("Strength, λ", "완화 강도 λ"), v.settings), Presets(presets, note)],
+        _finding(facts, v),
+        [_tiles(facts, v), _paths(facts, v), _table(facts, v)],
+    )
+
+
+def _finding(facts: MitigationFacts, v: Voice) -> str:
+    def moved(metric: str, direction: int) -> str:
+        """Name the fixes under which a metric visibly moved this way, or give nothing."""
+        before = headline(facts.audits["baseline"], metric)
+        after = {method: headline(facts.audits[method], metric) for method in _FIXES}
+        methods = [
+            method
+            for method, value in after.items()
+            if direction * (value - before) > 0 and written(metric, value) != written(metric, before)
+        ]
+        return v.lang.listing([_in_sentence(method, v) for method in methods])
+
+    claims = [
+        (
+            moved("demographic_parity", -1),
+            "The DP gap narrows under {}.",
+            "DP 격차가 줄어든 방법은 {}입니다.",
+        ),
+        (moved("demographic_parity", 1), "The DP gap widens under {}.", "DP 격차가 커진 방법은 {}입니다."),
+        (moved("accuracy", -1), "Accuracy falls under {}.", "정확도는 {}에서 떨어졌습니다."),
+        (moved("equalized_odds", 1), "The EO gap widens under {}.", "EO 격차는 {}에서 커졌습니다."),
+    ]
+    sentences = [v.pick(en, ko).format(methods) for methods, en, ko in claims if methods]
+    nothing = v.pick("No method changes the DP gap.", "어느 방법도 DP 격차를 바꾸지 못했습니다.")
+    strength = decimal(v.settings.strength, 2)
+    start = v.pick(
+        f"Here is λ = {strength} against the baseline, on the evaluation rows.",
+        f"λ = {strength}일 때 평가 집합에서 기본 모델과 비교한 결과입니다.",
+    )
+    return " ".join([start, *(sentences or [nothing])])
+
+
+def _in_sentence(method: str, v: Voice) -> str:
+    return v.pick("the " if method == "penalty" else "", "") + name_of(method, v).lower()
+
+
+def _tiles(facts: MitigationFacts, v: Voice) -> Tiles:
+    def tile(method: str) -> Tile:
+        gap, accuracy = (
+            written(name, headline(facts.audits[method], name)) for name in ("demographic_parity", "accuracy")
+        )
+        return Tile(
+            name_of(method, v),
+            gap,
+            v.pick(f"DP gap, at {accuracy} accuracy", f"DP 격차 · 정확도 {accuracy}"),
+            SERIES[method],
+        )
+
+    return Tiles([tile(method) for method in METHODS])
+
+
+def _paths(facts: MitigationFacts, v: Voice) -> Figure:
+    ends = RANGES["strength"][:2]
+
+    def panel(metric: str) -> Chart:
+        def point(method: str, strength: float, value: float | None) -> Record:
+            y = plotted(metric, value)
+            return {
+                "metric": title,
+                "name": name_of(method, v),
+                "series": SERIES[method],
+                "x": strength,
+                "y": y,
+                "low": y,
+                "high": y,
+            }
+
+        title = v.metric(metric) + (", %" if metric == "accuracy" else "")
+        now = [
+            point(method, v.settings.strength, headline(facts.audits[method], metric)) for method in METHODS
+        ]
+        curve = [{**flat, "x": end} for flat in now[:2] for end in ends]
+        curve += [
+            point(method, stop.strength, getattr(stop, metric))
+            for method, stops in facts.paths.items()
+            for stop in stops
+        ]
+        values = [each["y"] for each in (*curve, *now)] + ([] if metric == "accuracy" else [0])
+        return Chart(
+            "paths",
+            {"curve": curve, "now": now, "frame": frame(ends, values, 1, _AXIS_STEPS[metric])},
+            title,
+            {"x": "λ"},
+        )
+
+    headings = v.pick(["Metric", "Method", "λ", "Value"], ["지표", "방법", "λ", "값"])
+    return Figure(
+        "paths",
+        v.pick("Each method’s path as λ grows", "λ가 커질 때 각 방법이 가는 길"),
+        v.pick(
+            "Evaluation rows. The λ axis is stretched near 0. The paths are for understanding: a λ for "
+            "real use would be chosen on the calibration rows.",
+            "평가 집합 기준. λ 축은 0 근처를 넓혀 그렸습니다. 이 그림은 이해를 위한 것이며, 실제로 쓸 λ는 "
+            "보정 집합에서 골라야 합니다.",
+        ),
+        [Key(name_of(method, v), SERIES[method]) for method in METHODS],
+        [panel(metric) for metric in _AXIS_STEPS],
+        "curve",
+        dict(zip(["metric", "name", "x", "y"], headings, strict=True)),
+        filling=not facts.paths_complete,
+    )
+
+
+def _table(facts: MitigationFacts, v: Voice) -> MarkedTable:
+    groups = range(len(v.subject.groups))
+    columns = {
+        method: metric_rows(facts.audits[method], groups, (*GROUP_METRICS, "ece"), v) for method in METHODS
+    }
+
+    def cell(method: str, metric: str, group: int | None) -> str:
+        value, before = columns[method][metric, group], columns["baseline"][metric, group]
+        if method == "baseline":
+            return written(metric, value)
+        change = _change(facts.changes[method], metric, group, v)
+        return f"{written(metric, value)}\n{v.change(metric, value - before)}{'*' if change.low > 0 or change.high < 0 else ''}"
+
+    rows = [[row_name(*key, v), *(cell(method, *key) for method in METHODS)] for key in columns["baseline"]]
+    count = people(facts.audits["baseline"].overall.n)
+    note = v.pick(
+        f"The {count} evaluation rows. Under each value is its change from the baseline; pt is percentage "
+        "points. * marks a change whose interval excludes 0. ECE has no interval. ",
+        f"평가 집합 {count}행 기준. 값 아래의 숫자는 기본 모델 대비 변화이고, *는 변화의 구간이 0을 "
+        "포함하지 않는다는 표시입니다. ECE에는 구간이 없습니다. ",
+    )
+    table = Table(
+        [v.pick("Metric", "지표"), *(name_of(method, v) for method in METHODS)],
+        rows,
+        v.pick("Every metric, and its change", "모든 지표와 그 변화"),
+        note + v.dash_note,
+    )
+    return MarkedTable(
+        table, [None if group is None else v.series(group) for _, group in columns["baseline"]]
+    )
+
+
+def _change(change: Change, metric: str, group: int | None, v: Voice) -> Estimate:
+    known = (
+        {**change.overall, **change.gaps}
+        if group is None
+        else change.groups.get((v.subject.groups[group],), {})
+    )
+    return known.get(metric, Estimate())

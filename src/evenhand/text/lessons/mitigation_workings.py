@@ -1,0 +1,112 @@
+"""Chapter 4's look inside each fix: the weights, the loss and the thresholds."""
+
+from evenhand.core.loss import LossTerms
+from evenhand.text.document import Table
+from evenhand.text.lessons.blocks import Experiment, Formula, MarkedTable
+from evenhand.text.lessons.facts import MitigationFacts
+from evenhand.text.lessons.voice import Voice
+from evenhand.text.numbers import decimal, people, percent
+
+
+def workings_experiment(facts: MitigationFacts, v: Voice) -> Experiment:
+    bce = v.moves(facts.baseline_loss.bce, facts.loss.bce, lambda value: decimal(value, 4))
+    distance = v.moves(*(loss.disparity**0.5 for loss in (facts.baseline_loss, facts.loss)), decimal)
+    return Experiment(
+        v.pick("Look inside each fix", "각 방법의 속 들여다보기"),
+        v.pick(
+            "Which rows does reweighing count more than once, and why those? As λ grows, which term of the "
+            "loss pays for the other? Which group’s threshold moves further from 0.5?",
+            "재가중은 어떤 행의 비중을 키우나요? 왜 그 행일까요? λ가 커질 때 손실의 어느 항이 대가를 "
+            "치르나요? 어느 집단의 기준값이 0.5에서 더 멀어지나요?",
+        ),
+        [],
+        v.pick(
+            "Under the penalty, the distance between the groups’ mean scores on the training rows "
+            f"{distance}. The binary cross-entropy (BCE), which measures how badly the scores fit the "
+            f"labels, {bce}.",
+            f"벌점을 주면 학습 집합에서 집단 간 평균 점수의 차이는 {distance}. 점수가 레이블과 얼마나 "
+            f"어긋나는지 재는 이진 교차 엔트로피(BCE)는 {bce}.",
+        ),
+        [_weights(facts, v), _loss(facts.loss, v), _thresholds(facts, v)],
+    )
+
+
+def _series(v: Voice) -> list[int]:
+    return [v.series(group) for group in range(len(v.subject.groups))]
+
+
+def _weights(facts: MitigationFacts, v: Voice) -> MarkedTable:
+    def cell(group: int, label: int) -> str:
+        rows = people(facts.training[group, label])
+        return f"{decimal(facts.weights[group, label])}\n" + v.pick(f"{rows} rows", f"{rows}행")
+
+    table = Table(
+        [v.pick("Group", "집단"), "Y = 0", "Y = 1"],
+        [[v.group(group), cell(group, 0), cell(group, 1)] for group in range(len(v.subject.groups))],
+        v.pick("The data: reweighing’s weights", "데이터 단계: 재가중의 가중치"),
+        v.pick(
+            "Training rows. A row of group a and label y weighs P(a)·P(y) / P(a, y), so a combination that "
+            "is rarer than independence would make it weighs more than 1. ",
+            "학습 집합 기준. 집단이 a, 레이블이 y인 행의 가중치는 P(a)·P(y) / P(a, y)입니다. 둘이 독립일 "
+            "때보다 드문 조합은 1보다 큰 가중치를 받습니다. ",
+        )
+        + v.dash_note,
+    )
+    return MarkedTable(table, _series(v))
+
+
+def _loss(loss: LossTerms, v: Voice) -> Formula:
+    total, difference = v.pick(("loss", "(difference in mean p̂)²"), ("손실", "(평균 p̂의 차이)²"))
+    note = v.pick("Training rows.", "학습 집합 기준.")
+    if len(v.subject.groups) > 2:
+        note += v.pick(
+            " The square is the mean over all pairs of groups.", " 제곱은 모든 집단 쌍에 대한 평균입니다."
+        )
+    return Formula(
+        v.pick("The training: the penalty’s loss", "학습 단계: 벌점을 더한 손실"),
+        [
+            f"{decimal(loss.total, 4)}\n{total}",
+            "=",
+            f"{decimal(loss.bce, 4)}\nBCE",
+            "+",
+            f"{decimal(loss.ridge, 4)}\n‖w‖²/2n",
+            "+",
+            f"{decimal(loss.strength, 2)}\nλ",
+            "×",
+            f"{decimal(loss.disparity, 4)}\n{difference}",
+        ],
+        note,
+    )
+
+
+def _thresholds(facts: MitigationFacts, v: Voice) -> MarkedTable:
+    before, after = (v.results(facts.audits[method]) for method in ("baseline", "thresholds"))
+    on_grid = len(v.subject.groups) == 2
+    rows = [
+        [
+            v.group(group),
+            decimal(facts.thresholds[group], 2 if on_grid else 3),
+            *(percent(results[group].rates["selection_rate"].value) for results in (before, after)),
+        ]
+        for group in range(len(v.subject.groups))
+    ]
+    among = (
+        v.pick("Of the 289 pairs", "289가지 조합 가운데")
+        if on_grid
+        else v.pick("Of all thresholds", "가능한 모든 기준값 가운데")
+    )
+    table = Table(
+        v.pick(
+            ["Group", "Threshold", "Selected at 0.50", "Selected now"],
+            ["집단", "기준값", "0.50일 때 선정률", "지금 선정률"],
+        ),
+        rows,
+        v.pick("The decision: post-processing’s thresholds", "판정 단계: 후처리가 고른 기준값"),
+        v.pick(
+            f"{among}, these have the least (1 − accuracy) + λ·(DP gap) on the calibration rows. The "
+            "selection rates are on the evaluation rows.",
+            f"{among} 보정 집합에서 (1 − 정확도) + λ·(DP 격차)가 가장 작은 것입니다. 선정률은 평가 집합 "
+            "기준입니다.",
+        ),
+    )
+    return MarkedTable(table, _series(v))
