@@ -24,6 +24,7 @@ from evenhand.tables.rows import read_rows
 from evenhand.text.document import Document, Record
 from evenhand.text.language import Language
 from evenhand.text.mitigation import mitigation_document
+from evenhand.views.progress import progress
 
 MOST_PEOPLE = 20_000_000
 """The limit for a table with `count`, whose people each become a row."""
@@ -120,7 +121,8 @@ def mitigate(
         ids = f" ({listed(screened.ids)} looked like IDs)" if screened.ids else ""
         raise InputError(f"No column is left for a model to read{ids}. Name some with {option('inputs')}.")
     experiment = Experiment(counts, screened.inputs, Split.draw(len(counts), seed), min_group)
-    fixes = compare_fixes(experiment, constraint, float(strength), comparison)
+    with progress("Fitting models") as report:
+        fixes = compare_fixes(experiment, constraint, float(strength), comparison, report)
     names = tuple(column.name for column in screened.inputs)
     return MitigationResult(fixes, names, screened.ids, int(seed), rows.source)
 

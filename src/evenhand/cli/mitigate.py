@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 from evenhand.api.mitigate import mitigate
+from evenhand.cli.columns import Exclude, Inputs, column_names
 from evenhand.cli.options import OUTPUT, READING, By, Confidence, Files, Output, Reading, SelectionIs
 from evenhand.cli.output import check_output, show
 
@@ -15,8 +16,8 @@ def run(
     *,
     by: By,
     label: Annotated[str, Parameter(help="The column that holds the true outcome.")],
-    inputs: tuple[str, ...] = (),
-    exclude: tuple[str, ...] = (),
+    inputs: Inputs = (),
+    exclude: Exclude = (),
     constraint: Literal["demographic_parity", "equal_opportunity", "equalized_odds"] = "demographic_parity",
     strength: float = 1.0,
     seed: int = 0,
@@ -31,8 +32,6 @@ def run(
     Trains a logistic regression on 60% of the rows, tunes the fixes on 20%, and judges them on the rest.
 
     Args:
-        inputs: The columns that the models read, as in age,income. By default, all others but IDs.
-        exclude: Columns that the models must not read, as in name,notes.
         constraint: The gap that the fixes are tuned for.
         strength: Tuning minimises (1 − accuracy) + strength × gap.
         seed: Shuffles the rows before they are split.
@@ -43,8 +42,8 @@ def run(
         files,
         by=by,
         label=label,
-        inputs=_names(inputs) or None,
-        exclude=_names(exclude),
+        inputs=column_names(inputs) or None,
+        exclude=column_names(exclude),
         constraint=constraint,
         strength=strength,
         seed=seed,
@@ -54,7 +53,3 @@ def run(
         **reading.given(),
     )
     show(result, output)
-
-
-def _names(given: tuple[str, ...]) -> list[str]:
-    return [name for names in given for name in names.split(",") if name.strip()]

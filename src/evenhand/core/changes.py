@@ -10,7 +10,7 @@ import numpy as np
 from evenhand.core.arrays import Bools, Floats
 from evenhand.core.comparison import Comparison
 from evenhand.core.confusion import COLUMN, effective_sample
-from evenhand.core.contrasts import Limits, difference
+from evenhand.core.contrasts import Limits, difference, gap
 from evenhand.core.counts import Counts
 from evenhand.core.intervals import Estimate, clopper_pearson
 from evenhand.core.names import Group
@@ -147,9 +147,13 @@ def _gap_change(pairs: _Pairs, rates: tuple[str, ...], tail: float) -> Estimate:
     gap is the difference between some two groups. So the change is at least the least, over old pairs, of
     that one new difference minus the old. The new pair was picked by eye, so the level is divided among all
     pairs. The upper end is the same with before and after swapped.
+
+    With many groups that is wide even when few decisions changed, so part of the level goes to a second
+    bound: a gap cannot move by more than two groups' changes differ.
     """
     groups = len(pairs.mass)
-    strict = tail / max(groups * (groups - 1) * len(rates), 1)
+    spare = tail / 5 if groups > 2 else 0.0
+    strict = (tail - spare) / max(groups * (groups - 1) * len(rates), 1)
     old, new, change = (
         Limits(*np.stack(part, axis=1))
         for part in zip(*(pairs.limits(rate, strict) for rate in rates), strict=True)
@@ -159,7 +163,10 @@ def _gap_change(pairs: _Pairs, rates: tuple[str, ...], tail: float) -> Estimate:
         return Estimate()
     undone = Limits(-change.value, -change.high, -change.low)
     low, high = _least_rise(old, new, change), -_least_rise(new, old, undone)
-    return Estimate(value, max(min(low, value), -1.0), min(max(high, value), 1.0))
+    most = 1.0
+    if spare and not np.isnan(change.value).any():
+        most = max(gap(moved, moved).high for moved in (pairs.limits(rate, spare)[2] for rate in rates))
+    return Estimate(value, max(min(low, value), -most), min(max(high, value), most))
 
 
 def _least_rise(old: Limits, new: Limits, change: Limits) -> float:

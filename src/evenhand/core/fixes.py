@@ -1,6 +1,6 @@
 """Tune each fix on calibration rows, and judge it once on evaluation rows."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -22,6 +22,9 @@ from evenhand.core.thresholds.penalised import penalised_thresholds
 
 STRENGTHS = (0, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 7, 10, 15, 20, 30, 50, 100)
 """The penalty's strengths that tuning tries."""
+
+Report = Callable[[int, int], None]
+"""Hears how many fits are done, of how many."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,11 +80,13 @@ class Fixes:
         return {**tuning, "split": dict(self.sizes), "methods": methods}
 
 
-def compare_fixes(experiment: Experiment, constraint: str, strength: float, comparison: Comparison) -> Fixes:
+def compare_fixes(
+    experiment: Experiment, constraint: str, strength: float, comparison: Comparison, report: Report
+) -> Fixes:
     _check_labels(experiment.train.counts)
     scored = experiment.for_thresholds()
     _check_groups(experiment, scored, constraint)
-    path, chosen, penalised = _tune_penalty(experiment, constraint, strength)
+    path, chosen, penalised = _tune_penalty(experiment, constraint, strength, report)
     thresholds: Floats = np.maximum(penalised_thresholds(scored, constraint, strength), 0)
     thresholds[~experiment.compared] = 0.5
 
@@ -112,12 +117,13 @@ def compare_fixes(experiment: Experiment, constraint: str, strength: float, comp
 
 
 def _tune_penalty(
-    experiment: Experiment, constraint: str, price: float
+    experiment: Experiment, constraint: str, price: float, report: Report
 ) -> tuple[tuple[Step, ...], Step, Model]:
     """Give the path, and its cheapest step with that step's model. Ties go to the weaker penalty."""
     path: list[Step] = []
     for strength, model in zip(STRENGTHS, experiment.penalty_path(STRENGTHS, constraint), strict=True):
         path.append(experiment.step(strength, experiment.calibration.decided(model), constraint))
+        report(len(path), len(STRENGTHS))
         if min(path, key=lambda step: round(step.cost(price), 12)) is path[-1]:
             best = path[-1], model
     return tuple(path), *best

@@ -77,7 +77,7 @@ def _loss(design: Matrix, label: Bools, weight: Floats | None, penalty: Penalty 
 
 def _fit(loss: Loss, start: Model | None) -> Model:
     parameters = np.zeros(loss.design.width + 1)
-    positive, negative = loss.share @ loss.label, loss.share @ ~loss.label
+    negative, positive = np.bincount(loss.label, loss.share, 2)
     if not (positive and negative):
         parameters[0] = _CERTAIN * np.sign(positive - negative)
         return Model(float(parameters[0]), parameters[1:], loss.at(parameters).terms)

@@ -61,7 +61,7 @@ class Loss:
         logit -= likelier
         means = self.disparity.means(probability) if self.disparity else np.zeros(0)
         terms = LossTerms(
-            bce=float(self.share @ logit),
+            bce=float(np.einsum("i,i", self.share, logit)),  # BLAS would wake its threads for this
             ridge=self.ridge * float(parameters[1:] @ parameters[1:]) / 2,
             disparity=self.disparity.value(means) if self.disparity else 0.0,
             strength=self.strength,

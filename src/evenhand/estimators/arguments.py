@@ -1,21 +1,23 @@
 """Check and read what `fit` is given besides X: labels, groups and weights."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence, Sized
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from sklearn.utils import _safe_indexing, column_or_1d, indexable
 from sklearn.utils.multiclass import check_classification_targets
 
 from evenhand.core.arrays import Bools, Floats, Ints
 from evenhand.core.errors import InputError, listed
+from evenhand.core.inputs import Categorical, Input
 from evenhand.core.names import Group, fold, group_name
 from evenhand.tables.options import as_list
-from evenhand.tables.rows import read_groups
+from evenhand.tables.rows import read_groups, read_inputs
 from evenhand.tables.sides import find_sides
 
 _GLANCE = 1_000
+_CELLS_AT_ONCE = 1_000_000
 
 
 def is_frame(X: Any) -> bool:
@@ -24,6 +26,8 @@ def is_frame(X: Any) -> bool:
 
 def split_groups(X: Any, by: Any, sensitive_features: Any, needed: bool = True) -> tuple[Any, Any]:
     """Give the inputs and the groups, which are either the `by` columns of X or `sensitive_features`."""
+    if hasattr(X, "collect") and not isinstance(X, Sized):
+        raise InputError("X is a lazy frame, and an estimator needs its rows. Collect it first.")
     if by is None:
         if sensitive_features is None and needed:
             raise InputError(
@@ -57,7 +61,33 @@ def _column_names(X: Any) -> list[Any]:
     return list(getattr(X, "column_names", None) or X.columns)
 
 
+def frame_inputs(X: Any, categorical: Collection[str] = ()) -> list[Input]:
+    """Read a dataframe. A large one is read a few columns at a time, so that their copies do not pile up."""
+    width = len(X.columns)
+    step = max(_CELLS_AT_ONCE // max(len(X), 1), 1)
+    inputs = []
+    for start in range(0, width, step):
+        part = X if step >= width else _safe_indexing(X, list(range(width))[start : start + step], axis=1)
+        inputs += [_narrowed(column) for column in read_inputs(part, categorical)]
+    if len({column.name for column in inputs}) < width:
+        raise InputError("X has columns whose names differ only in spaces. Give each its own name.")
+    return inputs
+
+
+def _narrowed(column: Input) -> Input:
+    if isinstance(column, Categorical) and len(column.categories) < 2**15:
+        return replace(column, codes=column.codes.astype(np.int16))
+    return column
+
+
+def _is_columns(values: Any) -> bool:
+    """Tell a mapping of group columns from a sparse matrix, some of which are mappings too."""
+    return isinstance(values, Mapping) and not hasattr(values, "shape")
+
+
 def take_rows(values: Any, rows: Ints) -> Any:
+    if _is_columns(values):
+        return {name: take_rows(column, rows) for name, column in values.items()}
     return None if values is None else _safe_indexing(indexable(values)[0], rows)
 
 
@@ -79,9 +109,12 @@ def check_paired(**arguments: Any) -> None:
 
 
 def _length(values: Any) -> int:
-    if sparse.issparse(values):
-        return values.shape[0]
-    return len(values) if isinstance(values, Sequence) or is_frame(values) else (np.shape(values) or [1])[0]
+    if _is_columns(values):
+        return _length(next(iter(values.values()), ()))
+    if isinstance(values, Sized) and not hasattr(values, "shape"):
+        return len(values)
+    shape = values.shape if hasattr(values, "shape") else np.asarray(values).shape
+    return shape[0] if shape else 1
 
 
 def class_codes(y: Any) -> tuple[Any, Ints]:
@@ -156,8 +189,8 @@ def group_codes(sensitive_features: Any) -> tuple[tuple[Group, ...], Ints]:
 
 def needs_two_groups(groups: Sequence[Group]) -> None:
     if len(groups) < 2:
-        found = listed(map(group_name, groups)) or "none"
-        raise InputError(f"sensitive_features must hold at least two groups to compare. Found: {found}.")
+        found = f"only {group_name(groups[0])!r}" if groups else "none"
+        raise InputError(f"sensitive_features must hold at least two groups to compare, and has {found}.")
 
 
 def needs_comparison(

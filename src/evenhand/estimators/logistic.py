@@ -19,6 +19,7 @@ from evenhand.core.loss import sigmoid
 from evenhand.core.penalty import Penalty, check_penalty
 from evenhand.estimators.arguments import (
     check_paired,
+    frame_inputs,
     group_codes,
     is_frame,
     needs_comparison,
@@ -28,7 +29,6 @@ from evenhand.estimators.arguments import (
     without_groups,
 )
 from evenhand.estimators.sparse import SparseDesign
-from evenhand.tables.rows import read_inputs
 
 _FAR = 1e3
 """A column this many deviations from zero is centred, or its spread would be lost to rounding."""
@@ -154,7 +154,7 @@ class FairLogisticRegression(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         self.encoder_: Encoder | None = None
         if is_frame(X):
             validate_data(self, X, skip_check_array=True)
-            inputs = read_inputs(X)
+            inputs = frame_inputs(X)
             self.encoder_ = Encoder.fit(inputs, weight)
             return self.encoder_.encode(inputs, len(X)), np.zeros(len(self.encoder_.names))
         matrix = validate_data(self, X, accept_sparse="csr", dtype=np.float64)
@@ -173,7 +173,7 @@ class FairLogisticRegression(ClassifierMixin, BaseEstimator):  # type: ignore[mi
             raise InputError(f"X must be a dataframe, as it was in fit, not a {type(X).__name__}.")
         validate_data(self, X, skip_check_array=True, reset=False)
         categorical = [one.name for one in self.encoder_.categories]
-        return self.encoder_.encode(read_inputs(X, categorical=categorical), len(X))
+        return self.encoder_.encode(frame_inputs(X, categorical), len(X))
 
 
 def _matrix(X: Any) -> Matrix:

@@ -9,6 +9,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from evenhand.core import reweighing
 from evenhand.core.arrays import Floats
+from evenhand.core.errors import InputError
 from evenhand.core.names import group_name
 from evenhand.estimators.arguments import (
     check_paired,
@@ -38,6 +39,8 @@ def _weigh(
 ) -> tuple[Floats, dict[tuple[str, Any], float]]:
     classes, label = class_codes(y)
     check_paired(y=y, sensitive_features=sensitive_features, sample_weight=sample_weight)
+    if len(classes) < 2:
+        raise InputError("y has one class or none, and reweighing needs at least two.")
     groups, group = group_codes(sensitive_features)
     needs_two_groups(groups)
     weight = read_weight(sample_weight, label)

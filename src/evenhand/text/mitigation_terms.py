@@ -51,7 +51,8 @@ def setback_words(setback: Setback, lang: Language) -> str:
     else:
         rate, group = terms.name(setback.name, lang).lower(), group_name(setback.group)
         what = lang.pick(f"the {rate} for {group}", f"{group} 집단의 {rate}")
-    amount = _in_points(setback.change)[0]
+    change = 100 * setback.change.value
+    amount = signed(change, 1 if abs(change) >= 0.05 else 3)
     return what + lang.pick(f" ({amount})", f"({amount}%p)")
 
 

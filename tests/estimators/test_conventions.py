@@ -1,0 +1,118 @@
+"""What scikit-learn expects of every estimator."""
+
+import pickle
+from zlib import crc32
+
+import numpy as np
+import pytest
+from scipy import sparse
+from sklearn import clone, config_context
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import estimator_checks_generator
+
+from benchmarks.mitigation import scikit_learn_encoder
+from evenhand import FairLogisticRegression, GroupThresholds, InputError, Reweighed
+
+
+def groups_for(X):
+    """Make two groups from the rows' values, so that repeating or reordering rows moves no one."""
+    values = X.toarray() if sparse.issparse(X) else np.asarray(X)
+    if values.dtype.kind not in "iuf" or not values.size:
+        return np.arange(len(values)) % 2 == 1
+    return np.array([crc32(row.astype(np.float32).tobytes()) % 2 == 1 for row in np.atleast_1d(values)])
+
+
+# scikit-learn's checks cannot pass `sensitive_features`, and fitting without them is an error.
+class GivenGroups:
+    def fit(self, X, y, sample_weight=None):
+        return super().fit(X, y, sample_weight, sensitive_features=groups_for(X))
+
+
+class CheckedLogistic(GivenGroups, FairLogisticRegression):
+    pass
+
+
+class CheckedReweighed(GivenGroups, Reweighed):
+    pass
+
+
+class CheckedThresholds(GivenGroups, GroupThresholds):
+    def predict(self, X, **_):
+        return super().predict(X, sensitive_features=groups_for(X))
+
+
+EXACT = LogisticRegression(solver="newton-cholesky", tol=1e-10)
+CHECKS = [
+    pytest.param(estimator, check, id=f"{type(estimator).__name__}-{check.func.__name__}")
+    for one in (
+        FairLogisticRegression(strength=0),
+        CheckedLogistic(),
+        CheckedReweighed(EXACT),
+        CheckedThresholds(EXACT, max_gap=0.9, confidence=None),
+    )
+    for estimator, check in estimator_checks_generator(one)
+    if check.func.__name__ != "check_array_api_input"  # The estimators do not claim the array API.
+]
+
+
+# Many checks use random labels, for which the only honest policy is a useless one.
+@pytest.mark.filterwarnings("ignore:The cheapest rule within this bound is not useful")
+@pytest.mark.parametrize(("estimator", "check"), CHECKS)
+def test_scikit_learns_checks(estimator, check):
+    check(estimator)
+
+
+MITIGATORS = pytest.mark.parametrize(
+    ("mitigator", "grid"),
+    [
+        (FairLogisticRegression(), {"strength": [1, 30]}),
+        (Reweighed(LogisticRegression(max_iter=500)), {"estimator__C": [1, 1e-4]}),
+        (GroupThresholds(LogisticRegression(max_iter=500), confidence=None), {"max_gap": [0.2, 0.0005]}),
+    ],
+)
+
+
+@MITIGATORS
+def test_routing_brings_the_groups_through_a_search_and_a_pipeline(X, y, sex, mitigator, grid):
+    pipeline = make_pipeline(scikit_learn_encoder(dense=True), mitigator)
+    grid = {f"{pipeline.steps[-1][0]}__{name}": values for name, values in grid.items()}
+    with config_context(enable_metadata_routing=True):
+        search = GridSearchCV(pipeline, grid, cv=2, error_score="raise").fit(X, y, sensitive_features=sex)
+        first, second = search.cv_results_["mean_test_score"]
+        assert first > max(second, 0.82)
+        groups = {"sensitive_features": sex} if isinstance(mitigator, GroupThresholds) else {}
+        restored = pickle.loads(pickle.dumps(search.best_estimator_))
+        again = clone(search.best_estimator_).fit(X, y, sensitive_features=sex)
+        assert (restored.predict(X, **groups) == again.predict(X, **groups)).all()
+
+
+@pytest.mark.parametrize(
+    "mitigator", [FairLogisticRegression(), Reweighed(FairLogisticRegression(strength=0))]
+)
+def test_a_search_works_without_routing(X, y, sex, mitigator):
+    search = GridSearchCV(mitigator, {}, cv=2, error_score="raise").fit(X, y, sensitive_features=sex)
+    assert (search.predict(X) == clone(mitigator).fit(X, y, sensitive_features=sex).predict(X)).all()
+
+
+@pytest.mark.parametrize(
+    "mitigator",
+    [
+        FairLogisticRegression(),
+        Reweighed(FairLogisticRegression(strength=0)),
+        GroupThresholds(FairLogisticRegression(strength=0), confidence=None),
+    ],
+)
+def test_by_takes_the_group_from_a_column_that_the_model_never_sees(X, y, sex, mitigator):
+    table = X.assign(sex=sex)
+    named = clone(mitigator).set_params(by="sex").fit(table, y)
+    given = clone(mitigator).fit(X, y, sensitive_features=sex)
+    if isinstance(mitigator, GroupThresholds):
+        assert (named.predict(table) == given.predict(X, sensitive_features=sex)).all()
+    else:
+        assert (named.predict(table) == given.predict(X)).all()
+        assert (named.predict(X) == given.predict(X)).all()
+    assert cross_val_score(named, table, y, cv=2, scoring="f1", error_score="raise").min() > 0.5
+    with pytest.raises(InputError, match="'sex'"):
+        named.fit(X, y)
