@@ -2,13 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from evenhand.core.arrays import Bools, Floats, Ints
+from evenhand.core.arrays import Floats, Ints
 from evenhand.core.counts import Counts
+
+Totals = NDArray[Any]
+"""Floats, or int32 where every entry is one person: that halves the memory, which is most of the time."""
+
+_FEW_KINDS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,9 +25,9 @@ class Curve:
 
     scores: Floats
     """The distinct scores, from the highest down."""
-    tp: Floats
+    tp: Totals
     """At each cut, the positives selected: people, or the sum of their weights."""
-    fp: Floats
+    fp: Totals
 
     @property
     def last(self) -> int:
@@ -43,24 +48,31 @@ class Curve:
     def cells(self, cuts: Ints | int) -> Floats:
         """Give the confusion matrices at these cuts, shaped (..., 4) in the order of `rates.CELLS`."""
         tp, fp = self.tp[cuts], self.fp[cuts]
-        return np.stack([self.negatives - fp, fp, self.positives - tp, tp], axis=-1)
+        return np.stack([self.negatives - fp, fp, self.positives - tp, tp], axis=-1, dtype=float)
 
 
 def group_curves(counts: Counts) -> tuple[Curve, ...]:
     """Give a curve for each of `counts.groups`. The entries need a label and a score."""
     assert counts.score is not None
     assert counts.label is not None
-    # NumPy sorts narrow integers by radix, in one pass.
     kind = counts.group.astype(np.min_scalar_type(2 * len(counts.groups)))
     kind += kind + counts.label
-    order = np.argsort(kind, kind="stable")
-    edges = np.searchsorted(kind, np.arange(2 * len(counts.groups) + 1, dtype=kind.dtype), sorter=order)
-    score = counts.score.take(order)
-    mass = None if counts.mass is None else counts.mass.take(order)
-    return tuple(
-        _curve(score[start:end], negatives - start, None if mass is None else mass[start:end])
-        for (start, end), negatives in zip(pairwise(edges[::2]), edges[1::2], strict=True)
-    )
+    entries = _entries_of_each(kind, 2 * len(counts.groups))
+
+    def gathered(values: Floats, negatives: Ints, positives: Ints) -> Floats:
+        both = np.empty(len(negatives) + len(positives), dtype=values.dtype)
+        values.take(negatives, out=both[: len(negatives)], mode="clip")  # the default mode copies twice
+        values.take(positives, out=both[len(negatives) :], mode="clip")
+        return both
+
+    mass = counts.mass
+    parts = [
+        (gathered(counts.score, *own), len(own[0]), None if mass is None else gathered(mass, *own))
+        for own in zip(entries[::2], entries[1::2], strict=True)
+    ]
+    # Fresh memory costs as much as sorting does here, so each piece is let go as soon as it is used.
+    del entries
+    return tuple(_curve(*parts.pop(0)) for _ in counts.groups)
 
 
 def pooled_curve(curves: Sequence[Curve]) -> Curve:
@@ -77,6 +89,13 @@ def cells_at(curves: tuple[Curve, ...], thresholds: ArrayLike) -> Floats:
     return np.array([curve.cells(curve.cut_at(thresholds)) for curve in curves])
 
 
+def _entries_of_each(kind: Ints, kinds: int) -> list[Ints]:
+    if kinds <= _FEW_KINDS:
+        return [np.flatnonzero(kind == one) for one in range(kinds)]
+    order = np.argsort(kind, kind="stable")  # by radix, in one pass, since the integers are narrow
+    return np.split(order, np.searchsorted(kind, np.arange(1, kinds, dtype=kind.dtype), sorter=order))
+
+
 def _curve(score: Floats, negatives: int, mass: Floats | None) -> Curve:
     """Build a curve from scores that list the negatives first. It reorders `score`."""
     if mass is None:
@@ -89,16 +108,17 @@ def _curve(score: Floats, negatives: int, mass: Floats | None) -> Curve:
         order = present[np.argsort(score[present])]
     score, positive = score.take(order), (order >= negatives)[::-1]
     if mass is None:
+        del order
         tp = _running_total(positive)
-        fp = np.arange(len(tp), dtype=float)
+        fp = np.arange(len(tp), dtype=tp.dtype)
         fp -= tp
     else:
-        mass = mass[order[::-1]]
+        mass = mass[order[::-1]].astype(float, copy=False)
         tp, fp = _running_total(mass * positive), _running_total(mass * ~positive)
     return _with_ties_joined(score, tp, fp)
 
 
-def _with_ties_joined(score: Floats, tp: Floats, fp: Floats) -> Curve:
+def _with_ties_joined(score: Floats, tp: Totals, fp: Totals) -> Curve:
     """`score` rises, and stays so in memory, or `cut_at` would copy it on every call."""
     is_new = np.ones(len(tp), dtype=bool)
     np.not_equal(score[:-1], score[1:], out=is_new[1:-1])
@@ -109,7 +129,8 @@ def _with_ties_joined(score: Floats, tp: Floats, fp: Floats) -> Curve:
     return Curve(score[starts[:-1]][::-1], tp[cuts], fp[cuts])
 
 
-def _running_total(values: Floats | Bools) -> Floats:
-    total = np.zeros(len(values) + 1)
-    np.cumsum(values, dtype=float, out=total[1:])
-    return total
+def _running_total(values: Totals) -> Totals:
+    # Summing in place, with no cast on the way, is ten times as fast.
+    total = np.zeros(len(values) + 1, dtype=float if values.dtype.kind == "f" else np.int32)
+    total[1:] = values
+    return np.cumsum(total, dtype=total.dtype, out=total)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from evenhand.core.arrays import Floats, Ints
-from evenhand.core.curves import Curve
+from evenhand.core.curves import Curve, Totals
 from evenhand.core.rates import divide
 from evenhand.core.thresholds.goal import Costs
 from evenhand.core.thresholds.peaks import Peaks
@@ -19,7 +19,9 @@ class Cuts:
     def __init__(self, curves: Sequence[Curve], rates: Sequence[str], costs: Costs) -> None:
         self.curves = curves
         self.numerators = [[_numerator(curve, rate) for curve in curves] for rate in rates]
-        self.totals = np.array([[counted[-1] for counted in rate] for rate in self.numerators])[..., None]
+        self.totals = np.array([[counted[-1] for counted in rate] for rate in self.numerators], float)[
+            ..., None
+        ]
         self._starts = np.cumsum([0] + [curve.last + 1 for curve in curves[:-1]])[:, None]
         self._gains = Peaks(np.concatenate([costs.gain(curve.tp, curve.fp) for curve in curves]))
         stakes = sum(costs.false_negative * c.positives + costs.false_positive * c.negatives for c in curves)
@@ -28,7 +30,7 @@ class Cuts:
         self.last = np.array([[curve.last] for curve in curves])
 
     def gain(self, cuts: Ints) -> Floats:
-        return self._gains.values[self._starts + cuts].sum(axis=0)
+        return self._gains.values[self._starts + cuts].sum(axis=0, dtype=float)
 
     def rates(self, cuts: Ints) -> Floats:
         counted = [[own[cut] for own, cut in zip(rate, cuts, strict=True)] for rate in self.numerators]
@@ -56,13 +58,19 @@ class Cuts:
     def _positions(self, counts: Floats) -> Ints:
         return np.array(
             [
-                [own.searchsorted(wanted) for own, wanted in zip(rate, of_rate, strict=True)]
+                [_first_reaching(own, wanted) for own, wanted in zip(rate, of_rate, strict=True)]
                 for rate, of_rate in zip(self.numerators, counts, strict=True)
             ]
         )
 
 
-def _numerator(curve: Curve, rate: str) -> Floats:
+def _first_reaching(totals: Totals, wanted: Floats) -> Ints:
+    if totals.dtype.kind == "i":  # given floats, NumPy would first convert all the totals
+        wanted = np.ceil(wanted).clip(0, totals[-1] + 1).astype(totals.dtype)
+    return totals.searchsorted(wanted)
+
+
+def _numerator(curve: Curve, rate: str) -> Totals:
     if rate == "selection_rate":
         return curve.tp + curve.fp
     return curve.tp if rate == "tpr" else curve.fp

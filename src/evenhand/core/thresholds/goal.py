@@ -83,7 +83,7 @@ class Costs:
         """Give the cost that these selections save, against selecting nobody."""
         if self.false_positive == self.false_negative == 1:
             return tp - fp
-        return self.false_negative * tp - self.false_positive * fp
+        return float(self.false_negative) * tp - float(self.false_positive) * fp
 
     def per_person(self, cells: Floats) -> float:
         """Give the mean cost of confusion matrices shaped (groups, 4)."""
