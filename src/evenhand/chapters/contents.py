@@ -28,7 +28,7 @@ class Chapter:
 
     def lesson(self, lang: Language) -> Lesson:
         voice = Voice(self.subject, self.settings, lang)
-        return import_module(f"evenhand.text.lessons.{self.name}").write(self.facts, voice)
+        return import_module(f"evenhand.text.lessons.{self.name}.prose").write(self.facts, voice)
 
     def to_dict(self) -> dict[str, Any]:
         results = import_module(f"evenhand.chapters.{self.name}").to_dict(self.facts, self.subject)

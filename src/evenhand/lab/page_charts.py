@@ -12,7 +12,7 @@ from evenhand.lab.runtime import cache_folder
 from evenhand.tables.writing import write_whole
 from evenhand.text.document import Chart
 
-KINDS = ("curves", "paths", "people", "sweep", "calibration")
+KINDS = ("curves", "paths", "people", "sweep", "contenders", "calibration")
 _SOURCES = [Path(__file__), *sorted((Path(__file__).parents[1] / "views" / "charts").glob("*.py"))]
 _LABELS = {"x": "label:x", "y": "label:y"}
 """The page puts each chart's own words in place of these."""
@@ -72,7 +72,6 @@ def _series_css() -> str:
             else f"light-dark({colour}, color-mix(in oklab, {colour} 78%, white))"
         )
         lines.append(f":root {{ --series-{index}: {shown}; }}")
-        lines.append(
-            f'[data-series="{index}"] {{ --series: var(--series-{index}); --glyph: "\\{ord(glyph):x}\\fe0e"; }}'
-        )
+        text_glyph = f'"\\{ord(glyph):x}\\fe0e"'  # never an emoji
+        lines.append(f'[data-series="{index}"] {{ --series: var(--series-{index}); --glyph: {text_glyph}; }}')
     return "\n".join(lines) + "\n"

@@ -8,7 +8,7 @@ import { figure } from "./figure.js";
 export function article(lesson, context) {
   const { words } = context;
   const mount = (item) => {
-    if (item.type in STILL_BLOCKS) return { node: STILL_BLOCKS[item.type](item) };
+    if (item.type in STILL_BLOCKS) return { node: STILL_BLOCKS[item.type](item, words) };
     return { ...CONTROLS, Figure: figure, Experiment: experiment, Section: section }[item.type](item, context);
   };
   const kept = (node) => ({ node, set: keptList(node, mount) });

@@ -9,7 +9,7 @@ function cell(text) {
   return [first, ...details.map((detail) => h("small", {}, detail))];
 }
 
-export function table({ columns, rows, caption, note, text_columns, series = [], bars = [] }) {
+export function table({ columns, rows, caption, note, text_columns, series = [], bars = [], compact = false }) {
   const kind = (column) => ({ class: column >= text_columns && "number" });
   const bar = (row) => bars[row] != null && h("span", { class: "bar", "--share": bars[row] });
   const line = ([name, ...rest], row) =>
@@ -23,7 +23,7 @@ export function table({ columns, rows, caption, note, text_columns, series = [],
   const grid = h("table", {}, h("thead", {}, h("tr", {}, head)), h("tbody", {}, rows.map(line)));
   return h(
     "div",
-    { class: "table" },
+    { class: compact ? "table compact" : "table" },
     caption && h("p", { class: "heading" }, caption),
     h("div", { class: "scroll", tabindex: 0, role: "group", "aria-label": caption || columns.join(", ") }, grid),
     note && h("p", { class: "note" }, note),
@@ -60,7 +60,7 @@ function Matrices({ caption, columns, rows, matrices }) {
   return h("div", {}, h("p", { class: "heading" }, caption), h("div", { class: "matrices" }, matrices.map(matrix)));
 }
 
-function Fractions({ caption, note, cards }) {
+function Fractions({ caption, note, cards, table: rates }, words) {
   const part = ([people, role]) => people > 0 && h("i", { class: role, "--people": people });
   const line = ({ group, series, above, below, text, interval, parts, estimate: { value, low, high } }) =>
     h(
@@ -88,6 +88,7 @@ function Fractions({ caption, note, cards }) {
     h("p", { class: "heading" }, caption),
     h("p", { class: "note" }, note),
     h("div", { class: "fractions" }, cards.map(card)),
+    h("details", {}, h("summary", {}, words.data_table), table({ ...rates, caption: "" })),
   );
 }
 
@@ -95,7 +96,7 @@ export const STILL_BLOCKS = {
   Paragraph: ({ text, tone, lead }) => h("p", { class: tone }, lead && h("b", {}, `${lead} `), text),
   Bullets: ({ items }) => h("ul", {}, items.map((item) => h("li", {}, item))),
   Table: table,
-  MarkedTable: (marked) => table({ ...marked.table, series: marked.series, bars: marked.bars }),
+  MarkedTable: (marked) => table({ ...marked.table, ...marked }),
   Tiles,
   Formula,
   Matrices,

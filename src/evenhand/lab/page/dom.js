@@ -28,6 +28,7 @@ export function keptList(container, mount) {
         if (old?.item && same(old.item, item)) return null;
         const part = { ...mount(item), type: item.type, item };
         old?.close?.();
+        if (old?.node.querySelector("details[open]")) part.node.querySelector("details")?.setAttribute("open", "");
         if (old) old.node.replaceWith(part.node);
         else container.append(part.node);
         parts[index] = part;

@@ -45,6 +45,8 @@ class MarkedTable:
     series: Sequence[int | None] = ()
     bars: Sequence[float | None] = ()
     """For each row, its series' mark, and how full a bar beside its last cell is."""
+    compact: bool = False
+    """On a wide screen, a cell's detail stands beside its value."""
 
     def plain(self) -> list[Block]:
         return [self.table]
@@ -123,10 +125,10 @@ class Fractions:
     caption: str
     note: str
     cards: Sequence[Card]
+    table: Table
 
     def plain(self) -> list[Block]:
-        """Give nothing: a table of the same rates stands beside it."""
-        return []
+        return [self.table]
 
 
 Drawn = Block | Figure | MarkedTable | Tiles | Formula | Matrices | Fractions

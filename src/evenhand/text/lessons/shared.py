@@ -1,7 +1,7 @@
 """What the four lessons have in common: their frame, their references, and some tables and axes."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from math import ceil, floor
+from math import ceil, floor, isnan
 
 from evenhand.core.audit import Audit
 from evenhand.text import terms
@@ -149,7 +149,7 @@ def frame(
 
 
 def _rounded_out(values: Iterable[float | None], step: float) -> tuple[float, float]:
-    steps = [round(value / step, 6) for value in values if value is not None] or [0]
+    steps = [round(value / step, 6) for value in values if value is not None and not isnan(value)] or [0]
     low = floor(min(steps))
     return round(low * step, 6), round(max(ceil(max(steps)), low + 1) * step, 6)
 

@@ -17,7 +17,7 @@ from evenhand.text.language import Language, with_particle
 from evenhand.text.lessons.blocks import EVERYONE, Key
 from evenhand.text.lessons.settings import Settings
 from evenhand.text.lessons.subject import Subject
-from evenhand.text.numbers import UNDEFINED, decimal, percent, signed
+from evenhand.text.numbers import UNDEFINED, decimal, people, percent, signed
 
 T = TypeVar("T")
 Writer = Callable[[float], str]
@@ -130,7 +130,7 @@ class Voice:
     @property
     def dash_note(self) -> str:
         return self.pick(
-            f"{UNDEFINED} is undefined: its denominator is zero.",
+            f"A dash ({UNDEFINED}) is undefined: its denominator is zero.",
             f"{UNDEFINED} 표시는 분모가 0이어서 미정의라는 뜻입니다.",
         )
 
@@ -138,6 +138,10 @@ class Voice:
 def written(metric: str, value: float | None) -> str:
     """Write a rate as a percentage, and a gap or a calibration error as a decimal."""
     return (percent if metric in RATES else decimal)(nan if value is None else value)
+
+
+def counted(rate: Rate) -> str:
+    return f"{people(rate.numerator)}/{people(rate.denominator)}"
 
 
 def headline(audit: Audit, metric: str) -> float:

@@ -24,12 +24,24 @@ def rows(name: str) -> Any:
     return alt.Chart(alt.NamedData(name)).encode(x="x:Q")
 
 
+def chosen(name: str, size: int) -> Any:
+    """Mark a dataset's rows so that they stand out from whatever lies under them."""
+    marks = rows(name).mark_point(filled=True, size=size, opacity=1, stroke=PAPER, strokeWidth=1.5)
+    return marks.encode(y="y:Q", color=COLOUR, shape=SHAPE)
+
+
 def held_still(chart: Chart, *layers: Any, height: int, scale: str = "linear", **x_axis: Any) -> Any:
     """Layer marks over the dataset `frame`, whose two unseen corners fix both axes."""
-    x_scale = alt.Scale(type=scale, nice=False, zero=False)  # type: ignore[arg-type]
+
+    def fixed(field: str, **options: Any) -> Any:
+        domain = alt.ExprRef(f"extent(pluck(data('frame'), '{field}'))")
+        return alt.Scale(domain=domain, nice=False, zero=False, **options)
+
     frame = rows("frame").mark_point(opacity=0)
     frame = frame.encode(
-        x=alt.X("x:Q", scale=x_scale, axis=alt.Axis(title=chart.labels["x"], grid=False, **x_axis)),
-        y=alt.Y("y:Q", scale=alt.Scale(nice=False, zero=False), axis=alt.Axis(title=None, tickCount=5)),
+        x=alt.X(
+            "x:Q", scale=fixed("x", type=scale), axis=alt.Axis(title=chart.labels["x"], grid=False, **x_axis)
+        ),
+        y=alt.Y("y:Q", scale=fixed("y"), axis=alt.Axis(title=None, tickCount=5, labelPadding=4)),
     )
-    return framed(alt.layer(frame, *layers), height, left=36, right=14)
+    return framed(alt.layer(frame, *layers), height, left=44, right=14)

@@ -8,4 +8,6 @@ from evenhand.views.charts.lab_theme import held_still
 
 
 def spec(chart: Chart) -> Any:
-    return held_still(chart, *layers(), height=210, scale="sqrt", values=[0, 0.25, 1, 2, 5, 10], format="~g")
+    return held_still(
+        chart, *layers(), height=210, scale="sqrt", values=[0, 0.25, 1, 2, 5, 10], format=".2~f"
+    )

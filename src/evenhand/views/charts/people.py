@@ -18,6 +18,8 @@ def spec(chart: Chart) -> Any:
         labelExpr="datum.value > 0.5 ? 'Y = 1' : 'Y = 0'",
         grid=False,
         ticks=False,
+        labelPadding=9,
+        domain=False,
     )
     dots = rows("dots").mark_point(filled=True, size=24, opacity=0.8)
     cut, cells = rows("cut"), rows("cells").encode(y="y:Q", text="text:N")
@@ -29,4 +31,4 @@ def spec(chart: Chart) -> Any:
         cut.mark_rule(color=INK, strokeWidth=2),
         cells.mark_text(align=alt.expr("datum.x ? 'right' : 'left'"), fontWeight=600, baseline="top"),
     )
-    return framed(layers, height=220, left=42, right=10)
+    return framed(layers, height=220, left=46, right=10)

@@ -1,11 +1,11 @@
-"""Pairs of thresholds. `points`: x, y, shade (0 to 1). `frontier`, `ghost`, `picked`: x, y. `marks`: series too."""
+"""Pairs of thresholds. `points`: x, y, shade (0 to 1). `frontier`, `ghost`, `picked`: x, y."""
 
 from typing import Any
 
 import altair as alt
 
 from evenhand.text.document import Chart
-from evenhand.views.charts.lab_theme import COLOUR, PAPER, RAMP, SHAPE, held_still, rows
+from evenhand.views.charts.lab_theme import PAPER, RAMP, held_still, rows
 from evenhand.views.charts.theme import INK
 
 _UNSHADED = "#9AA1AC"
@@ -28,9 +28,6 @@ def spec(chart: Chart) -> Any:
         at("frontier").mark_point(size=60, color=INK, strokeWidth=1.2, opacity=1),
         at("ghost").mark_point(shape="diamond", size=210, fill=INK, stroke=PAPER, opacity=1),
         at("picked").mark_point(size=380, color=INK, strokeWidth=2.5, opacity=1),
-        at("marks")
-        .mark_point(filled=True, size=220, opacity=1, stroke=PAPER, strokeWidth=1.5)
-        .encode(color=COLOUR, shape=SHAPE),
-        height=330,
+        height=360,
         tickCount=6,
-    ).resolve_scale(fill="independent", color="independent")
+    )

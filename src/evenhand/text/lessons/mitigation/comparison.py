@@ -1,12 +1,15 @@
 """Chapter 4's comparison: the baseline and the three fixes, side by side."""
 
 from evenhand.core.changes import Change
+from evenhand.core.findings import verdict
 from evenhand.core.intervals import Estimate
 from evenhand.core.mitigation import METHODS
+from evenhand.text.audit.tables import sentences
 from evenhand.text.document import Chart, Record, Table
 from evenhand.text.lessons.blocks import EVERYONE, Experiment, Figure, Key, MarkedTable, Tile, Tiles
 from evenhand.text.lessons.controls import Preset, Presets, Slider
 from evenhand.text.lessons.facts import MitigationFacts
+from evenhand.text.lessons.mitigation.workings import workings
 from evenhand.text.lessons.settings import RANGES
 from evenhand.text.lessons.shared import GROUP_METRICS, frame, metric_rows, row_name
 from evenhand.text.lessons.voice import Voice, headline, plotted, written
@@ -39,7 +42,7 @@ def comparison_experiment(facts: MitigationFacts, v: Voice) -> Experiment:
         ),
         [Slider.of("strength", v.pick("Strength, λ", "완화 강도 λ"), v.settings), Presets(presets, note)],
         _finding(facts, v),
-        [_tiles(facts, v), _paths(facts, v), _table(facts, v)],
+        [_tiles(facts, v), _paths(facts, v), _table(facts, v), *workings(facts, v)],
     )
 
 
@@ -53,26 +56,37 @@ def _finding(facts: MitigationFacts, v: Voice) -> str:
             for method, value in after.items()
             if direction * (value - before) > 0 and written(metric, value) != written(metric, before)
         ]
+        if len(methods) == len(_FIXES):
+            return v.pick("all three fixes", "세 방법 모두")
         return v.lang.listing([_in_sentence(method, v) for method in methods])
 
-    claims = [
-        (
-            moved("demographic_parity", -1),
-            "The DP gap narrows under {}.",
-            "DP 격차가 줄어든 방법은 {}입니다.",
+    def claim(metric: str, direction: int, en: str, ko: str) -> str:
+        methods = moved(metric, direction)
+        return methods and v.pick(en, ko).format(
+            methods, written(metric, headline(facts.audits["baseline"], metric))
+        )
+
+    parity = sentences(
+        claim(
+            "demographic_parity",
+            -1,
+            "The DP gap of {1} narrows under {0}.",
+            "DP 격차({1})는 {0}에서 줄어듭니다.",
         ),
-        (moved("demographic_parity", 1), "The DP gap widens under {}.", "DP 격차가 커진 방법은 {}입니다."),
-        (moved("accuracy", -1), "Accuracy falls under {}.", "정확도는 {}에서 떨어졌습니다."),
-        (moved("equalized_odds", 1), "The EO gap widens under {}.", "EO 격차는 {}에서 커졌습니다."),
-    ]
-    sentences = [v.pick(en, ko).format(methods) for methods, en, ko in claims if methods]
-    nothing = v.pick("No method changes the DP gap.", "어느 방법도 DP 격차를 바꾸지 못했습니다.")
-    strength = decimal(v.settings.strength, 2)
-    start = v.pick(
-        f"Here is λ = {strength} against the baseline, on the evaluation rows.",
-        f"λ = {strength}일 때 평가 집합에서 기본 모델과 비교한 결과입니다.",
+        claim(
+            "demographic_parity", 1, "The DP gap of {1} widens under {0}.", "DP 격차({1})는 {0}에서 커집니다."
+        ),
     )
-    return " ".join([start, *(sentences or [nothing])])
+    strength = decimal(v.settings.strength, 2)
+    return sentences(
+        v.pick(
+            f"At λ = {strength}, compare each fix with the baseline.",
+            f"λ = {strength}에서 각 방법을 기본 모델과 견주어 봅시다.",
+        ),
+        parity or v.pick("None of them changes the DP gap.", "어느 방법도 DP 격차를 바꾸지 못합니다."),
+        claim("accuracy", -1, "The accuracy of {1} falls under {0}.", "정확도({1})는 {0}에서 떨어집니다."),
+        claim("equalized_odds", 1, "The EO gap of {1} widens under {0}.", "EO 격차({1})는 {0}에서 커집니다."),
+    )
 
 
 def _in_sentence(method: str, v: Voice) -> str:
@@ -157,7 +171,8 @@ def _table(facts: MitigationFacts, v: Voice) -> MarkedTable:
         if method == "baseline":
             return written(metric, value)
         change = _change(facts.changes[method], metric, group, v)
-        return f"{written(metric, value)}\n{v.change(metric, value - before)}{'*' if change.low > 0 or change.high < 0 else ''}"
+        mark = "*" if verdict(change) == "clear_difference" else ""
+        return f"{written(metric, value)}\n{v.change(metric, value - before)}{mark}"
 
     rows = [[row_name(*key, v), *(cell(method, *key) for method in METHODS)] for key in columns["baseline"]]
     count = people(facts.audits["baseline"].overall.n)
@@ -174,7 +189,7 @@ def _table(facts: MitigationFacts, v: Voice) -> MarkedTable:
         note + v.dash_note,
     )
     return MarkedTable(
-        table, [None if group is None else v.series(group) for _, group in columns["baseline"]]
+        table, [None if group is None else v.series(group) for _, group in columns["baseline"]], compact=True
     )
 
 

@@ -1,34 +1,14 @@
 """Chapter 4's look inside each fix: the weights, the loss and the thresholds."""
 
-from evenhand.core.loss import LossTerms
 from evenhand.text.document import Table
-from evenhand.text.lessons.blocks import Experiment, Formula, MarkedTable
+from evenhand.text.lessons.blocks import Drawn, Formula, MarkedTable
 from evenhand.text.lessons.facts import MitigationFacts
 from evenhand.text.lessons.voice import Voice
 from evenhand.text.numbers import decimal, people, percent
 
 
-def workings_experiment(facts: MitigationFacts, v: Voice) -> Experiment:
-    bce = v.moves(facts.baseline_loss.bce, facts.loss.bce, lambda value: decimal(value, 4))
-    distance = v.moves(*(loss.disparity**0.5 for loss in (facts.baseline_loss, facts.loss)), decimal)
-    return Experiment(
-        v.pick("Look inside each fix", "각 방법의 속 들여다보기"),
-        v.pick(
-            "Which rows does reweighing count more than once, and why those? As λ grows, which term of the "
-            "loss pays for the other? Which group’s threshold moves further from 0.5?",
-            "재가중은 어떤 행의 비중을 키우나요? 왜 그 행일까요? λ가 커질 때 손실의 어느 항이 대가를 "
-            "치르나요? 어느 집단의 기준값이 0.5에서 더 멀어지나요?",
-        ),
-        [],
-        v.pick(
-            "Under the penalty, the distance between the groups’ mean scores on the training rows "
-            f"{distance}. The binary cross-entropy (BCE), which measures how badly the scores fit the "
-            f"labels, {bce}.",
-            f"벌점을 주면 학습 집합에서 집단 간 평균 점수의 차이는 {distance}. 점수가 레이블과 얼마나 "
-            f"어긋나는지 재는 이진 교차 엔트로피(BCE)는 {bce}.",
-        ),
-        [_weights(facts, v), _loss(facts.loss, v), _thresholds(facts, v)],
-    )
+def workings(facts: MitigationFacts, v: Voice) -> list[Drawn]:
+    return [_weights(facts, v), _loss(facts, v), _thresholds(facts, v)]
 
 
 def _series(v: Voice) -> list[int]:
@@ -55,9 +35,17 @@ def _weights(facts: MitigationFacts, v: Voice) -> MarkedTable:
     return MarkedTable(table, _series(v))
 
 
-def _loss(loss: LossTerms, v: Voice) -> Formula:
+def _loss(facts: MitigationFacts, v: Voice) -> Formula:
+    loss, baseline = facts.loss, facts.baseline_loss
+    bce = v.moves(baseline.bce, loss.bce, lambda value: decimal(value, 4))
+    square = v.moves(baseline.disparity, loss.disparity, lambda value: decimal(value, 4))
     total, difference = v.pick(("loss", "(difference in mean p̂)²"), ("손실", "(평균 p̂의 차이)²"))
-    note = v.pick("Training rows.", "학습 집합 기준.")
+    note = v.pick(
+        f"Training rows. Against the baseline, the squared difference {square}. The binary cross-entropy "
+        f"(BCE), which measures how badly the scores fit the labels, {bce}.",
+        f"학습 집합 기준. 기본 모델과 비교하면 차이의 제곱은 {square}. 점수가 레이블과 얼마나 어긋나는지 "
+        f"재는 이진 교차 엔트로피(BCE)는 {bce}.",
+    )
     if len(v.subject.groups) > 2:
         note += v.pick(
             " The square is the mean over all pairs of groups.", " 제곱은 모든 집단 쌍에 대한 평균입니다."

@@ -1,10 +1,11 @@
-"""Chapter 3: what closing a gap costs."""
+"""Chapter 3's article, around its experiments."""
 
 from evenhand.text.document import Paragraph, Section
 from evenhand.text.lessons.blocks import Lesson
 from evenhand.text.lessons.facts import TradeoffsFacts
 from evenhand.text.lessons.shared import HARDT, KLEINBERG, gap_notation, lesson
-from evenhand.text.lessons.tradeoffs_results import optimism_experiment, pair_of_groups, sweep_experiment
+from evenhand.text.lessons.tradeoffs.optimism import optimism_experiment
+from evenhand.text.lessons.tradeoffs.sweep import pair_of_groups, sweep_experiment
 from evenhand.text.lessons.voice import Voice
 from evenhand.text.numbers import percent
 

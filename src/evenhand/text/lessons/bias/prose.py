@@ -1,8 +1,9 @@
-"""Chapter 1: where bias comes from."""
+"""Chapter 1's article, around its experiments."""
 
 from evenhand.text.document import Paragraph, Section
 from evenhand.text.language import with_particle
-from evenhand.text.lessons.bias_results import proxy_experiment, sampling_experiment
+from evenhand.text.lessons.bias.proxies import proxy_experiment
+from evenhand.text.lessons.bias.sampling import sampling_experiment
 from evenhand.text.lessons.blocks import Lesson
 from evenhand.text.lessons.facts import BiasFacts
 from evenhand.text.lessons.shared import KAMIRAN, abbreviation, lesson

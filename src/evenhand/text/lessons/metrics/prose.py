@@ -1,9 +1,11 @@
-"""Chapter 2: what the fairness metrics ask."""
+"""Chapter 2's article, around its experiments."""
 
 from evenhand.text.document import Paragraph, Section, Table
 from evenhand.text.lessons.blocks import Lesson
 from evenhand.text.lessons.facts import MetricsFacts
-from evenhand.text.lessons.metrics_results import FORMULAS, calibration_experiment, threshold_experiment
+from evenhand.text.lessons.metrics.calibration import calibration_experiment
+from evenhand.text.lessons.metrics.fractions import FORMULAS
+from evenhand.text.lessons.metrics.threshold import threshold_experiment
 from evenhand.text.lessons.shared import GUO, HARDT, abbreviation, gap_notation, lesson
 from evenhand.text.lessons.voice import Voice
 

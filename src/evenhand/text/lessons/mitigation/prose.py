@@ -1,10 +1,9 @@
-"""Chapter 4: three places to step in."""
+"""Chapter 4's article, around its experiments."""
 
 from evenhand.text.document import Paragraph, Section
 from evenhand.text.lessons.blocks import Lesson
 from evenhand.text.lessons.facts import MitigationFacts
-from evenhand.text.lessons.mitigation_results import comparison_experiment
-from evenhand.text.lessons.mitigation_workings import workings_experiment
+from evenhand.text.lessons.mitigation.comparison import comparison_experiment
 from evenhand.text.lessons.shared import HARDT, KAMIRAN, gap_notation, lesson
 from evenhand.text.lessons.voice import Voice
 
@@ -35,7 +34,7 @@ def write(facts: MitigationFacts, v: Voice) -> Lesson:
                 v.pick("The score: the model’s probability that Y = 1", "점수. 모델이 추정한 Y = 1일 확률"),
             ),
         ],
-        experiments=[comparison_experiment(facts, v), workings_experiment(facts, v)],
+        experiments=[comparison_experiment(facts, v)],
         concepts=_concepts(v),
         summary=v.pick(
             [

@@ -1,0 +1,1 @@
+"""Chapter 2: what the fairness metrics ask."""

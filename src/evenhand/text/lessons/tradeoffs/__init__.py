@@ -1,0 +1,1 @@
+"""Chapter 3: what closing a gap costs."""
