@@ -83,10 +83,14 @@ def wilson_limits(k: Floats, n: Floats, tail: Floats) -> tuple[Floats, Floats]:
 def mean_widths(design: Design) -> dict[str, float]:
     widths = defaultdict(list)
     for counts in samples(design, WIDTH_SAMPLES):
-        for name, (estimate, _) in estimates(break_down(counts, COMPARISON, {}), design, False).items():
-            if estimate.defined:
+        breakdown = break_down(counts, COMPARISON, {})
+        for name, (estimate, _) in estimates(breakdown, design, False).items():
+            if estimate.defined and not name.startswith("ratio"):
                 widths[name].append(estimate.high - estimate.low)
-    return {name: float(np.mean(values)) for name, values in widths.items()}
+        # Over all groups: a clear leader's own ratio is often 1 to 1, and widths near 0 do not compare.
+        ratios = [group.impact_ratio for group in breakdown.groups if group.impact_ratio.defined]
+        widths["ratio: to the highest"] += [ratio.high - ratio.low for ratio in ratios]
+    return {name: float(np.mean(values)) for name, values in widths.items() if values}
 
 
 def simulate(design: Design, count: int = SAMPLES) -> dict[str, dict[str, float]]:

@@ -156,13 +156,15 @@ def _column(limits: Limits, name: str | None, rate: str) -> Limits:
 
 def _gaps(limits: Limits, groups: Sequence[GroupResult], labelled: bool) -> dict[str, Gap]:
     gaps = {}
+    undefined = np.isnan(limits.value)
     for name, rates in GAPS.items():
         if not labelled and name != "demographic_parity":
             gaps[name] = Gap()
             continue
         parts = [gap(_column(limits, None, rate), _column(limits, name, rate)) for rate in rates]
         value, low, high = np.max([(part.value, part.low, part.high) for part in parts], axis=0).tolist()
-        left_out = [group.group for group in groups if not all(group.rates[rate].defined for rate in rates)]
+        lacking = undefined[:, [_LIMIT_COLUMN[name, rate] for rate in rates]].any(axis=1)
+        left_out = [groups[index].group for index in np.flatnonzero(lacking)]
         gaps[name] = Gap(value, low, high, tuple(left_out))
     return gaps
 

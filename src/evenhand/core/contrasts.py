@@ -6,11 +6,11 @@ corrected for the number of pairs. The other end needs no correction, since it i
 one particular pair's bound is.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from evenhand.core.arrays import Bools, Floats, Ints
+from evenhand.core.arrays import Floats, Ints
 from evenhand.core.intervals import Estimate
 
 _FEW_GROUPS = 64
@@ -31,8 +31,8 @@ class Limits(NamedTuple):
     def above(self) -> Floats:
         return self.high - self.value
 
-    def take(self, where: Ints | Bools | int | tuple[object, ...]) -> "Limits":
-        return Limits(*(np.asarray(part[where]) for part in self))  # type: ignore[index]
+    def take(self, where: Any) -> "Limits":
+        return Limits(self.value[where], self.low[where], self.high[where])
 
     def complement(self) -> "Limits":
         return Limits(1 - self.value, 1 - self.high, 1 - self.low)

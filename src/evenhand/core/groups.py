@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import nan
 from typing import Any
 
 import numpy as np
 
+from evenhand.core.arrays import Floats
 from evenhand.core.calibration import Calibration
 from evenhand.core.confusion import COLUMN, Confusion
 from evenhand.core.contrasts import Limits
@@ -27,13 +29,22 @@ class Rate(Estimate):
 class GroupResult:
     group: Group
     n: float
-    cells: Mapping[str, float]
-    """tp, fp, fn and tn, in people. NaN without labels."""
-    rates: Mapping[str, Rate]
+    _cells: Floats
+    _rates: Floats
+    """A row for each rate, holding the fields of a `Rate`. With thousands of groups, few are ever read."""
     impact_ratio: Estimate
     calibration: Calibration | None
     compared: bool
     """False for a group under `min_group`."""
+
+    @cached_property
+    def cells(self) -> Mapping[str, float]:
+        """tp, fp, fn and tn, in people. NaN without labels."""
+        return dict(zip(CELLS, self._cells.tolist(), strict=True))
+
+    @cached_property
+    def rates(self) -> Mapping[str, Rate]:
+        return {name: Rate(*fields) for name, fields in zip(RATES, self._rates.tolist(), strict=True)}
 
     @property
     def name(self) -> str:
@@ -77,16 +88,7 @@ def group_results(
     """Cut the arrays into one result for each group. `limits` starts with a column for each of RATES."""
     estimates = np.stack(limits, axis=-1)[:, : len(COLUMN)]
     estimates[np.isnan(confusion.rates)] = nan
-    rates = np.dstack([estimates, *confusion.fractions(confusion.people)]).tolist()
-    cells = (confusion.people if confusion.labelled else confusion.people * nan).tolist()
+    rates = np.dstack([estimates, *confusion.fractions(confusion.people)])
+    cells = confusion.people if confusion.labelled else confusion.people * nan
     parts = zip(groups, confusion.sizes.tolist(), cells, rates, ratios, calibrations, compared, strict=True)
-    return tuple(
-        GroupResult(
-            group,
-            n,
-            dict(zip(CELLS, own_cells, strict=True)),
-            {name: Rate(*rate) for name, rate in zip(RATES, own_rates, strict=True)},
-            *rest,
-        )
-        for group, n, own_cells, own_rates, *rest in parts
-    )
+    return tuple(GroupResult(*fields) for fields in parts)

@@ -1,7 +1,5 @@
 """Impact ratios: how often a group gets the good outcome, over how often the benchmark group does."""
 
-from fractions import Fraction
-
 import numpy as np
 
 from evenhand.core.arrays import Bools, Floats
@@ -36,9 +34,9 @@ def impact_ratios(
         low[benchmark] = high[benchmark] = 1
     else:
         low[rivals], high[rivals] = ratio_to_highest_limits(plain.take(rivals), strict.take(rivals))
-    # Rounded once, from the exact quotient, so that 9/15 over 15/20 is 0.8 and not just below it.
-    scale = Fraction(total[benchmark]) / Fraction(good[benchmark])
-    rows = zip(good.tolist(), total.tolist(), low.tolist(), high.tolist(), strict=True)
+    # Whole counts multiply exactly, and the quotient is rounded once: 9/15 over 15/20 is 0.8, not below it.
+    goods, totals = ([int(n) if n.is_integer() else n for n in part.tolist()] for part in (good, total))
     return [
-        Estimate(float(Fraction(k) / Fraction(n) * scale), *ends) if n else Estimate() for k, n, *ends in rows
+        Estimate(k * totals[benchmark] / (n * goods[benchmark]), *ends) if n else Estimate()
+        for k, n, *ends in zip(goods, totals, low.tolist(), high.tolist(), strict=True)
     ]

@@ -1,7 +1,7 @@
 """Intervals for one rate."""
 
 from dataclasses import dataclass
-from math import isfinite, isnan, lgamma, nan
+from math import isfinite, isnan, log, nan, pi
 from statistics import NormalDist
 
 import numpy as np
@@ -81,8 +81,8 @@ def _beta_quantile(a: Floats, b: Floats, log_tail: Floats) -> Floats:
     On the logit scale the density is log-concave, so Gauss–Laguerre quadrature gives the tail with few
     nodes at any sample size, and Halley's method on its logarithm converges in two or three steps.
     """
-    log_beta = [lgamma(p) + lgamma(q) - lgamma(p + q) for p, q in zip(a.tolist(), b.tolist(), strict=True)]
-    target = log_tail + log_beta
+    log_gammas = _log_gamma(np.array([a, b, a + b]))
+    target = log_tail + log_gammas[0] + log_gammas[1] - log_gammas[2]
     error = np.sqrt(1 / a + 1 / b)
     logit = np.log(a / b) - error * np.sqrt(-2 * log_tail - np.log1p(-4 * log_tail))
     moving = np.arange(len(a))
@@ -93,6 +93,13 @@ def _beta_quantile(a: Floats, b: Floats, log_tail: Floats) -> Floats:
         if not len(moving):
             break
     return np.exp(-np.logaddexp(0, -logit))
+
+
+def _log_gamma(x: Floats) -> Floats:
+    """Stirling's series, taken four steps up, where it is good to 1e-7."""
+    up = x + 4
+    series = (1 / 12 - (1 / 360 - 1 / (1260 * up * up)) / (up * up)) / up
+    return (up - 0.5) * np.log(up) - up + log(2 * pi) / 2 + series - np.log(x * (x + 1) * (x + 2) * (x + 3))
 
 
 def _halley_step(logit: Floats, a: Floats, b: Floats, target: Floats) -> Floats:
