@@ -43,6 +43,13 @@ class CheckedThresholds(GivenGroups, GroupThresholds):
         return super().predict(X, sensitive_features=groups_for(X))
 
 
+def applies(check, estimator):
+    if check.startswith("check_sample_weight_equivalence"):
+        # A weighted row is held back whole or not at all, where its repeats would fall on both sides.
+        return not isinstance(estimator, GroupThresholds)
+    return check != "check_array_api_input"  # The estimators compute with NumPy only.
+
+
 EXACT = LogisticRegression(solver="newton-cholesky", tol=1e-10)
 CHECKS = [
     pytest.param(estimator, check, id=f"{type(estimator).__name__}-{check.func.__name__}")
@@ -53,7 +60,7 @@ CHECKS = [
         CheckedThresholds(EXACT, max_gap=0.9, confidence=None),
     )
     for estimator, check in estimator_checks_generator(one)
-    if check.func.__name__ != "check_array_api_input"  # The estimators do not claim the array API.
+    if applies(check.func.__name__, one)
 ]
 
 
