@@ -111,6 +111,8 @@ def with_decisions(reading: Reading, cells: Cells, checked: Checked, threshold: 
                 f"score: {column!r} has values outside 0 to 1, such as {outside.min():.10g}, so there is no "
                 f"default threshold. Give the least score that is selected with {option('threshold')}."
             )
+        if cut > 1 and not len(outside):
+            faults.check_not_percentages(reading, _threshold(threshold))
         counts = replace(counts, selected=least >= cut)
         source = replace(source, options={**source.options, "threshold": _threshold(threshold)})
     return replace(checked, counts=counts, source=source)

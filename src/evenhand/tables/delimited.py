@@ -54,7 +54,7 @@ def find_layout(path: Path, name: str, named: Mapping[str, str]) -> Layout:
     old_line_ends = any(line.endswith("\r") for line in lines)
     layouts = []
     for separator in _SEPARATORS:
-        spaced = any(f'{separator} "' in line for line in lines)
+        spaced = _is_spaced("".join(lines), separator)
         rows = _rows(lines, separator, spaced)
         for above, row in rows:
             if "".join(row).strip() and not absent(named, row):
@@ -62,6 +62,7 @@ def find_layout(path: Path, name: str, named: Mapping[str, str]) -> Layout:
                 layouts.append(Layout(Header.of(row), separator, above, spaced, scannable, below))
                 lines = lines[: above + 20]  # another separator matters only if it finds a header no lower
     if not layouts:
+        lines = [line for line in lines if line.strip(_SEPARATORS + '" \r\n')]
         raise no_header(named, [row for mark in _SEPARATORS for _, row in _rows(lines, mark, False)], name)
     return _with_ending(
         path, min(layouts, key=lambda layout: (layout.lines_above, -len(layout.header.names)))
@@ -74,12 +75,13 @@ def scan(path: Path, layout: Layout, named: Mapping[str, str] | None = None) -> 
     To know that a row is blank takes every column. Given `named`, the scan is quicker and fails at more:
     it reads only those columns, some of them as numbers, and fails at a row that may be blank.
     """
+    types = _likely_types(layout, named or {})
     frame = pl.scan_csv(
         path,
         has_header=False,
         separator=layout.separator,
         skip_lines=layout.lines_above,
-        schema=dict.fromkeys((*layout.header.names, *_SPARE), pl.String) | _likely_types(layout, named or {}),
+        schema=dict.fromkeys((*layout.header.names, *_SPARE), pl.String) | types,
         truncate_ragged_lines=True,
         missing_columns="insert",
         extra_columns="ignore",
@@ -89,14 +91,11 @@ def scan(path: Path, layout: Layout, named: Mapping[str, str] | None = None) -> 
         row_index_offset=1,
     )
     if named:
-        schema = frame.collect_schema()
-        watched = [layout.header.find(*each) for each in named.items()]
-        # Text that sorts before "!" is empty or starts with a space. Comparing is cheaper than stripping.
-        empty = [
-            (pl.col(name) < "!").fill_null(True) if schema[name] == pl.String else pl.col(name).is_null()
-            for name in watched
+        # Where a column is read as numbers, a blank row has a null in it, and a header fails to parse.
+        suspect = [pl.col(name).is_null() for name in types] or [
+            _may_be_no_data(layout.header, *each) for each in named.items()
         ]
-        irregular = pl.any_horizontal(pl.col(_SPARE).is_not_null()) | pl.all_horizontal(empty)
+        irregular = pl.any_horizontal(pl.col(_SPARE).is_not_null()) | pl.all_horizontal(suspect)
     else:
         irregular = ~_all_blank(_SPARE)
         header = zip(layout.header.names, layout.header.written, strict=True)
@@ -143,6 +142,13 @@ def rewrite(path: Path, name: str, layout: Layout, copy: Path) -> Layout:
     return Layout(layout.header, layout.separator, 1 + sum(name.count("\n") for name in layout.header.names))
 
 
+def _is_spaced(text: str, separator: str) -> bool:
+    if f'{separator} "' not in text:
+        return False
+    quoted_cell = f'(?:^|(?<=[{separator}]))"[^"]*(?:""[^"]*)*(?:"|\\Z)'
+    return f'{separator} "' in re.sub(quoted_cell, "", text, flags=re.MULTILINE)
+
+
 def _with_ending(path: Path, layout: Layout) -> Layout:
     with path.open("rb") as file:
         file.seek(max(path.stat().st_size - _TAIL, 0))
@@ -179,6 +185,13 @@ def _rows(lines: list[str], separator: str, spaced: bool) -> Iterator[tuple[int,
             yield reader.line_num, row
     except csv.Error:  # a very long cell, which no header has
         return
+
+
+def _may_be_no_data(header: Header, name: str, argument: str) -> pl.Expr:
+    at = header.position(name, argument)
+    text = pl.col(header.names[at])
+    # What sorts before "!" is empty or starts with a space. Comparing is cheaper than stripping.
+    return ((text < "!") | (text == header.written[at])).fill_null(True)
 
 
 def _all_blank(columns: Sequence[str]) -> pl.Expr:

@@ -14,8 +14,8 @@ from evenhand.tables.table import FILE, ROW, collect, is_finite
 
 _RULES = {
     "score": "a finite number",
-    "count": "a whole number, 0 or more",
-    "weight": "a finite number, 0 or more",
+    "count": "a whole number from 0 to 1e15",
+    "weight": "a number from 0 to 1e15",
 }
 _SKIP = option("skip_incomplete", True)
 
@@ -84,6 +84,15 @@ def unreadable_bin(reading: Reading, position: int) -> InputError:
         f"bins: {column!r} must hold numbers, but has {_quoted(value)}{place}. "
         f"Correct it or, if it means that the value is not known, say so with {option('unknown', value)}."
     )
+
+
+def check_not_percentages(reading: Reading, threshold: float) -> None:
+    column = reading.roles.single["score"]
+    if reading.table.is_text(column) and reading.table.sample(column).str.contains("%").any():
+        raise InputError(
+            f"threshold: {column!r} holds percentages, and 75% is read as 0.75. "
+            f"Give {option('threshold', threshold / 100)} for {threshold:g}%."
+        )
 
 
 def ambiguous_number(start: str) -> InputError:

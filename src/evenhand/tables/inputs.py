@@ -1,6 +1,7 @@
 """One column as a model's input: numbers if it holds numbers, and categories otherwise."""
 
 import re
+from collections.abc import Sequence
 
 import narwhals as nw
 import numpy as np
@@ -8,7 +9,7 @@ import polars as pl
 
 from evenhand.core.arrays import Floats
 from evenhand.core.counts import Counts
-from evenhand.core.errors import InputError
+from evenhand.core.errors import InputError, option
 from evenhand.core.inputs import Categorical, Input, Numeric
 from evenhand.core.names import fold, spell
 from evenhand.tables.coded import Coded, coded
@@ -20,48 +21,59 @@ from evenhand.tables.table import Table, collect
 _GLANCE = 50
 _CODE = r"^\s*0[0-9]+\s*$"
 """A leading zero marks a code, such as a postal one, which is no amount."""
+_MANY_NUMBERS = 20
 
 
-def input_of(series: pl.Series, table: Table, *, categorical: bool = False) -> Input:
+def input_of(
+    rows: pl.DataFrame, name: str, table: Table, *, unknown: Sequence[str] = (), categorical: bool = False
+) -> Input:
+    """Read the column `name`. Among numbers, the texts in `unknown` are missing."""
+    series, numbers = rows[name], None
     if series.dtype.is_nested():
-        raise InputError(f"The column {series.name!r} must hold one number or text in each row, not several.")
-    numbers = None
+        raise InputError(f"The column {name!r} must hold one number or text in each row, not several.")
     if not categorical and series.dtype.is_numeric():
-        numbers = series.to_numpy() if series.dtype.is_integer() else series.cast(pl.Float64).to_numpy()
-    elif not categorical and series.dtype in (pl.String, pl.Enum, pl.Null):
-        numbers = _numbers_in(series, table)
+        numbers = (series.cast(pl.Float64) if series.dtype.is_decimal() else series).to_numpy()
+    elif not categorical and series.dtype in (pl.String, pl.Null):
+        numbers = _numbers_in(rows, name, table, MISSING_WORDS | set(map(fold, unknown)))
     if numbers is None:
-        return _categories(series.name, coded(series))
-    numbers = numbers.astype(np.float64, copy=False)
+        return _categories(name, coded(series))
+    infinite = np.isinf(numbers)
     return Numeric(
-        series.name, np.where(np.isinf(numbers), np.nan, numbers) if np.isinf(numbers).any() else numbers
+        name, (np.where(infinite, np.nan, numbers) if infinite.any() else numbers).astype(float, copy=False)
     )
 
 
-def _numbers_in(series: pl.Series, table: Table) -> Floats | None:
-    """Read a text column as numbers, if that is all it holds."""
-    if not all(_may_be_number(value) for value in series.head(_GLANCE).to_list()):
+def _numbers_in(rows: pl.DataFrame, name: str, table: Table, missing: frozenset[str]) -> Floats | None:
+    """Read a text column as numbers, if that is what it holds."""
+    text = rows[name].cast(pl.String)
+    first = text.head(_GLANCE).to_list()
+    if (
+        sum(not re.search(r"\d", value or "") and fold(value or "") not in missing for value in first)
+        > len(first) / 2
+    ):
         return None
-    text = series.cast(pl.String)
     if text.str.contains(_CODE).any():
         return None
     style = style_of(text, table.decimal, trust_point=table.separator != ";")
-    frame = with_number(nw.from_native(text.to_frame("text").lazy()), "text", style, "number")
-    numbers = collect(frame)["number"]
-    unread = [
-        value
-        for value in text.filter(numbers.is_null()).unique().sort()
-        if fold(value or "") not in MISSING_WORDS
+    numbers = collect(with_number(nw.from_native(text.to_frame("text").lazy()), "text", style, "number"))[
+        "number"
     ]
-    if unread and all(map(is_ambiguous, unread)):
-        raise ambiguous_number(f"The column {series.name!r} has {unread[0]!r}")
-    return (
-        None if unread or (numbers.null_count() == len(numbers) > text.null_count()) else numbers.to_numpy()
-    )
-
-
-def _may_be_number(value: str | None) -> bool:
-    return bool(re.search(r"\d|^-?inf$", value or "")) or fold(value or "") in MISSING_WORDS
+    unread = text.filter(numbers.is_null()).unique(maintain_order=True).head(MOST_SPELLINGS)
+    strays = [value for value in unread if fold(value or "") not in missing]
+    if not strays:
+        return None if numbers.null_count() == len(numbers) > text.null_count() else numbers.to_numpy()
+    place = table.place(rows.filter(text == strays[0]).row(0, named=True))
+    start = f"The column {name!r} has {strays[0][:60]!r}{place}"
+    if all(map(is_ambiguous, strays)):
+        raise ambiguous_number(start)
+    # Codes such as 250.1 and V57 mix many of each. As categories, true amounts would lose their order.
+    distinct = numbers.drop_nulls().n_unique()
+    if distinct > _MANY_NUMBERS and len(strays) <= max(3, distinct // 50):
+        raise InputError(
+            f"{start}, among numbers. Correct or clear it, or say that it means a missing value with "
+            f"{option('unknown', strays[0])}."
+        )
+    return None
 
 
 def _categories(name: str, column: Coded) -> Categorical:

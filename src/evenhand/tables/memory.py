@@ -10,6 +10,7 @@ from narwhals.dependencies import is_pandas_dataframe, is_pandas_series
 
 from evenhand.core.errors import InputError
 from evenhand.tables.columns import Header
+from evenhand.tables.paths import reason
 from evenhand.tables.series import to_series
 from evenhand.tables.table import Table
 
@@ -45,7 +46,7 @@ def columns_of(data: Any) -> tuple[Header, Callable[[int], Any]] | None:
 def open_frame(data: Any, named: Mapping[str, str], loose: Loose, *, everything: bool) -> Table:
     found = columns_of(data)
     if found is None:
-        return _open_lazy(data, loose)
+        return _open_lazy(data, named, loose)
     header, take = found
     positions = {header.position(*each): each[1] for each in named.items() if each[0] not in loose}
     if everything:
@@ -76,7 +77,7 @@ def frame_of(columns: Loose) -> pl.DataFrame:
     return pl.DataFrame(series)
 
 
-def _open_lazy(data: Any, loose: Loose) -> Table:
+def _open_lazy(data: Any, named: Mapping[str, str], loose: Loose) -> Table:
     frame = nw.from_native(data, pass_through=True)
     if not isinstance(frame, nw.LazyFrame):
         raise InputError(
@@ -86,7 +87,16 @@ def _open_lazy(data: Any, loose: Loose) -> Table:
     refuse_loose(loose)
     header = Header.of(frame.collect_schema())
     renamed = {old: new for old, new in zip(header.written, header.names, strict=True) if old != new}
-    return Table(frame.rename(renamed) if renamed else frame, header)
+    columns = dict.fromkeys(header.find(*each) for each in named.items())
+    try:
+        frame = frame.rename(renamed) if renamed else frame
+        frame.select(*columns)
+    except Exception as error:  # each engine has its own kind
+        raise InputError(
+            f"The engine cannot select the columns by name: {reason(error)}. "
+            "Rename those whose names hold a dot or other punctuation."
+        ) from None
+    return Table(frame, header)
 
 
 def refuse_loose(loose: Loose) -> None:

@@ -12,12 +12,12 @@ import polars as pl
 
 # The patterns use only what the regular expressions of every engine share.
 _ORNAMENTS = "[ \t\r\n\u00a0\u2009\u202f'’$€£¥₩]"
-_EXPONENT = "([eE][+-]?[0-9]+)?$"
-_WITH_POINT = r"^[+-]?(([0-9]+|[1-9][0-9]{0,2}(,[0-9]{3})+)(\.[0-9]*)?|\.[0-9]+)" + _EXPONENT
-_WITH_COMMA = r"^[+-]?(([0-9]+|[1-9][0-9]{0,2}(\.[0-9]{3})+)(,[0-9]*)?|,[0-9]+)" + _EXPONENT
-_BROKEN_BY_SPACE = "[0-9][ \u00a0\u2009\u202f'’]+([0-9]{1,2}([^0-9]|$)|[0-9]{4})"
+_EXPONENT = "(?:[eE][+-]?[0-9]+)?$"
+_WITH_POINT = r"^[+-]?(?:(?:[0-9]+|[1-9][0-9]{0,2}(?:,[0-9]{3})+)(?:\.[0-9]*)?|\.[0-9]+)" + _EXPONENT
+_WITH_COMMA = r"^[+-]?(?:(?:[0-9]+|[1-9][0-9]{0,2}(?:\.[0-9]{3})+)(?:,[0-9]*)?|,[0-9]+)" + _EXPONENT
+_BROKEN_BY_SPACE = "[0-9][ \u00a0\u2009\u202f'’]+(?:[0-9]{1,2}(?:[^0-9]|$)|[0-9]{4})"
 
-NUMBER_LIKE = f"^{_ORNAMENTS}*[+−-]?[0-9.,]*[0-9][0-9.,]*({_ORNAMENTS}|%)*$"
+NUMBER_LIKE = f"^{_ORNAMENTS}*[+−-]?[0-9.,]*[0-9][0-9.,]*(?:{_ORNAMENTS}|%)*$"
 MISSING_WORDS = frozenset(["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n", "?", "-", "."])
 """What programs write for a missing number or label, folded. In a `by` column they can be real groups."""
 

@@ -84,6 +84,18 @@ def _partition(path: Path) -> dict[str, str | None]:
     return {key: None if value == "__HIVE_DEFAULT_PARTITION__" else value for key, value in pairs}
 
 
+def _in_one_precision(frames: list[pl.LazyFrame]) -> list[pl.LazyFrame]:
+    """Where only some files hold a column as Float32, widen it by its digits, so that 0.7 stays 0.7."""
+    schemas = [frame.collect_schema() for frame in frames]
+    wide = {name for schema in schemas for name, dtype in schema.items() if dtype != pl.Float32}
+    return [
+        frame.with_columns(
+            pl.col(name).cast(pl.String).cast(pl.Float64) for name in wide if schema.get(name) == pl.Float32
+        )
+        for frame, schema in zip(frames, schemas, strict=True)
+    ]
+
+
 def _stacked(tables: list[Table]) -> Table:
     """Put files one below another, matching their columns by name."""
     if len(tables) == 1:
@@ -95,6 +107,7 @@ def _stacked(tables: list[Table]) -> Table:
         header = Header((*header.written, *new), (*header.names, *new))
         renamed = {name: header.find(name) for name in table.header.names if name not in header.names}
         frames.append(table.frame.to_native().rename(renamed).with_columns(pl.lit(index).alias(FILE)))
+    frames = _in_one_precision(frames)
     heights = [table.height for table in tables if table.height is not None]
     return replace(
         tables[0],

@@ -43,7 +43,8 @@ class Reading:
             frame = table.with_number(frame, roles.single[name], role(name), whole=name == "count")
             if name != "score":
                 number = nw.col(role(name))
-                valid = is_finite(number) & (number >= 0) & ((number % 1 == 0) if name == "count" else True)
+                valid = is_finite(number) & number.is_between(0.0, 1e15)
+                valid = valid & (number % 1 == 0) if name == "count" else valid
                 frame = frame.with_columns(nw.when(valid.fill_null(False)).then(number).alias(role(name)))
         for position, column in enumerate(roles.grouping):
             if column in roles.bins:

@@ -16,10 +16,10 @@ from evenhand.tables.cells import look_ahead, row_cells
 from evenhand.tables.checks import check_cells, with_decisions
 from evenhand.tables.inputs import input_of
 from evenhand.tables.opening import with_table
-from evenhand.tables.options import InputOptions, as_list
+from evenhand.tables.options import InputOptions, as_list, as_texts
 from evenhand.tables.reading import Reading
 from evenhand.tables.roles import Roles, with_roles
-from evenhand.tables.table import Table, collect
+from evenhand.tables.table import FILE, ROW, Table, collect
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,17 +50,20 @@ def read_rows(
     chosen, excluded = [str(name) for name in as_list(inputs)], [str(name) for name in as_list(exclude)]
 
     def read(table: Table, roles: Roles) -> Rows:
-        reading = Reading.of(table, roles, options)
+        reading = Reading.of(table.numbered(), roles, options)
         names = _input_names(table, roles, None if inputs is None else chosen, excluded)
         look_ahead(reading)
         frame = reading.frame if most_rows is None else reading.frame.head(most_rows + 1)
-        rows = collect(frame.select(*map(nw.col, names), **reading.keys, **reading.numbers))
+        places = [name for name in (ROW, FILE) if name in reading.table.schema]
+        rows = collect(frame.select(*map(nw.col, names + places), **reading.keys, **reading.numbers))
         cells = row_cells(reading, rows)
         checked = with_decisions(reading, cells, check_cells(reading, cells), threshold)
         kept = rows if checked.kept is None else rows.filter(checked.kept)
         counts, source = checked.result(table)
         recorded = {**source.options, **({"exclude": excluded} if excluded else {})}
-        columns = tuple(input_of(kept[name], table) for name in names)
+        columns = tuple(
+            input_of(kept, name, table, unknown=as_texts(options.get("unknown"))) for name in names
+        )
         return Rows(counts, columns, replace(source, options=recorded))
 
     given = {"by": by, "label": label, "decision": decision, "score": score}
@@ -72,9 +75,9 @@ def read_inputs(frame: Any, categorical: Collection[str] = ()) -> tuple[Input, .
     """Read every column of a dataframe. Those in `categorical` stay so, even if they hold only numbers."""
 
     def read(table: Table) -> tuple[Input, ...]:
-        rows = collect(table.frame)
+        rows = collect(table.frame) if table.rows is None else table.rows
         return tuple(
-            input_of(rows[name], table, categorical=name in categorical) for name in table.header.names
+            input_of(rows, name, table, categorical=name in categorical) for name in table.header.names
         )
 
     return with_table(frame, {}, {}, read, everything=True)

@@ -1,5 +1,6 @@
 """One column in memory, from any library, as a Polars series."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence, Set
 from datetime import datetime, time
 from decimal import Decimal
@@ -13,9 +14,10 @@ from narwhals.dependencies import is_pandas_index, is_pandas_series
 from evenhand.core.arrays import Ints
 from evenhand.core.errors import InputError
 from evenhand.core.names import spell
+from evenhand.tables.numerals import NUMBER_LIKE
 from evenhand.tables.repeats import repeats
 
-_GLANCE = 2_000
+_FEW = 5_000
 
 
 def to_series(values: Any, argument: str) -> pl.Series:
@@ -64,14 +66,16 @@ def _converted(values: Any, argument: str) -> pl.Series:
 def _from_pandas(values: Any) -> pl.Series:
     if isinstance(values.dtype, np.dtype) and values.dtype.kind in "biuf":
         return _from_numbers(values.to_numpy())
+    if isinstance(values.dtype, np.dtype) and values.dtype.kind == "M":
+        return _from_numpy(values.to_numpy(), "")
     if getattr(values.dtype, "storage", None) == "pyarrow":
         return pl.Series(values.array.__arrow_array__())
     if values.dtype.name == "category":
-        return _spread(values.array.categories.to_numpy(), values.array.codes)
+        return _as_categories([*map(text_of, values.array.categories), None]).gather(values.array.codes)
     if values.dtype.kind == "O" and (found := repeats(np.asarray(values, dtype=object))):
         return _spread(*found)
     codes, distinct = values.factorize()
-    return _spread(distinct.to_numpy(), codes)
+    return _spread(list(distinct), codes)
 
 
 def _from_numpy(values: Any, argument: str) -> pl.Series:
@@ -124,8 +128,14 @@ def _typed(values: list[Any]) -> pl.Series:
         return pl.Series([None if value is None else float(value) for value in values], dtype=pl.Float64)
     if any(issubclass(kind, tuple | list | dict | set | np.ndarray) for kind in kinds):
         raise TypeError
-    texts = pl.Series([text_of(value) for value in values], dtype=pl.String)
-    return texts.cast(pl.Enum(texts.drop_nulls().unique())) if len(texts) <= _GLANCE else texts
+    texts = [text_of(value) for value in values]
+    if len(texts) > _FEW or any(re.match(NUMBER_LIKE, text or "") for text in texts):
+        return pl.Series(texts, dtype=pl.String)
+    return _as_categories(texts)  # far quicker to count
+
+
+def _as_categories(texts: list[str | None]) -> pl.Series:
+    return pl.Series(texts, dtype=pl.Enum(list(dict.fromkeys(text for text in texts if text is not None))))
 
 
 def _is_missing(value: Any) -> bool:

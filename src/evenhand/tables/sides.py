@@ -58,6 +58,8 @@ def unclear_sides(role: str, column: str, found: Sequence[str | None]) -> InputE
     if numeric and (len(values) > 10 or not all(_key(value).lstrip("-").isdecimal() for value in values)):
         fix = f"Give it as {option('score')} instead." if role == "decision" else "Give the true outcome."
         return InputError(f"{start} These look like scores, but a {role} is yes or no. {fix}")
+    if len(values) == 1 and "" in map(_key, found):
+        return InputError(f"{start} The rest are blank. If a blank means no, say so with {option(no, '')}.")
     if len(values) <= 2:
         return InputError(f"{start} Say which is {yes} with {option(yes)}.")
     return InputError(

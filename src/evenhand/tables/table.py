@@ -106,7 +106,11 @@ class Table:
 
 
 def collect(frame: Frame) -> pl.DataFrame:
-    return frame.collect(backend="polars").to_native()
+    native = frame.to_native()
+    # Narwhals would rename Polars' errors, which say when a file needs a more careful reading.
+    return (
+        native.collect() if isinstance(native, pl.LazyFrame) else frame.collect(backend="polars").to_native()
+    )
 
 
 def steps(number: nw.Expr, cuts: Sequence[float] | Floats) -> nw.Expr:

@@ -5,7 +5,13 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetVisibleEnum,
+)
 
 from evenhand.core.errors import InputError, listed, option
 from evenhand.core.names import fold
@@ -23,7 +29,7 @@ def read_workbook(
     """Give the rows, header and name of the sheet that holds the named columns."""
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            sheets = [book.get_sheet_by_name(title) for title in _titles(book, name, sheet)]
+            sheets = [_sheet(book, title) for title in _titles(book, name, sheet)]
     except CalamineError as error:
         raise InputError(
             f"Cannot read {name} as a workbook: {reason(error)}. If it is a ZIP archive, unpack it. "
@@ -53,6 +59,13 @@ def _titles(book: CalamineWorkbook, name: str, sheet: str | None) -> list[str]:
     if not titles:
         raise InputError(f"sheet: {name} has no sheet {sheet!r}. Its sheets are {listed(book.sheet_names)}.")
     return titles
+
+
+def _sheet(book: CalamineWorkbook, title: str) -> CalamineSheet:
+    try:
+        return book.get_sheet_by_name(title, load_merged_cells=True)
+    except MergedCellsNotSupported:  # OpenDocument
+        return book.get_sheet_by_name(title, load_merged_cells=False)
 
 
 def _holding(sheets: list[CalamineSheet], name: str, named: Mapping[str, str]) -> tuple[CalamineSheet, int]:

@@ -1,0 +1,168 @@
+import gzip
+import hashlib
+import io
+import json
+import os
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import openpyxl
+import polars as pl
+import pytest
+
+from evenhand import InputError
+from evenhand.tables.counting import count_decisions, count_scores
+
+FRAME = pl.DataFrame({"sex": ["F", "F", "M", "M"], "hired": [1, 0, 1, 1]})
+EXPECTED = {("F", 1): 1, ("F", 0): 1, ("M", 1): 2}
+
+
+def count(data, **options):
+    return count_decisions(data, by="sex", decision="hired", options=options)
+
+
+def workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return book
+
+
+def as_bytes(method):
+    buffer = io.BytesIO()
+    getattr(FRAME, method)(buffer)
+    return buffer.getvalue()
+
+
+KINDS = {method: as_bytes(method) for method in ("write_csv", "write_parquet", "write_ndjson", "write_json")}
+KINDS["marked JSON Lines"] = b"\xef\xbb\xbf" + KINDS["write_ndjson"].replace(b"\n", b"\r\n\r\n")
+KINDS["packed JSON Lines"] = gzip.compress(KINDS["write_ndjson"])
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_content_says_what_kind_a_file_is(kind, write, tally, monkeypatch):
+    write(b"another file", "a1")
+    assert tally(count(write(KINDS[kind], "a[1]"))[0]) == EXPECTED
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(KINDS[kind])))
+    counts, source = count("-")
+    assert tally(counts) == EXPECTED
+    assert source.names == ("standard input",)
+    assert source.digests() == (hashlib.sha256(KINDS[kind]).hexdigest(),)
+
+
+def test_the_command_reads_a_pipe():
+    command = [sys.executable, "-c", "from evenhand.cli.main import main; main()", "audit", "-"]
+    words = ["--by", "sex", "--decision", "hired", "--format", "json"]
+    done = subprocess.run([*command, *words], input=KINDS["write_csv"], capture_output=True, check=True)
+    assert (json.loads(done.stdout)["rows"], done.stderr) == (4, b"")
+
+
+def test_json_types_and_keys_may_change_late(write, tally):
+    lines = [{"hired": 1}] * 300 + [
+        {"sex": 1, "hired": "no", "extra": {"a": [1]}},
+        {"sex": "F", "hired": True},
+    ]
+    path = write("\n".join(map(json.dumps, lines)))
+    assert tally(count(path)[0]) == {(None, 1): 300, ("1", 0): 1, ("F", 1): 1}
+
+
+@pytest.mark.usefixtures("any_size")
+def test_files_are_stacked_by_column_name(write, tally):
+    paths = [write("Title\nHired;x;SEX\nyes;1;f\n", "a.csv"), write(KINDS["write_parquet"], "b.parquet")]
+    counts, source = count(paths)
+    assert tally(counts) == EXPECTED | {("F", 1): 2}
+    assert source.names == ("a.csv", "b.parquet")
+    with pytest.raises(InputError, match=r"row 2 of c\.csv"):
+        count([*paths, write("sex,hired\nF,1\nM,\n", "c.csv")])
+    with pytest.raises(InputError, match=r"no column 'hired' in d\.csv"):
+        count([*paths, write("sex,x\nF,1\n", "d.csv")])
+    with pytest.raises(InputError, match="given twice"):
+        count([*paths, paths[0]])
+
+
+def test_files_of_different_precision_each_keep_their_own(tmp_path):
+    for dtype in (pl.Float32, pl.Float64):
+        pl.DataFrame({"g": ["a"], "p": pl.Series([0.7], dtype=dtype)}).write_parquet(
+            tmp_path / f"{dtype}.parquet"
+        )
+    assert count_decisions(tmp_path, by="g", score="p", threshold=0.7, options={})[0].selected.all()
+
+
+def test_a_parquet_folder_takes_columns_from_its_subfolders(tmp_path, tally):
+    FRAME.with_columns(pl.col("sex").replace({"F": "a/b", "M": None})).to_pandas().to_parquet(
+        tmp_path, partition_cols=["sex"]
+    )
+    (tmp_path / "_temporary").mkdir()
+    FRAME.write_parquet(tmp_path / "_temporary" / "unfinished.parquet")
+    assert tally(count(tmp_path)[0]) == {("a/b", 1): 1, ("a/b", 0): 1, (None, 1): 2}
+
+
+def test_the_columns_find_the_sheet_and_the_header(tmp_path, tally):
+    rows = [["Hiring"], [], [None, "Sex", "Hired"], [None, "F", True], [None, "F", 0], [], [None, "M", "yes"]]
+    workbook(
+        tmp_path / "a.xlsx", Notes=[["Read me"]], Empty=[], Data=[*rows, [None, "M", 1], ["Total", None, 3]]
+    )
+    counts, source = count(tmp_path / "a.xlsx")
+    assert (tally(counts), source.options["sheet"]) == (EXPECTED, "Data")
+
+
+def test_two_sheets_with_the_columns_need_a_choice(tmp_path, tally):
+    path = tmp_path / "a.xlsx"
+    workbook(path, First=[FRAME.columns, ["X", 1]], Second=[FRAME.columns, *FRAME.rows()])
+    with pytest.raises(InputError, match=r"2 sheets: 'First', 'Second'.*--sheet"):
+        count(path)
+    with pytest.raises(InputError, match="no sheet 'Third'"):
+        count(path, sheet="Third")
+    assert tally(count(path, sheet="second")[0]) == EXPECTED
+
+
+def test_workbook_numbers_are_not_rounded(tmp_path):
+    workbook(tmp_path / "a.xlsx", Data=[["g", "p"], ["a", 0.49999999999], ["a", "0.25"]])
+    assert not count_decisions(tmp_path / "a.xlsx", by="g", score="p", options={})[0].selected.any()
+
+
+def test_a_merged_cell_belongs_to_each_of_its_rows(tmp_path, tally):
+    book = workbook(tmp_path / "a.xlsx", Data=[FRAME.columns, *FRAME.rows()])
+    book["Data"].merge_cells("A2:A3")
+    book.save(tmp_path / "a.xlsx")
+    assert tally(count(tmp_path / "a.xlsx")[0]) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    "content", [KINDS["write_parquet"][:-20], b"PK\x03\x04 cut short", b'{"sex": "F", "hired": 1}\n{"sex": ']
+)
+def test_a_damaged_file_is_named(content, write):
+    with pytest.raises(InputError, match=r"Cannot read.*table\.csv"):
+        count(write(content))
+
+
+def test_a_path_with_nothing_to_read_is_named(tmp_path):
+    with pytest.raises(InputError, match=r"Cannot read.*absent\.csv"):
+        count(tmp_path / "absent.csv")
+    with pytest.raises(InputError, match="holds no Parquet files"):
+        count(tmp_path)
+
+
+def test_a_file_that_changed_has_no_digest(write):
+    path = write(KINDS["write_csv"])
+    source = count(path)[1]
+    os.utime(path, ns=(0, 0))
+    with pytest.raises(InputError, match="has changed"):
+        source.digests()
+
+
+def test_the_digest_of_a_frame_follows_its_counts_and_keeps_no_rows():
+    assert (
+        count(FRAME)[1].digests()
+        == count(FRAME.reverse().lazy())[1].digests()
+        != count(FRAME[1:])[1].digests()
+    )
+    source = count_scores(None, by=np.arange(10_000) % 2, score=np.arange(10_000.0), options={})[1]
+    assert len(pickle.dumps(source)) < 1000
+    assert pickle.loads(pickle.dumps(source)).digests() == source.digests()
