@@ -12,6 +12,7 @@ import segno
 from cyclopts import Group, Parameter, validators
 from rich.console import Console
 
+from evenhand.cli.columns import Exclude, Inputs, column_names
 from evenhand.cli.options import READING, Reading
 from evenhand.core.errors import InputError
 from evenhand.lab.export import export as export_site
@@ -29,8 +30,8 @@ def run(
     *,
     by: Annotated[tuple[str, ...], _OnOwnTable] = (),
     label: Annotated[str | None, _OnOwnTable] = None,
-    inputs: Annotated[tuple[str, ...], _OnOwnTable] = (),
-    exclude: Annotated[tuple[str, ...], _OnOwnTable] = (),
+    inputs: Annotated[Inputs, _OnOwnTable] = (),
+    exclude: Annotated[Exclude, _OnOwnTable] = (),
     port: Annotated[int, Parameter(validator=validators.Number(gte=0, lte=65535))] = 8350,
     no_open: bool = False,
     export: Path | None = None,
@@ -49,10 +50,6 @@ def run(
         The column that holds the group.
     label
         The column that holds the true outcome.
-    inputs
-        The columns that the model reads, as in age,job. By default, all the others.
-    exclude
-        Columns that the model must not read, as in id,name.
     port
         The port to serve on. If it is taken, a free one is used.
     no_open
@@ -78,8 +75,8 @@ def run(
             file,
             by=list(by),
             label=label,
-            inputs=_names(inputs) or None,
-            exclude=_names(exclude),
+            inputs=column_names(inputs) or None,
+            exclude=column_names(exclude),
             options=reading.given(),
         )
     elif by or label or inputs or exclude or reading.given():
@@ -100,10 +97,6 @@ def run(
             "index.html을 더블 클릭해서 열면 브라우저가 실행하지 않습니다.",
         )
     )
-
-
-def _names(values: tuple[str, ...]) -> list[str]:
-    return [name for value in values for name in value.split(",")]
 
 
 def _check_audience(file: str | None, export: Path | None, share: bool, address: str | None) -> None:
