@@ -1,9 +1,10 @@
 """Audit.
 
-Every rate for each group, from a label and a decision. Evenhand's times include the intervals, the findings
-and `to_dict()`; the peers give rates alone. Each library gets the text columns that its own pandas makes:
-Python objects for Aequitas, which needs pandas 2, and Arrow strings for the rest. To cross columns, Aequitas
-first joins them into one. Fairlearn computes four rates, and runs only on the first two jobs.
+Every rate for each group, from a label and a decision. `audit()` also works out every gap, ratio and
+interval; the peers give rates alone. Findings and Fisher's tests come later, on demand, and the two
+`to_dict()` jobs include them. Each library gets the text columns that its own pandas makes: Python objects
+for Aequitas, which needs pandas 2, and Arrow strings for the rest. To cross columns, Aequitas first joins
+them into one. Fairlearn computes four rates, and runs only on the first two jobs.
 """
 
 from pathlib import Path
@@ -54,8 +55,12 @@ def ours(rows: int, by: tuple[str, ...], outcome: str = "decision", as_objects: 
     frame = decisions(rows, by)
     if as_objects:
         frame = frame.astype(dict.fromkeys(by, object))
-    # to_dict() makes sure that nothing is left to be worked out later, off the clock.
-    return lambda: audit(frame, by=list(by), label="label", **{outcome: outcome}).to_dict()
+    return lambda: audit(frame, by=list(by), label="label", **{outcome: outcome})
+
+
+def ours_as_dict(rows: int, by: tuple[str, ...]):
+    audit = ours(rows, by)
+    return lambda: audit().to_dict()
 
 
 def aequitas(rows: int, by: tuple[str, ...]):
@@ -91,7 +96,7 @@ def fairlearn(rows: int, by: tuple[str, ...]):
 def ours_on_file(path: Path, by: str):
     from evenhand import audit
 
-    return lambda: audit(path, by=by, label="label", decision="decision").to_dict()
+    return lambda: audit(path, by=by, label="label", decision="decision")
 
 
 def polars_on_file(path: Path, by: str):
@@ -102,11 +107,11 @@ def polars_on_file(path: Path, by: str):
 
 
 def frames(bench: Bench) -> None:
-    def job(name, rows, by, goal=None, with_fairlearn=False, **variation):
+    def job(name, rows, by, goal=None, with_fairlearn=False, prepare=ours, **variation):
         peers = [Peer("Aequitas", call(aequitas, rows, by), AEQUITAS, faster=goal)]
         if with_fairlearn:
             peers.append(Peer("Fairlearn", call(fairlearn, rows, by), FAIRLEARN))
-        bench.job(name, call(ours, rows, by, **variation), *peers, timeout=40)
+        bench.job(name, call(prepare, rows, by, **variation), *peers, timeout=40)
 
     bench.heading("From a pandas frame")
     job("10,000 rows, 5 groups", 10_000, ("race",), 1, with_fairlearn=True)
@@ -119,6 +124,8 @@ def frames(bench: Bench) -> None:
     job("1M rows, Korean group names", 1_000_000, ("지역",), 2)
     job("1M rows, groups as Python objects", 1_000_000, ("race",), 2, as_objects=True)
     job("1M scores, with calibration (the peer gets decisions)", 1_000_000, ("race",), outcome="score")
+    job("10,000 rows, 5 groups, then `to_dict()`", 10_000, ("race",), prepare=ours_as_dict)
+    job("1M rows, 2,000 groups, then `to_dict()`", 1_000_000, ("branch",), prepare=ours_as_dict)
 
 
 def files(bench: Bench) -> None:
