@@ -137,3 +137,21 @@ def test_bad_input_is_refused(X, y, sex, change, message):
     X, y, sex = change(X, y, sex)
     with pytest.raises(InputError, match=message):
         FairLogisticRegression().fit(X, y, sensitive_features=sex)
+
+
+@pytest.mark.parametrize("container", [lambda X: X, pl.from_pandas, pa.Table.from_pandas])
+def test_a_frame_read_in_parts_gives_the_same_model(X, y, container, monkeypatch):
+    whole = FairLogisticRegression(strength=0).fit(X, y)
+    monkeypatch.setattr("evenhand.estimators.arguments._CELLS_AT_ONCE", 2 * len(X))
+    assert FairLogisticRegression(strength=0).fit(container(X), y).coefficients_ == whole.coefficients_
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_badly_scaled_columns_still_reach_the_minimum(seed):
+    random = np.random.RandomState(seed)
+    plain = random.standard_t(3, (300, 5))
+    y = plain.sum(axis=1) + random.logistic(size=300) > 0
+    wild = (plain + 10.0 ** random.randint(6, size=5)) * 10.0 ** random.randint(7, size=5)
+    theirs = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-12).fit(plain, y)
+    ours = FairLogisticRegression(strength=0, C=1e9).fit(wild, y)
+    assert ours.predict_proba(wild) == pytest.approx(theirs.predict_proba(plain), abs=1e-6)

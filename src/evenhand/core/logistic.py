@@ -23,7 +23,7 @@ class Model:
     coefficients: Floats
     loss: LossTerms
     """On the training rows."""
-    curvature: Floats | None = field(default=None, repr=False)
+    inverse_hessian: Floats | None = field(default=None, repr=False)
     """Lets a nearby fit that starts here skip its first Hessian."""
 
     def logit(self, design: Matrix) -> Floats:
@@ -81,14 +81,14 @@ def _fit(loss: Loss, start: Model | None) -> Model:
     if not (positive and negative):
         parameters[0] = _CERTAIN * np.sign(positive - negative)
         return Model(float(parameters[0]), parameters[1:], loss.at(parameters).terms)
-    if start is None or start.curvature is None:
+    if start is None or start.inverse_hessian is None:
         start = _rough_fit(loss)
-    if start is None or start.curvature is None:
+    if start is None or start.inverse_hessian is None:
         parameters[0] = np.log(positive / negative)
-        point, curvature = minimise(loss, parameters)
+        point, inverse = minimise(loss, parameters)
     else:
-        point, curvature = minimise(loss, np.append(start.intercept, start.coefficients), start.curvature)
-    return Model(float(point.parameters[0]), point.parameters[1:], point.terms, curvature)
+        point, inverse = minimise(loss, np.append(start.intercept, start.coefficients), start.inverse_hessian)
+    return Model(float(point.parameters[0]), point.parameters[1:], point.terms, inverse)
 
 
 def _rough_fit(loss: Loss) -> Model | None:

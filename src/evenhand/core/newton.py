@@ -15,37 +15,37 @@ _SLOW = 0.1
 """The Hessian is renewed when a step leaves more than this share of the promised fall."""
 
 
-def minimise(loss: Loss, start: Floats, curvature: Floats | None = None) -> tuple[Point, Floats]:
-    """Give the minimum, and the curvature there. `curvature` is that of a nearby problem, if there is one."""
+def minimise(loss: Loss, start: Floats, inverse: Floats | None = None) -> tuple[Point, Floats]:
+    """Give the minimum, and the Hessian's inverse there. `inverse` is that of a nearby problem, if any."""
     point, before = loss.at(start), np.inf
     for _ in range(_MAX_STEPS):
         fresh = False
-        if curvature is None or not 0 <= _promise(point, step := _step(point, curvature)) <= _SLOW * before:
-            curvature, fresh = _curvature(point), True
-            step = _step(point, curvature)
-        promise = _promise(point, step)
+        if inverse is None or not 0 <= _promise(point, inverse) <= _SLOW * before:
+            inverse, fresh = _inverted(_curvature(point)), True
+        promise = _promise(point, inverse)
         if promise <= _CONVERGED or (fresh and before <= promise <= _ROUNDING):
-            return point, curvature
-        after = _descend(point, step, promise)
+            return point, inverse
+        after = _descend(point, -(inverse @ point.gradient), promise)
         if after is None and fresh:
-            return point, curvature
+            return point, inverse
         if after is None:
-            curvature = None
+            inverse = None
         else:
-            curvature = _corrected(curvature, point, after)
+            inverse = _corrected(inverse, point, after)
             point, before = after, promise
     raise InputError(
         f"The model did not converge in {_MAX_STEPS:,} steps. Lower the strength, or rescale the inputs."
     )
 
 
-def _step(point: Point, curvature: Floats) -> Floats:
+def _inverted(curvature: Floats) -> Floats:
     scale = 1 / np.sqrt(np.diag(curvature))
-    return -scale * np.linalg.solve(curvature * scale * scale[:, None], scale * point.gradient)
+    scales = np.outer(scale, scale)
+    return scales * np.linalg.inv(curvature * scales)
 
 
-def _promise(point: Point, step: Floats) -> float:
-    return -float(point.gradient @ step)
+def _promise(point: Point, inverse: Floats) -> float:
+    return float(point.gradient @ (inverse @ point.gradient))
 
 
 def _curvature(point: Point) -> Floats:
@@ -78,10 +78,11 @@ def _descend(point: Point, step: Floats, promise: float) -> Point | None:
     return None
 
 
-def _corrected(curvature: Floats, point: Point, after: Point) -> Floats:
+def _corrected(inverse: Floats, point: Point, after: Point) -> Floats:
     moved, turned = after.parameters - point.parameters, after.gradient - point.gradient
-    expected = curvature @ moved
-    if not moved @ turned > 1e-3 * (moved @ expected) > 0:
-        return curvature
-    gained = np.outer(turned, turned / (moved @ turned))
-    return curvature + gained - np.outer(expected, expected / (moved @ expected))
+    bend = moved @ turned
+    if not bend > -1e-3 * (moved @ point.gradient) > 0:
+        return inverse
+    expected = inverse @ turned
+    half = np.outer(moved / bend, (1 + turned @ expected / bend) / 2 * moved - expected)
+    return inverse + half + half.T
