@@ -87,7 +87,7 @@ def holdout_section(
             text += lang.pick(" That confirms the rule's own bound.", " 이로써 규칙의 한도도 확인됩니다.")
         else:
             text += lang.pick(
-                f" Requiring {limit:g} itself is more likely to be undecided.",
+                f" Requiring {limit:g} itself may well be undecided.",
                 f" {with_particle(f'{limit:g}', '을/를')} 그대로 요구하면 결론이 나지 않기 쉽습니다.",
             )
     return Section(lang.pick("Checking it on new rows", "새 데이터로 확인하기"), [Paragraph(text)])
