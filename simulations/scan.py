@@ -5,7 +5,7 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
 import numpy as np
-from scipy.stats import norm
+from scipy.special import ndtr
 
 from evenhand.core.counts import Counts
 from evenhand.core.inputs import Categorical, Numeric
@@ -21,7 +21,7 @@ def table(random, correlation, rows):
     """Five numeric columns of different shapes, and five of categories, all equally correlated underneath."""
     shared = random.normal(size=rows)
     hidden = np.sqrt(correlation) * shared + np.sqrt(1 - correlation) * random.normal(size=(10, rows))
-    share = norm.cdf(hidden)
+    share = ndtr(hidden)
     numbers = [hidden[0], share[1], np.exp(hidden[2]), np.floor(18 + 60 * share[3]), np.round(hidden[4], 2)]
     columns = [Numeric(f"x{index}", values) for index, values in enumerate(numbers)]
     for size, values in zip(CATEGORIES, share[5:], strict=True):

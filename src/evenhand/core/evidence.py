@@ -11,13 +11,16 @@ from evenhand.core.auc import cross_validated_auc
 from evenhand.core.design import Design
 from evenhand.core.folds import Dealt
 from evenhand.core.intervals import Estimate
+from evenhand.core.levels import Levels
 from evenhand.core.logistic import fit_logistic
 
 FOLDS = 5
 _PRIOR_PEOPLE = 0.5, 200.0  # the least and the most that a level is pulled towards the overall share
 _TRAINING_ENTRIES = 4_000  # members, and as many others: plenty, for one coefficient a column
 _ENTRIES_A_COLUMN = 100
-_SCORE_STEPS = 4_096
+_SCORE_STEPS = 2_048
+# Learning the coefficients too gives the AUC of noise a long upper tail; simulations/proxies.py checks this.
+_TWO_STAGES = 1.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +32,8 @@ class Evidence:
     """Both are shaped (2, folds, levels): non-members, then members."""
 
     @classmethod
-    def count(cls, codes: Ints, size: int, dealt: Dealt, member: Bools) -> Self:
+    def count(cls, column: Levels, dealt: Dealt, member: Bools) -> Self:
+        codes, size = column.codes[dealt.row], column.size
         cell = (member * FOLDS + dealt.fold) * size + codes
         return cls(codes, *dealt.totals(cell, (2, FOLDS, size)))
 
@@ -63,10 +67,9 @@ def _prior_people(training: Floats) -> float:
     return float(np.clip(room / excess - 1, *_PRIOR_PEOPLE)) if min(excess, room) > 0 else _PRIOR_PEOPLE[1]
 
 
-def joint_aucs(
-    columns: Sequence[Evidence], dealt: Dealt, member: Bools, drops: int, z: float
-) -> list[Estimate]:
+def joint_aucs(levels: Sequence[Levels], dealt: Dealt, member: Bools, drops: int, z: float) -> list[Estimate]:
     """Give the AUC of a logistic regression on the columns' evidence, then without the first, and so on."""
+    columns = [Evidence.count(column, dealt, member) for column in levels]
     tables = np.zeros((drops + 1, 2, 2, FOLDS, _SCORE_STEPS))
     most = max(_TRAINING_ENTRIES, _ENTRIES_A_COLUMN * len(columns))
     for fold in range(FOLDS):
@@ -82,7 +85,7 @@ def joint_aucs(
             steps = _in_steps(np.einsum("c,ce->e", model.coefficients, unseen[dropped:]))
             tables[dropped, :, :, fold] = held_out.totals(offset + steps, (2, _SCORE_STEPS))
     score = np.broadcast_to(np.arange(_SCORE_STEPS, dtype=float), (FOLDS, _SCORE_STEPS))
-    return [cross_validated_auc(score, weight, squared, z) for weight, squared in tables]
+    return [cross_validated_auc(score, weight, squared, z * _TWO_STAGES) for weight, squared in tables]
 
 
 def _training_entries(dealt: Dealt, member: Bools, judged: int, most: int) -> tuple[Ints, Floats]:

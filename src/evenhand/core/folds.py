@@ -91,7 +91,7 @@ def take_sample(inputs: Sequence[Input], counts: Counts, wanted: Bools) -> Sampl
     return Sample(counts, columns, whole_rows)
 
 
-def deal(sample: Sample, columns: Sequence[Levels], outcome: Ints, folds: int) -> Dealt:
+def deal(sample: Sample, columns: Sequence[Levels], outcome: Ints, folds: int, seed: int = 0) -> Dealt:
     """Put each person in a random fold. A count gives exactly what repeated rows would."""
     counts = sample.counts
     people = np.ones(len(counts)) if counts.people is None else counts.people
@@ -99,7 +99,8 @@ def deal(sample: Sample, columns: Sequence[Levels], outcome: Ints, folds: int) -
     unit_weight = (people if counts.weight is None else counts.weight) / units
     # Rows that are alike get one key, and the keys' order is a shuffle that depends only on the content.
     key = _mixed(np.arange(int(outcome.max()) + 1, dtype=np.uint64))[outcome]
-    for place, column in enumerate(sorted(columns, key=lambda column: (fold(column.name), column.name)), 1):
+    varying = [column for column in columns if column.codes.min() < column.codes.max()]
+    for place, column in enumerate(sorted(varying, key=lambda column: (fold(column.name), column.name)), 1):
         key += _mixed(np.arange(column.size, dtype=np.uint64) + np.uint64(place << 32))[column.codes]
     if sample.whole_rows:
         key += _mixed(people.astype(np.float64).view(np.uint64))
@@ -109,7 +110,7 @@ def deal(sample: Sample, columns: Sequence[Levels], outcome: Ints, folds: int) -
     order = np.argsort(key)
     key = key[order]
     firsts = np.flatnonzero(np.append(True, key[1:] != key[:-1]))
-    kind, folded, dealt = _share_out(np.add.reduceat(units[order], firsts), folds)
+    kind, folded, dealt = _share_out(np.add.reduceat(units[order], firsts), folds, seed)
     row = order[firsts[kind]]
     each = unit_weight[row] / unit_weight.max()
     each *= (dealt * each).sum() / (dealt * each**2).sum()
@@ -117,9 +118,9 @@ def deal(sample: Sample, columns: Sequence[Levels], outcome: Ints, folds: int) -
     return Dealt(row, folded, dealt * (people / units)[row], dealt * each, dealt * each**2, weighted)
 
 
-def _share_out(units: Floats, folds: int) -> tuple[Ints, Ints, Floats]:
+def _share_out(units: Floats, folds: int, seed: int) -> tuple[Ints, Ints, Floats]:
     """Deal each kind's units. Give, for each share that is not empty, its kind, its fold and its size."""
-    random = np.random.RandomState(0)  # the legacy generator's stream is the same in every NumPy version
+    random = np.random.RandomState(seed)  # this generator's stream is the same in every NumPy version
     shares = np.zeros((len(units), folds))
     alone = np.flatnonzero(units == 1)
     shares[alone, random.randint(folds, size=len(alone), dtype=np.uint8)] = 1

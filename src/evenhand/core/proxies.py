@@ -1,7 +1,7 @@
 """How well each column, and all of them together, predict the group."""
 
 from collections.abc import Callable, Iterable, Sequence
-from math import nan
+from math import ceil, nan
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from evenhand.core.arrays import Bools, Floats
 from evenhand.core.counts import Counts
 from evenhand.core.errors import InputError, listed, option
 from evenhand.core.evidence import FOLDS, Evidence, joint_aucs
-from evenhand.core.folds import Progress, check_width, deal, dot, take_sample
+from evenhand.core.folds import Dealt, Progress, check_width, deal, dot, take_sample
 from evenhand.core.giveaways import giveaways
 from evenhand.core.inputs import Input
 from evenhand.core.intervals import Estimate, check_confidence, normal_quantile
@@ -24,6 +24,7 @@ MOST_GROUPS = 100
 MOST_COLUMNS = 500
 MOST_DROPS = 5
 _RANGES = 4, 64
+_REPEATED_BELOW, _MOST_REPEATS = 5_000, 5  # with fewer people, one draw of the folds shows in the AUC
 
 
 class ProxyCheck:
@@ -41,8 +42,10 @@ class ProxyCheck:
         ranges = int(np.clip(np.cbrt(self.sample.observations) * 1.5, *_RANGES))
         self._readings = [_readings(column, ranges) for column in self.sample.columns]
         finest = [list(readings.values())[-1] for readings in self._readings]
-        self._dealt = deal(self.sample, finest, self.sample.counts.group, FOLDS)
-        self._group = self.sample.counts.group[self._dealt.row]
+        repeats = min(ceil(_REPEATED_BELOW / self.sample.observations), _MOST_REPEATS)
+        self._deals = [
+            deal(self.sample, finest, self.sample.counts.group, FOLDS, seed) for seed in range(repeats)
+        ]
         # Telling one of two groups from the other is one question, not two.
         self.targets = self.compared[1:] if len(self.compared) == 2 else self.compared
         self._z = normal_quantile(1 - (1 - confidence) / 2 / len(self.targets))
@@ -57,7 +60,7 @@ class ProxyCheck:
                 self.sample.columns[index].levels, counts.group == self.compared[1], counts.mass
             )
         levels = self._readings[index][kind]
-        values = giveaways(levels, self._dealt, counts, self._confidence) if strength.clear else ()
+        values = giveaways(levels, self._deals[0], counts, self._confidence) if strength.clear else ()
         return Proxy(name, kind, strength, pearson, values)
 
     def together(self, names: Iterable[str]) -> Strength:
@@ -71,8 +74,11 @@ class ProxyCheck:
         levels = levels or [_one_level("", len(self.sample.counts))]
         paths = []
         for target in self.targets:
-            columns = [self._evidence(column, target) for column in levels]
-            paths.append(joint_aucs(columns, self._dealt, self._group == target, drops, self._z))
+            repeats = [
+                joint_aucs(levels, dealt, self._members(dealt, target), drops, self._z)
+                for dealt in self._deals
+            ]
+            paths.append([_mean(aucs) for aucs in zip(*repeats, strict=True)])
             done()
         return [self._strength(aucs) for aucs in zip(*paths, strict=True)]
 
@@ -80,13 +86,21 @@ class ProxyCheck:
         """Take the column's plain reading, unless the other is clearly stronger."""
         if name not in self._chosen:
             for kind, levels in self._readings[self._position[name]].items():
-                found = self._strength([self._evidence(levels, group).auc(self._z) for group in self.targets])
+                found = self._strength([self._auc(levels, group) for group in self.targets])
                 if name not in self._chosen or found.auc.low > self._chosen[name][1].auc.high:
                     self._chosen[name] = kind, found
         return self._chosen[name]
 
-    def _evidence(self, levels: Levels, target: int) -> Evidence:
-        return Evidence.count(levels.codes[self._dealt.row], levels.size, self._dealt, self._group == target)
+    def _auc(self, levels: Levels, target: int) -> Estimate:
+        return _mean(
+            [
+                Evidence.count(levels, dealt, self._members(dealt, target)).auc(self._z)
+                for dealt in self._deals
+            ]
+        )
+
+    def _members(self, dealt: Dealt, target: int) -> Bools:
+        return (self.sample.counts.group == target)[dealt.row]
 
     def _strength(self, aucs: Sequence[Estimate]) -> Strength:
         groups = self.sample.counts.groups
@@ -173,6 +187,11 @@ def _readings(column: Distinct, ranges: int) -> dict[str, Levels]:
     if column.whole and ranges < len(column.rows) <= column.people.sum() / 2:
         readings["codes"] = fine
     return readings
+
+
+def _mean(aucs: Sequence[Estimate]) -> Estimate:
+    defined = [(auc.value, auc.low, auc.high) for auc in aucs if auc.defined]
+    return Estimate(*np.mean(defined, axis=0).tolist()) if defined else Estimate()
 
 
 def _one_level(name: str, rows: int) -> Levels:

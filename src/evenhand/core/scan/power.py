@@ -11,7 +11,7 @@ SHARES = 0.005, 0.02, 0.1
 POWER = 0.8
 # To be suggested at all, a subgroup must stand out from the best of very many chance ones. That is harder
 # than being confirmed. simulations/scan.py checks this figure on subgroups of three conditions.
-_STANDS_OUT = 6.0
+_STANDS_OUT = 6.5
 
 
 def detectable_rate(overall: float, size: float, share: float, side: Side) -> float:
