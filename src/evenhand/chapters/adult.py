@@ -2,8 +2,10 @@
 
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from evenhand.core.inputs import Categorical, Input, Numeric
 
@@ -17,7 +19,7 @@ def load_adult() -> tuple[Input, ...]:
 
 def _column(name: str, packed: np.lib.npyio.NpzFile) -> Input:
     categories = packed.get(f"{name}.categories")
-    values = packed[name].astype(np.float64 if categories is None else np.intp)
+    values: NDArray[Any] = packed[name].astype(np.float64 if categories is None else np.intp)
     values.flags.writeable = False  # every caller shares the cached arrays
     if categories is None:
         return Numeric(name, values)
