@@ -203,3 +203,11 @@ def test_too_many_scores_are_counted_in_bins_whose_edges_are_the_thresholds(monk
     selected = rows.assign(d=policy.decide(rows)).groupby("g")["d"].sum()
     assert selected.tolist() == [group["selected"] for group in policy.to_dict()["result"]["groups"]]
     assert f"{policy.source.options['score_bins']} fine bins" in policy.to_text()
+
+
+@pytest.mark.parametrize("engine", LAZY)
+def test_a_lazy_frame_keeps_its_column_names_and_can_be_filtered(engine):
+    rows = scored().rename(columns={"g": " G", "h": "a.b"})
+    decided = collected(fitted(rows).decide(LAZY[engine](pa.table(rows)), where="y=1"))
+    assert decided.columns == [*rows.columns, "decision"]
+    assert decided["decision"].to_list() == fitted(rows).decide(rows[rows["y"] == 1]).tolist()

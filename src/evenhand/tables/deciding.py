@@ -113,10 +113,12 @@ def decided_lazily(decider: Decider, reading: Reading, column: str) -> Any:
     own, score = nw.col(role("key")), nw.col(role("score"))
     threshold = own.replace_strict(keys, thresholds, default=0.0, return_dtype=nw.Float64)
     decision = nw.when(own.is_in(keys) & is_finite(score)).then((score >= threshold).cast(nw.Int8))
+    frame = reading.frame.with_columns(key.alias(role("key"))).with_columns(decision.alias(column))
+    # Dropping ours, and not selecting the rest, since Spark cannot select a name that has a dot.
     header = table.header
-    frame = reading.frame.with_columns(key.alias(role("key")))
-    kept = [nw.col(name).alias(written) for name, written in zip(header.names, header.written, strict=True)]
-    return frame.select(*kept, decision.alias(column)).to_native()
+    frame = frame.drop(*(name for name in frame.collect_schema() if name not in (*header.names, column)))
+    renamed = {name: old for name, old in zip(header.names, header.written, strict=True) if name != old}
+    return (frame.rename(renamed) if renamed else frame).to_native()
 
 
 def check_free(table: Table, column: str) -> None:

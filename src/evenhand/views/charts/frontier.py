@@ -1,6 +1,6 @@
 """A figure along the frontier of a bound.
 
-`points`: value (the gap or ratio), y, series, and optionally line (join it to the one before) and name (a label).
+`points`: value (the gap or ratio), y, series; and optionally line (join it to the one before) and name.
 `own`: value, for a dashed vertical line. `zero` (optional): y, for a horizontal one.
 Labels: `x`, `y`, `own`.
 """
