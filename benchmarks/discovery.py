@@ -15,7 +15,7 @@ from benchmarks.discovery_peers import proxies_in_scikit_learn, scan_in_aif360
 from benchmarks.harness import AIF360, Bench, Peer, call, command
 
 SIZES = {"Adult": None, "1M rows": 1_000_000}
-TIMEOUT = 90
+TIMEOUT = 25
 
 
 def table(rows, task):

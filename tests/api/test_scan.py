@@ -74,6 +74,13 @@ def test_nothing_found_says_what_could_have_been_missed(frame):
     assert result.to_frame()["subgroup"].to_list() == ["everyone"]
 
 
+def test_a_stray_word_among_numbers_is_named_and_can_be_excused(frame):
+    frame["age"] = ["Refused", *map(str, frame["age"][1:])]
+    with pytest.raises(InputError, match=r"'Refused'.*--unknown"):
+        scan(frame)
+    assert scan(frame, unknown="Refused").findings[0].conditions[0].at_least == 45
+
+
 def test_extreme_numbers_give_a_defined_result(frame):
     frame["age"] = (frame["age"] + np.linspace(0, 0.9, len(frame)) - 40) * 8e306
     assert scan(frame).findings[0].inside.rate.value > 0.5
@@ -83,7 +90,6 @@ def test_extreme_numbers_give_a_defined_result(frame):
     ("options", "message"),
     [
         ({"bins": "age=30"}, "--bins .* cannot apply"),
-        ({"unknown": "?"}, "--unknown .* cannot apply"),
         ({"metric": "f1"}, "metric must be one of 'error_rate'"),
         ({"label": None}, "--label"),
         ({"decision": None}, "--decision"),

@@ -19,10 +19,7 @@ from evenhand.text.language import Language
 from evenhand.text.scan import scan_document
 from evenhand.views.progress import progress
 
-_INAPPLICABLE = {
-    "bins": "a scan chooses its own ranges",
-    "unknown": "a scan has no group column, and takes every value for a category",
-}
+_INAPPLICABLE = {"bins": "a scan chooses its own ranges"}
 
 
 @dataclass(frozen=True, repr=False)
