@@ -92,3 +92,9 @@ def group_results(
     cells = confusion.people if confusion.labelled else confusion.people * nan
     parts = zip(groups, confusion.sizes.tolist(), cells, rates, ratios, calibrations, compared, strict=True)
     return tuple(GroupResult(*fields) for fields in parts)
+
+
+NOBODY = GroupResult(
+    (), 0, np.zeros(len(CELLS)), np.tile([nan, nan, nan, 0, 0], (len(RATES), 1)), Estimate(), None, False
+)
+"""Stands in for a group that has no one in these rows."""
