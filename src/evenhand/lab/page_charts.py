@@ -14,6 +14,7 @@ from evenhand.text.document import Chart
 
 KINDS = ("curves", "paths", "people", "sweep", "contenders", "calibration")
 _SOURCES = [Path(__file__), *sorted((Path(__file__).parents[1] / "views" / "charts").glob("*.py"))]
+_SNIPPET = "window.vegaEmbed = vegaEmbed;"
 _LABELS = {"x": "label:x", "y": "label:y"}
 """The page puts each chart's own words in place of these."""
 
@@ -56,7 +57,7 @@ def _compile() -> dict[str, str]:
     return {
         "specs.json": json.dumps(specs),
         "series.css": _series_css(),
-        "vega.js": vl_convert.javascript_bundle(),
+        "vega.js": vl_convert.javascript_bundle(_SNIPPET),
     }
 
 

@@ -1,7 +1,9 @@
 // The address holds the whole view: the chapter after "#", and the language and settings after "?".
 
 const TRACKING = /^(utm_.*|fbclid|gclid)$/; // added by mail and social sites, and no sign of damage
-const WRITE_DELAY_MS = 150; // Safari refuses a burst of changes to the address
+// Safari refuses more than 100 changes to the address in 30 seconds, and a dragged slider would make them.
+const [MOST_WRITES, WINDOW_MS] = [15, 5000];
+let writes = [];
 let timer;
 
 export function readAddress(chapters, languages) {
@@ -25,17 +27,15 @@ export function addressOf({ chapter, lang, settings }) {
 }
 
 export function writeAddress(state, { newEntry = false } = {}) {
-  const write = () => history[newEntry ? "pushState" : "replaceState"](null, "", addressOf(state));
-  if (newEntry || !timer) write();
-  if (newEntry) return;
-  clearTimeout(timer);
-  timer = setTimeout(() => {
-    timer = null;
-    write();
-  }, WRITE_DELAY_MS);
+  stopWriting();
+  const now = performance.now();
+  writes = writes.filter((time) => now - time < WINDOW_MS);
+  if (!newEntry && writes.length >= MOST_WRITES) {
+    timer = setTimeout(() => writeAddress(state), writes[0] + WINDOW_MS - now);
+  } else {
+    writes.push(now);
+    history[newEntry ? "pushState" : "replaceState"](null, "", addressOf(state));
+  }
 }
 
-export function stopWriting() {
-  clearTimeout(timer);
-  timer = null;
-}
+export const stopWriting = () => clearTimeout(timer);

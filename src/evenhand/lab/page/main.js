@@ -5,6 +5,8 @@ import { article } from "./article.js";
 import { startEngine } from "./engine.js";
 import { frame } from "./frame.js";
 
+const FADE_AFTER_MS = 300;
+
 const built = JSON.parse(document.getElementById("built").textContent);
 const languages = Object.keys(built.words);
 const chapters = Object.keys(built.lessons[languages[0]]);
@@ -14,6 +16,7 @@ const state = {};
 let latest = 0; // the number of the newest request
 let live = false;
 let shown = null;
+let fading = null;
 
 const page = frame(built, {
   link: (changes) => addressOf({ ...state, ...changes }),
@@ -36,11 +39,11 @@ const ask = startEngine({
       if (damaged.length) page.damaged([...state.damaged, ...damaged]);
     }
     await draw(lesson);
-    if (id !== latest) return;
+    markStale(false);
+    if (id !== latest) return markStale(true);
     live = true;
     page.stage("live");
     page.show(state);
-    main.classList.remove("stale");
     main.setAttribute("aria-busy", "false");
   },
   onFailure(kind, detail) {
@@ -49,10 +52,18 @@ const ask = startEngine({
   },
 });
 
+// Results that no longer match the controls fade, but only if the answer is slow: a flicker helps nobody.
+function markStale(stale) {
+  if (stale) return (fading ??= setTimeout(() => main.classList.add("stale"), FADE_AFTER_MS));
+  clearTimeout(fading);
+  fading = null;
+  main.classList.remove("stale");
+}
+
 function change(changes) {
   const merged = Object.entries({ ...state.settings, ...changes });
   state.settings = Object.fromEntries(merged.filter(([, value]) => value !== null));
-  main.classList.add("stale");
+  markStale(true);
   request();
 }
 
@@ -76,7 +87,7 @@ function draw(lesson) {
 function refresh() {
   const atDefaults = Object.keys(state.settings).length === 0;
   page.show(state);
-  main.classList.toggle("stale", !atDefaults);
+  markStale(!atDefaults);
   if (atDefaults || !live) draw(built.lessons[state.lang][state.chapter]);
   request();
 }

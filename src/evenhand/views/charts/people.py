@@ -21,7 +21,9 @@ def spec(chart: Chart) -> Any:
         labelPadding=9,
         domain=False,
     )
-    dots = rows("dots").mark_point(filled=True, size=24, opacity=0.8)
+    # With a key, a new sample moves the dots that are there instead of making new ones.
+    dots = rows("dots").transform_window(row="row_number()").encode(key="row:Q")
+    dots = dots.mark_point(filled=True, size=24, opacity=0.8)
     cut, cells = rows("cut"), rows("cells").encode(y="y:Q", text="text:N")
     layers = alt.layer(
         dots.encode(x=x, y=alt.Y("y:Q", scale=unit, axis=lanes), color=COLOUR, shape=SHAPE),

@@ -6,7 +6,7 @@ from math import nan
 from evenhand.core.groups import GroupResult
 from evenhand.text import terms
 from evenhand.text.audit.tables import rate_cell, unknown_note
-from evenhand.text.document import Chart, Paragraph, Table
+from evenhand.text.document import Chart, Paragraph, Record, Table
 from evenhand.text.lessons.blocks import Experiment, Figure, MarkedTable, Tile, Tiles
 from evenhand.text.lessons.controls import Control, Preset, Presets, Slider
 from evenhand.text.lessons.facts import BiasFacts
@@ -119,7 +119,7 @@ def _curve(facts: BiasFacts, v: Voice) -> Figure:
             }
             for each in groups
         ]
-        datasets = {"curve": curve, "now": now, "frame": corners}
+        datasets: dict[str, Sequence[Record]] = {"curve": curve, "now": now, "frame": corners}
         return Chart(
             "curves",
             datasets,

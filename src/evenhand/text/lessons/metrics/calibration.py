@@ -45,7 +45,7 @@ def calibration_experiment(facts: MetricsFacts, v: Voice) -> Experiment:
         v.pick(
             "Evaluation rows, in ten equal bins of the score. On the dashed diagonal, a score means what "
             "it says. A long vertical line is a wide interval: few people have such a score.",
-            "평가 집합을 점수에 따라 같은 폭의 10개 구간으로 나눴습니다. 점선 대각선 위에 있으면 점수가 말 "
+            "평가 집합을 점수에 따라 같은 폭의 10개 구간으로 나눴습니다. 점선 대각선에 놓이면 점수가 말 "
             "그대로의 확률입니다. 세로선이 길면 그 점수대에 사람이 적어 신뢰구간이 넓다는 뜻입니다.",
         )
         + v.charted_note,

@@ -128,7 +128,7 @@ def _paths(facts: MitigationFacts, v: Voice) -> Figure:
         now = [
             point(method, v.settings.strength, headline(facts.audits[method], metric)) for method in METHODS
         ]
-        curve = [{**flat, "x": end} for flat in now[:2] for end in ends]
+        curve: list[Record] = [{**flat, "x": end} for flat in now[:2] for end in ends]
         curve += [
             point(method, stop.strength, getattr(stop, metric))
             for method, stops in facts.paths.items()
@@ -177,9 +177,9 @@ def _table(facts: MitigationFacts, v: Voice) -> MarkedTable:
     rows = [[row_name(*key, v), *(cell(method, *key) for method in METHODS)] for key in columns["baseline"]]
     count = people(facts.audits["baseline"].overall.n)
     note = v.pick(
-        f"The {count} evaluation rows. Under each value is its change from the baseline; pt is percentage "
+        f"The {count} evaluation rows. A small figure is the change from the baseline; pt is percentage "
         "points. * marks a change whose interval excludes 0. ECE has no interval. ",
-        f"평가 집합 {count}행 기준. 값 아래의 숫자는 기본 모델 대비 변화이고, *는 변화의 구간이 0을 "
+        f"평가 집합 {count}행 기준. 작은 숫자는 기본 모델 대비 변화이고, *는 변화의 구간이 0을 "
         "포함하지 않는다는 표시입니다. ECE에는 구간이 없습니다. ",
     )
     table = Table(

@@ -83,7 +83,7 @@ def _two_sets(facts: TradeoffsFacts, keys: list[Key], v: Voice) -> Figure:
         int(pair) for costs in facts.costs.values() for pair in np.argsort(costs, kind="stable")[:_CONTENDERS]
     }
     points = [point(pair) for pair in sorted({*cheapest, facts.honest, facts.peeked})]
-    datasets = {
+    datasets: dict[str, list[Record]] = {
         "points": points,
         "marks": [{**point(facts.peeked), "series": _PEEKED}, {**point(facts.honest), "series": _HONEST}],
         "frame": frame([each["x"] for each in points], [each["y"] for each in points], 0.01, 0.01),

@@ -67,12 +67,16 @@ def _controls(sweep: Sweep, v: Voice) -> list[Control]:
     return controls
 
 
+def _moved(facts: TradeoffsFacts) -> bool:
+    return facts.picked != facts.evaluation.pair_at(0.5, 0.5)
+
+
 def _finding(facts: TradeoffsFacts, v: Voice) -> str:
     def moves(name: str) -> str:
         before = np.nan if unmoved else headline(facts.baseline, name)
         return v.moves(before, headline(facts.audit, name), lambda value: written(name, value))
 
-    unmoved = facts.picked == facts.evaluation.pair_at(0.5, 0.5)
+    unmoved = not _moved(facts)
     gap, accuracy, odds = map(moves, ("demographic_parity", "accuracy", "equalized_odds"))
     pair = pair_text(facts.evaluation, facts.picked)
     start = (
@@ -106,11 +110,9 @@ def _tiles(facts: TradeoffsFacts, v: Voice) -> Tiles:
     def tile(name: str) -> Tile:
         before, after = (headline(audit, name) for audit in (facts.baseline, facts.audit))
         change = v.change(name, after - before)
-        return Tile(
-            v.metric(name),
-            written(name, after),
-            v.pick(f"{change} from 0.50 for both", f"둘 다 0.50일 때보다 {change}"),
-        )
+        moved = v.pick(f"{change} from 0.50 for both", f"둘 다 0.50일 때보다 {change}")
+        unmoved = v.pick("at 0.50 for both", "둘 다 0.50일 때")
+        return Tile(v.metric(name), written(name, after), moved if _moved(facts) else unmoved)
 
     return Tiles([tile(name) for name in ("demographic_parity", "accuracy", *SHADES)])
 
