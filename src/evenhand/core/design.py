@@ -1,6 +1,6 @@
 """Inputs as the matrix that a linear model reads, with the one-hot columns never written out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Protocol, Self
@@ -11,6 +11,7 @@ from evenhand.core.arrays import Bools, Floats, Ints
 
 _BLOCK_CELLS = 1 << 17
 """Products over many rows go block by block, so that the temporary copy stays in the processor's cache."""
+_RUN_CELLS = 1 << 18
 
 
 class Matrix(Protocol):
@@ -22,6 +23,9 @@ class Matrix(Protocol):
     def __len__(self) -> int: ...
 
     def take(self, rows: Ints) -> Self: ...
+
+    def runs(self) -> Iterator[tuple[slice, Self]]:
+        """Cut the rows into runs that stay in the processor's cache while they are read twice."""
 
     def times(self, coefficients: Floats) -> Floats:
         """Give Xc, in a new array."""
@@ -80,6 +84,15 @@ class Design:
             return replace(self, numbers=numbers)
         pattern, kept = _renumbered(self.pattern[rows], self.hot.shape[1])
         return replace(self, numbers=numbers, pattern=pattern, hot=self.hot[:, kept])
+
+    def runs(self) -> Iterator[tuple[slice, Self]]:
+        if self.one_hot:  # Each run would redo the work on the patterns.
+            yield slice(None), self
+            return
+        step = max(_RUN_CELLS // max(self.width, 16), 1)
+        for start in range(0, len(self), step):
+            rows = slice(start, start + step)
+            yield rows, type(self)(self.numbers[rows], self.pattern, self.hot, 0)
 
     def times(self, coefficients: Floats) -> Floats:
         numeric = self.numbers.shape[1]

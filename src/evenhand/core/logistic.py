@@ -9,7 +9,7 @@ from evenhand.core.arrays import Bools, Floats
 from evenhand.core.design import Matrix
 from evenhand.core.loss import Loss, LossTerms, sigmoid
 from evenhand.core.newton import minimise
-from evenhand.core.penalty import Disparity, Penalty
+from evenhand.core.penalty import Disparity, Penalty, check_strength
 
 _CERTAIN = 40.0
 """The intercept's size where every row has one label. The best one is infinite; this rounds to the same."""
@@ -52,7 +52,7 @@ def fit_logistic(
 def fit_path(
     design: Matrix,
     label: Bools,
-    penalty: Penalty,
+    penalty: Penalty | None,
     strengths: Iterable[float],
     weight: Floats | None = None,
     start: Model | None = None,
@@ -61,7 +61,8 @@ def fit_path(
     """Fit at each strength in place of the penalty's own, each fit starting from the one before."""
     loss = _loss(design, label, weight, penalty, C)
     for strength in strengths:
-        start = _fit(replace(loss, strength=replace(penalty, strength=strength).strength), start)
+        check_strength(strength)
+        start = _fit(replace(loss, strength=strength), start)
         yield start
 
 
@@ -75,7 +76,7 @@ def _loss(design: Matrix, label: Bools, weight: Floats | None, penalty: Penalty 
     return Loss(design, label, share, 1 / (C * total), disparity, penalty.strength)
 
 
-def _fit(loss: Loss, start: Model | None) -> Model:
+def _fit(loss: Loss, start: Model | None, rough: bool = False) -> Model:
     parameters = np.zeros(loss.design.width + 1)
     negative, positive = np.bincount(loss.label, loss.share, 2)
     if not (positive and negative):
@@ -85,9 +86,10 @@ def _fit(loss: Loss, start: Model | None) -> Model:
         start = _rough_fit(loss)
     if start is None or start.inverse_hessian is None:
         parameters[0] = np.log(positive / negative)
-        point, inverse = minimise(loss, parameters)
+        inverse = None
     else:
-        point, inverse = minimise(loss, np.append(start.intercept, start.coefficients), start.inverse_hessian)
+        parameters, inverse = np.append(start.intercept, start.coefficients), start.inverse_hessian
+    point, inverse = minimise(loss, parameters, inverse, rough)
     return Model(float(point.parameters[0]), point.parameters[1:], point.terms, inverse)
 
 
@@ -104,4 +106,4 @@ def _rough_fit(loss: Loss) -> Model | None:
         return None
     disparity = loss.disparity and loss.disparity.take(sample)
     design, label = loss.design.take(sample), loss.label[sample]
-    return _fit(Loss(design, label, share / share.sum(), loss.ridge, disparity, loss.strength), None)
+    return _fit(Loss(design, label, share / share.sum(), loss.ridge, disparity, loss.strength), None, rough=True)

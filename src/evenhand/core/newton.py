@@ -15,14 +15,22 @@ _SLOW = 0.1
 """The Hessian is renewed when a step leaves more than this share of the promised fall."""
 
 
-def minimise(loss: Loss, start: Floats, inverse: Floats | None = None) -> tuple[Point, Floats]:
-    """Give the minimum, and the Hessian's inverse there. `inverse` is that of a nearby problem, if any."""
+def minimise(
+    loss: Loss, start: Floats, inverse: Floats | None = None, rough: bool = False
+) -> tuple[Point, Floats]:
+    """Give the minimum, and the Hessian's inverse there. `inverse` is that of a nearby problem, if any.
+
+    A `rough` fit is on a sample. It stops well within the sample's own error, and renews the Hessian: a good
+    one saves passes over the whole table, which cost far more.
+    """
     point, before = loss.at(start), np.inf
     for _ in range(_MAX_STEPS):
         fresh = False
         if inverse is None or not 0 <= _promise(point, inverse) <= _SLOW * before:
             inverse, fresh = _inverted(_curvature(point)), True
         promise = _promise(point, inverse)
+        if rough and promise * len(loss.label) <= 1:
+            return point, inverse if fresh else _inverted(_curvature(point))
         if promise <= _CONVERGED or (fresh and before <= promise <= _ROUNDING):
             return point, inverse
         after = _descend(point, -(inverse @ point.gradient), promise)

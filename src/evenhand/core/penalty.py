@@ -24,6 +24,10 @@ COMPARED_LABELS = {
 def check_penalty(constraint: object, strength: object) -> None:
     if not isinstance(constraint, str) or constraint not in COMPARED_LABELS:
         raise InputError(f"constraint must be one of {listed(COMPARED_LABELS)}, not {constraint!r}.")
+    check_strength(strength)
+
+
+def check_strength(strength: object) -> None:
     if not (isinstance(strength, Real) and 0 <= float(strength) <= MAX_STRENGTH):
         raise InputError(f"strength must be a number from 0 to {MAX_STRENGTH:,}, not {strength!r}.")
 

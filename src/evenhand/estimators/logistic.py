@@ -132,12 +132,13 @@ class FairLogisticRegression(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         self.classes_, label, self._positive_index = read_labels(y, self.positive, matters)
         check_paired(X=X, y=y, sensitive_features=given, sample_weight=sample_weight)
         weight = read_weight(sample_weight, label)
-        group: Any = np.full(len(label), -1)
+        penalty = None
         if any(strengths):
             groups, group = group_codes(given)
             needs_comparison(self.constraint, groups, group, label, weight)
+            penalty = Penalty(self.constraint, 0, group)
         design, shift = self._training_design(X, weight)
-        for model in fit_path(design, label, Penalty(self.constraint, 0, group), strengths, weight, C=self.C):
+        for model in fit_path(design, label, penalty, strengths, weight, C=self.C):
             self._keep(model, shift)
             yield self
 

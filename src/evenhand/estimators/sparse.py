@@ -1,5 +1,6 @@
 """A SciPy sparse matrix, as the solver reads one."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -22,6 +23,9 @@ class SparseDesign:
 
     def take(self, rows: Ints) -> Self:
         return type(self)(self.matrix[rows])
+
+    def runs(self) -> Iterator[tuple[slice, Self]]:
+        yield slice(None), self
 
     def times(self, coefficients: Floats) -> Floats:
         return self.matrix @ coefficients
