@@ -110,7 +110,9 @@ def _categories(column: Categorical) -> Levels:
     # Unused categories go, so that the levels depend on these rows alone.
     codes = column.codes.astype(np.intp, copy=False)
     used = np.flatnonzero(np.bincount(codes + 1, minlength=len(column.categories) + 1)[1:])
-    position = np.full(len(column.categories) + 1, len(used), dtype=np.uint8 if len(used) < 256 else np.intp)
+    position: Ints = np.full(len(column.categories) + 1, len(used), np.intp)
+    if len(used) < 256:
+        position = position.astype(np.uint8)
     position[used] = np.arange(len(used))
     names = tuple(column.categories[index] for index in used.tolist())
     return Levels(column.name, position[codes], len(used) + 1, names)

@@ -103,9 +103,9 @@ def _missed(scan: Scan, lang: Language) -> list[Block]:
         ["전체에서의 비중", "인원", "대체로 찾아내는 비율", "차이(%p)"],
     )
     note = lang.pick(
-        f"“Usually” means in at least {POWER:.0%} of tables like this one. A smaller difference may well be "
+        f"“Usually” means in roughly {POWER:.0%} of tables like this one. A smaller difference may well be "
         "missed.",
-        f"‘대체로’는 이와 비슷한 표의 {POWER:.0%} 이상에서 찾아낸다는 뜻입니다. 이보다 작은 차이는 놓칠 수 "
+        f"‘대체로’는 이와 비슷한 표의 약 {POWER:.0%}에서 찾아낸다는 뜻입니다. 이보다 작은 차이는 놓칠 수 "
         "있습니다.",
     )
     return [Table(columns, rows, note=note)] if rows else []
