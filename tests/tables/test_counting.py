@@ -187,6 +187,35 @@ def test_an_id_is_refused_from_the_first_rows(by, decision, message, repeats, tm
         count_decisions(tmp_path / "ids.csv", by=by, decision=decision, options={})
 
 
+def test_many_values_are_no_id_once_they_are_cut_or_filtered(write):
+    path = write("pay,d\n" + "".join(f"{pay},{int(pay < 9)}\n" for pay in range(6000)))
+    assert len(count_decisions(path, by="pay", decision="d", options={"bins": "PAY=3000"})[0].groups) == 2
+    assert len(count_decisions(path, by="pay", decision="d", options={"where": "d=1"})[0].groups) == 9
+
+
+def test_counting_in_batches_gives_the_same_counts(monkeypatch, tally):
+    rows = pl.int_range(30_000)
+    frame = pl.select(g=rows % 300, p=rows % 101 / 100)
+    expected = count_decisions(frame, by="g", score="p", options={})[0]
+    monkeypatch.setattr(cells, "_BATCH", 7_000)
+    counts = count_decisions(frame.lazy(), by="g", score="p", options={})[0]
+    assert tally(counts) == tally(expected)
+    assert counts.score == pytest.approx(expected.score)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces a limit on address space")
+def test_an_id_in_a_csv_file_is_refused_under_a_cap_of_1_gb(write):
+    script = (
+        "import os, resource; os.sched_setaffinity(0, list(os.sched_getaffinity(0))[:2])\n"
+        "resource.setrlimit(resource.RLIMIT_AS, (10**9, 10**9))\n"
+        "from evenhand.cli.main import main; main()"
+    )
+    path = write("id,d\n" + "".join(f"person {number},1\n" for number in range(300_000)))
+    words = ["audit", path, "--by", "id", "--decision", "d"]
+    done = subprocess.run([sys.executable, "-c", script, *words], capture_output=True, text=True, check=False)
+    assert (done.returncode, "5,000 groups" in done.stderr) == (2, True)
+
+
 def test_counting_a_file_imports_no_other_dataframe_library(write):
     script = (
         "import sys; from evenhand.tables.counting import count_decisions\n"

@@ -9,11 +9,14 @@ import polars as pl
 from evenhand.core.arrays import Floats
 from evenhand.core.errors import InputError, listed
 from evenhand.tables.coded import Coded, coded
-from evenhand.tables.limits import check_distinct
+from evenhand.tables.limits import check_distinct, look_ahead
 from evenhand.tables.reading import Reading, role
-from evenhand.tables.table import MOST_CELLS, SAMPLE_ROWS, collect, is_finite
+from evenhand.tables.table import MOST_CELLS, Frame, collect, is_finite
 
-_ROWS_FOR_EACH_GROUP = 50
+_FINITE = role("finite")
+FINITE_SCORE = nw.col(_FINITE)
+"""For a `score_key` to use: the score, or 0 where there is none. Such rows have cells of their own."""
+_BATCH = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,71 +49,63 @@ def row_cells(reading: Reading, rows: pl.DataFrame | None = None) -> Cells:
     return Cells(rows.height, _keys(reading, rows), None, score, score, score, count, weight, squared)
 
 
-def grouped_cells(reading: Reading, score_key: nw.Expr | None = None, *, greatest: bool = False) -> Cells:
-    """Count in the engine. `score_key` says which scores may share a cell."""
-    keys, values = reading.keys, {}
+def grouped_cells(reading: Reading, score_key: nw.Expr | None, *, many: bool, ranges: bool = False) -> Cells:
+    """Count in the engine. `score_key` says which scores may share a cell.
+
+    `many` says that there may be thousands of cells. `ranges` asks for each one's greatest score too.
+    """
     score, count, weight = (reading.numbers.get(role(name)) for name in ("score", "count", "weight"))
+    keys = reading.keys
     keys |= {
         f"has_{name}": is_finite(number) for name, number in _given(score=score, count=count, weight=weight)
     }
-    mass = None
+    values, mass, frame = {}, None, reading.frame
     if count is not None:
         mass = values["count"] = count.fill_null(0)
     if weight is not None:
         mass = values["weight"] = weight.fill_null(0) if mass is None else mass * weight.fill_null(0)
         values["weight_squared"] = mass * weight.fill_null(0)
-    totals = {name: nw.col(name).sum() for name in values}
-    frame = reading.frame
     if score is not None and score_key is not None:
-        finite = nw.when(is_finite(score)).then(score).otherwise(0.0)
-        frame = frame.with_columns(finite.alias("evenhand:finite"))
-        keys["score_key"] = score_key
-        values |= {"score": FINITE_SCORE, "moment": FINITE_SCORE if mass is None else FINITE_SCORE * mass}
-        totals |= {"moment": nw.col("moment").sum(), "least": nw.col("score").min()}
-        if greatest:
-            totals["greatest"] = nw.col("score").max()
+        frame = frame.with_columns(nw.when(is_finite(score)).then(score).otherwise(0.0).alias(_FINITE))
+        keys["score_key"], values["least"] = score_key, FINITE_SCORE
+        if ranges:
+            values["greatest"] = FINITE_SCORE
             keys |= {} if mass is None else {"has_mass": mass > 0}
-    query = frame.select(**keys, **values).group_by(*keys).agg(rows=nw.len(), **totals)
-    cells = collect(query.head(MOST_CELLS + 1))
+        else:
+            values["moment"] = FINITE_SCORE if mass is None else FINITE_SCORE * mass
+    rows = frame.select(**keys, **values)
+    if many and reading.table.is_local and reading.table.height is None:
+        cells = _in_batches(rows, list(keys), list(values))
+    else:
+        cells = _added(rows, list(keys), list(values), nw.len())
     if cells.height > MOST_CELLS:
         check_distinct(reading, cells)
         raise InputError(
             f"by: {listed(reading.roles.grouping)} makes more than {MOST_CELLS:,} counts. Use fewer groups."
         )
-    if totals:  # engines give cells in any order, which would change the last digit of later sums
+    if values:  # engines give cells in any order, which would change the last digit of later sums
         cells = cells.sort(list(keys))
     return _from_totals(cells, _keys(reading, cells))
 
 
-FINITE_SCORE = nw.col("evenhand:finite")
-"""For a `score_key` to use: the score, or 0 where there is none. Such rows have cells of their own."""
+def _added(frame: Frame, keys: list[str], values: list[str], rows: nw.Expr) -> pl.DataFrame:
+    ends = {"least": nw.col("least").min(), "greatest": nw.col("greatest").max()}
+    totals = {name: ends[name] if name in ends else nw.col(name).sum() for name in values}
+    return collect(frame.group_by(*keys).agg(rows=rows, **totals).head(MOST_CELLS + 1))
 
 
-def look_ahead(reading: Reading) -> None:
-    """Refuse an ID column from the first rows, before a group-by on it fills the memory."""
-    size, height = SAMPLE_ROWS, reading.table.height
-    if _start_repeats(reading):
-        return
-    while reading.key_columns and (height is None or height > 10 * size):
-        distinct = collect(reading.frame.head(size).select(**reading.keys).unique())
-        if distinct.height * _ROWS_FOR_EACH_GROUP < size:
-            return
-        check_distinct(reading, distinct)
-        if distinct.height > MOST_CELLS:
-            return
-        size *= 10
-
-
-def _start_repeats(reading: Reading) -> bool:
-    """Whether the first rows of a CSV file already show each column's values coming round again."""
-    rows, names = reading.table.first_rows, reading.table.header.names
-    if not rows:
-        return False
-    for at in (names.index(column) for column in reading.key_columns.values() if column in names):
-        values = ["".join(row[at : at + 1]) for row in rows]
-        if not 1 < len(set(values)) == len(set(values[: len(values) // 2])):
-            return False
-    return True
+def _in_batches(frame: Frame, keys: list[str], values: list[str]) -> pl.DataFrame:
+    """Past a few thousand cells, Polars' own group-by holds the rows in memory until it has seen them all."""
+    frame = frame.with_columns(rows=nw.lit(1, nw.Int64))
+    cells = pl.DataFrame(schema=frame.to_native().collect_schema())
+    for batch in frame.to_native().collect_batches(chunk_size=_BATCH, maintain_order=False):
+        so_far = pl.concat([cells, batch], rechunk=False)
+        cells = _added(nw.from_native(so_far.lazy()), keys, values, nw.col("rows").sum()).select(
+            so_far.columns
+        )
+        if cells.height > MOST_CELLS:
+            break
+    return cells
 
 
 def _keys(reading: Reading, frame: pl.DataFrame) -> dict[str, Coded]:
@@ -124,10 +119,10 @@ def _from_totals(cells: pl.DataFrame, keys: dict[str, Coded]) -> Cells:
 
     rows = cells["rows"].to_numpy().astype(np.float64)
     count, weight = usable("count", "count"), usable("weight", "weight")
-    least, mean = usable("least", "score"), usable("moment", "score")
-    if least is not None and mean is not None:
+    mean = least = usable("least", "score")
+    if least is not None and (moment := _floats(cells, "moment")) is not None:
         mass = next(each for each in (weight, count, rows) if each is not None)
-        mean = np.divide(mean, mass, out=least.copy(), where=mass > 0)
+        mean = np.divide(moment, mass, out=least.copy(), where=mass > 0)
     greatest = usable("greatest", "score")
     squared, key = _floats(cells, "weight_squared"), _floats(cells, "score_key")
     return Cells(cells.height, keys, rows, mean, least, greatest, count, weight, squared, key)

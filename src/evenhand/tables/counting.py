@@ -5,11 +5,12 @@ from typing import Any
 
 import narwhals as nw
 
-from evenhand.core.counts import Counts
+from evenhand.core.counts import BINS, Counts
 from evenhand.core.errors import InputError, option
 from evenhand.core.source import Source
-from evenhand.tables.cells import grouped_cells, look_ahead, row_cells
+from evenhand.tables.cells import grouped_cells, row_cells
 from evenhand.tables.checks import check_cells, score_key, with_decisions
+from evenhand.tables.limits import look_ahead
 from evenhand.tables.options import InputOptions
 from evenhand.tables.pooling import pooled
 from evenhand.tables.reading import Reading
@@ -19,6 +20,7 @@ from evenhand.tables.table import Table, collect
 
 FEW_ROWS = 200_000
 """Up to this many in memory are added up in their own order, so the last digit of a sum never varies."""
+MANY_CELLS = 2_000
 MOST_ROWS = 10_000_000
 """Up to this many, the scores of a file are brought into memory."""
 
@@ -48,13 +50,14 @@ def count_decisions(
         if table.height is not None and table.height <= FEW_ROWS:
             cells = row_cells(reading)
         else:
-            look_ahead(reading)
-            cells = grouped_cells(reading, None if score is None else score_key(reading, threshold))
+            key = None if score is None else score_key(reading, threshold)
+            many = look_ahead(reading) * (1 if key is None else BINS) > MANY_CELLS
+            cells = grouped_cells(reading, key, many=many)
         checked = with_decisions(reading, cells, check_cells(reading, cells), threshold)
         return replace(checked, counts=pooled(checked.counts)).result(table)
 
     given = {"by": by, "within": within, "label": label, "decision": decision, "score": score}
-    return with_roles(data, given, options, count)
+    return with_roles(data, given, options, count, counting=True)
 
 
 def count_scores(
@@ -76,7 +79,7 @@ def count_scores(
         look_ahead(reading)
         return count_distinct(reading, exact_median=exact_median).result(table)
 
-    return with_roles(data, {"by": by, "label": label, "score": score}, options, count)
+    return with_roles(data, {"by": by, "label": label, "score": score}, options, count, counting=True)
 
 
 def _start(table: Table, roles: Roles, options: InputOptions) -> Reading:

@@ -2,14 +2,16 @@
 
 import csv
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
 import polars as pl
 
+from evenhand.core.counts import MAX_GROUPS, too_many_groups
 from evenhand.core.errors import InputError
+from evenhand.core.names import fold
 from evenhand.tables.columns import Header, absent, no_header
 from evenhand.tables.table import ROW
 from evenhand.tables.totals import is_total
@@ -67,6 +69,20 @@ def find_layout(path: Path, name: str, named: Mapping[str, str]) -> Layout:
     return _with_ending(
         path, min(layouts, key=lambda layout: (layout.lines_above, -len(layout.header.names)))
     )
+
+
+def refuse_ids(path: Path, layout: Layout, columns: Sequence[str]) -> None:
+    """Refuse a `by` column that is new in most rows, before Polars has claimed any memory for the file."""
+    for column in columns:
+        at = layout.header.position(column, "by")
+        if len({"".join(row[at : at + 1]) for row in layout.first_rows}) > HEADER_ROWS // 4:
+            with path.open(encoding="utf-8-sig", newline="") as file:
+                lines = islice(file, layout.lines_above, layout.lines_above + 5 * MAX_GROUPS)
+                values = {
+                    "".join(row[at : at + 1]) for _, row in _rows(lines, layout.separator, layout.spaced)
+                }
+            if len(set(map(fold, values))) > MAX_GROUPS + 10:  # a few may be blank or unknown
+                raise too_many_groups([layout.header.names[at]])
 
 
 def scan(path: Path, layout: Layout, named: Mapping[str, str] | None = None) -> pl.LazyFrame:
@@ -178,7 +194,7 @@ def _likely_types(layout: Layout, named: Mapping[str, str]) -> dict[str, type[pl
     return types
 
 
-def _rows(lines: list[str], separator: str, spaced: bool) -> Iterator[tuple[int, list[str]]]:
+def _rows(lines: Iterable[str], separator: str, spaced: bool) -> Iterator[tuple[int, list[str]]]:
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=spaced)
     try:
         for row in reader:

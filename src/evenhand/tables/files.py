@@ -4,7 +4,7 @@ import io
 import re
 import shutil
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -39,6 +39,17 @@ class Care(Enum):
 
 
 @dataclass(frozen=True)
+class Wanted:
+    named: Mapping[str, str]
+    """Each column that must be there, and the argument that named it."""
+    options: InputOptions
+    everything: bool = False
+    """Whether the other columns are needed too."""
+    groups: Sequence[str] = ()
+    """Columns whose every value will be a group, so that an ID can be refused at once."""
+
+
+@dataclass(frozen=True)
 class File:
     path: Path
     """Where to read it: a plain UTF-8 copy, if it was compressed or in another encoding."""
@@ -47,9 +58,9 @@ class File:
     partition: Mapping[str, str | None]
     """The values that its folders' names give, as in year=2024/."""
 
-    def open(self, named: Mapping[str, str], options: InputOptions, care: Care, spare: Path) -> Table:
+    def open(self, wanted: Wanted, care: Care, spare: Path) -> Table:
         """Open the file. `spare` is a path that it may use for a copy."""
-        start = _start(self.path)
+        start, named, options = _start(self.path), wanted.named, wanted.options
         if start.startswith(_WORKBOOKS):
             from evenhand.tables.workbook import read_workbook
 
@@ -62,7 +73,7 @@ class File:
         with _decoding(self.name, options.get("encoding")):
             if match := _JSON.match(start):
                 return self._typed(self._json(spare, is_array=bool(match[2])), named)
-            return self._delimited(named, options, care, spare)
+            return self._delimited(wanted, care, spare)
 
     def _typed(self, frame: pl.LazyFrame, named: Mapping[str, str]) -> Table:
         frame = frame.with_columns(
@@ -83,15 +94,16 @@ class File:
         # A key or a type may first appear on the last line.
         return pl.scan_ndjson(path, schema=pl.scan_ndjson(path, infer_schema_length=None).collect_schema())
 
-    def _delimited(self, named: Mapping[str, str], options: InputOptions, care: Care, spare: Path) -> Table:
-        path, layout = self.path, delimited.find_layout(self.path, self.name, named)
+    def _delimited(self, wanted: Wanted, care: Care, spare: Path) -> Table:
+        path, layout = self.path, delimited.find_layout(self.path, self.name, wanted.named)
+        delimited.refuse_ids(path, layout, wanted.groups)
         if care is Care.REWRITTEN or not layout.scannable:
             path, layout = spare, delimited.rewrite(path, self.name, layout, spare)
         if path.stat().st_size <= SMALL_FILE:
             table = Table.of(delimited.scan(path, layout).collect(), layout.header)
         else:
-            is_quick = care is Care.NAMED_COLUMNS and not (layout.ends_blank or options.get("decimal"))
-            frame = nw.from_native(delimited.scan(path, layout, named if is_quick else None))
+            is_quick = care is Care.NAMED_COLUMNS and not (layout.ends_blank or wanted.options.get("decimal"))
+            frame = nw.from_native(delimited.scan(path, layout, wanted.named if is_quick else None))
             table = Table(frame, layout.header, first_rows=layout.first_rows)
         return replace(table, names=(self.name,), separator=layout.separator)
 

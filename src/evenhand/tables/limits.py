@@ -12,9 +12,37 @@ from evenhand.tables.reading import Reading, role
 from evenhand.tables.roles import Roles
 from evenhand.tables.series import text_of
 from evenhand.tables.sides import MOST_VALUES, unclear_sides
+from evenhand.tables.table import MOST_CELLS, SAMPLE_ROWS, collect
 
+_ROWS_FOR_EACH_KEY = 50
 MOST_SPELLINGS = 10 * MAX_GROUPS
 """Past this many, no merging of spellings is expected to bring the groups within the limit."""
+
+
+def look_ahead(reading: Reading) -> int:
+    """Refuse an ID from the first rows, before it fills the memory. Give a guess at the distinct keys."""
+    size, height, distinct = SAMPLE_ROWS, reading.table.height, _repeating_start(reading)
+    if distinct:
+        return distinct
+    while reading.key_columns and (height is None or height > 10 * size) and distinct <= MOST_CELLS:
+        keys = collect(reading.frame.head(size).select(**reading.keys).unique())
+        distinct = keys.height
+        if distinct * _ROWS_FOR_EACH_KEY < size:
+            break
+        check_distinct(reading, keys)
+        size *= 10
+    return distinct
+
+
+def _repeating_start(reading: Reading) -> int:
+    """Guess the distinct keys from a CSV file's first rows, or give 0 if new values keep coming."""
+    rows, names, distinct = reading.table.first_rows, reading.table.header.names, 1
+    for at in (names.index(column) for column in reading.key_columns.values() if column in names):
+        values = ["".join(row[at : at + 1]) for row in rows]
+        if not 1 < len(set(values)) == len(set(values[: len(values) // 2])):
+            return 0
+        distinct *= len(set(values))
+    return distinct
 
 
 def check_distinct(reading: Reading, distinct: pl.DataFrame) -> None:

@@ -1,6 +1,6 @@
 """The one door for `data`: paths, standard input, dataframes and lazy frames all become a Table."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,9 +13,9 @@ import polars as pl
 from evenhand.core.errors import InputError, listed
 from evenhand.tables.columns import Header, absent
 from evenhand.tables.digest import Stamp
-from evenhand.tables.files import Care, File, unpacked
+from evenhand.tables.files import Care, File, Wanted, unpacked
 from evenhand.tables.memory import Loose, open_frame, refuse_loose
-from evenhand.tables.options import InputOptions, check_options
+from evenhand.tables.options import check_options
 from evenhand.tables.paths import STANDARD_INPUT, files_of, given_paths, reason
 from evenhand.tables.progress import progress
 from evenhand.tables.table import FILE, Table
@@ -23,38 +23,30 @@ from evenhand.tables.table import FILE, Table
 T = TypeVar("T")
 
 
-def with_table(
-    data: Any,
-    named: Mapping[str, str],
-    options: InputOptions,
-    work: Callable[[Table], T],
-    *,
-    everything: bool = False,
-    loose: Loose | None = None,
-) -> T:
+def with_table(data: Any, wanted: Wanted, work: Callable[[Table], T], loose: Loose | None = None) -> T:
     """Open `data` and give what `work` makes of it.
 
-    `named` maps each column that must be there to the argument that named it. Other columns are there
-    only with `everything`. A fault in a file shows only once its rows are read, so `work` may be called
-    again on a more careful reading. It must have read all that it needs when it returns.
+    A fault in a file shows only once its rows are read, so `work` may be called again on a more careful
+    reading. It must have read all that it needs when it returns.
     """
+    options = wanted.options
     check_options(options)
     paths = given_paths(data)
     if not paths:
-        table = open_frame(data, named, loose or {}, everything=everything)
+        table = open_frame(data, wanted.named, loose or {}, everything=wanted.everything)
         return work(replace(table, decimal=options.get("decimal")))
     refuse_loose(loose or {})
     absolute = tuple(
         path if path == STANDARD_INPUT else str(Path(path).expanduser().absolute()) for path in paths
     )
-    cares = list(Care)[1:] if everything else list(Care)
+    cares = list(Care)[1:] if wanted.everything else list(Care)
     with TemporaryDirectory(prefix="evenhand-") as folder, progress(f"Reading {listed(paths, 2)}"):
         files = _files(paths, options.get("encoding"), Path(folder))
         stamps = tuple(file.stamp for file in files)
         for care in cares:
             try:
                 tables = [
-                    file.open(named, options, care, Path(folder, f"{index}.rewritten"))
+                    file.open(wanted, care, Path(folder, f"{index}.rewritten"))
                     for index, file in enumerate(files)
                 ]
                 table = replace(

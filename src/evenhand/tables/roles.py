@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from evenhand.core.errors import InputError
-from evenhand.tables.columns import unused
+from evenhand.tables.columns import absent, unused
+from evenhand.tables.files import Wanted
 from evenhand.tables.memory import columns_of
 from evenhand.tables.opening import with_table
 from evenhand.tables.options import InputOptions, bin_edges, conditions
@@ -42,8 +43,12 @@ def with_roles(
     *,
     also: Mapping[str, str] | None = None,
     everything: bool = False,
+    counting: bool = False,
 ) -> T:
-    """Open `data` with the columns that the arguments in `given`, the options and `also` name."""
+    """Open `data` with the columns that the arguments in `given`, the options and `also` name.
+
+    `counting` says that the `by` columns make the groups, and so are held to the limit on those.
+    """
     arguments = {**given, "count": options.get("count"), "weight": options.get("weight")}
     names, loose = _names(data, arguments)
     where, bins = conditions(options), bin_edges(options)
@@ -68,9 +73,10 @@ def with_roles(
         _check(table, roles)
         return work(table, roles)
 
+    groups = absent(names.get("by", []), bins) if counting and not where else []
     if data is None:  # `where` can then name only one of the arguments
         named = {}
-    return with_table(data, named, options, resolved, everything=everything, loose=loose)
+    return with_table(data, Wanted(named, options, everything, groups), resolved, loose)
 
 
 def _names(

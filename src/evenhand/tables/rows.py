@@ -12,9 +12,11 @@ from evenhand.core.errors import InputError
 from evenhand.core.inputs import Input
 from evenhand.core.names import Group
 from evenhand.core.source import Source
-from evenhand.tables.cells import look_ahead, row_cells
+from evenhand.tables.cells import row_cells
 from evenhand.tables.checks import check_cells, with_decisions
+from evenhand.tables.files import Wanted
 from evenhand.tables.inputs import input_of
+from evenhand.tables.limits import look_ahead
 from evenhand.tables.opening import with_table
 from evenhand.tables.options import InputOptions, as_list, as_texts
 from evenhand.tables.reading import Reading
@@ -68,7 +70,7 @@ def read_rows(
 
     given = {"by": by, "label": label, "decision": decision, "score": score}
     also = dict.fromkeys(chosen, "inputs") | dict.fromkeys(excluded, "exclude")
-    return with_roles(data, given, options, read, also=also, everything=inputs is None)
+    return with_roles(data, given, options, read, also=also, everything=inputs is None, counting=True)
 
 
 def read_inputs(frame: Any, categorical: Collection[str] = ()) -> tuple[Input, ...]:
@@ -80,7 +82,7 @@ def read_inputs(frame: Any, categorical: Collection[str] = ()) -> tuple[Input, .
             input_of(rows, name, table, categorical=name in categorical) for name in table.header.names
         )
 
-    return with_table(frame, {}, {}, read, everything=True)
+    return with_table(frame, Wanted({}, {}, everything=True), read)
 
 
 def read_groups(values: Any) -> tuple[tuple[Group, ...], Ints]:

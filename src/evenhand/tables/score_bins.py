@@ -1,6 +1,7 @@
 """Counts for each score, where the rows are too many to bring into memory."""
 
 from dataclasses import replace
+from math import inf, nextafter
 
 import narwhals as nw
 import numpy as np
@@ -10,35 +11,52 @@ from evenhand.tables.checks import Checked, check_cells
 from evenhand.tables.reading import Reading
 from evenhand.tables.table import MOST_CELLS
 
-MOST_BINS = 2**16
+MOST_BINS = 2**14
+_MEDIAN_BINS = 200
 _TAIL = 0.001
 _MOST_ZOOMS = 8
 
 
 def count_distinct(reading: Reading, *, exact_median: bool) -> Checked:
-    """Count each distinct score if those counts are sure to fit in memory, and fine bins otherwise."""
-    binned = _Pass(reading, FINITE_SCORE * 0)
-    bins = min(MOST_BINS, max(MOST_CELLS // binned.size - 3, 2))
-    low, high, zooms = binned.least[0], binned.greatest[0], 0
-    while binned.most_distinct > MOST_CELLS:
-        binned = _Pass(reading, _bin_of(low, high, bins))
+    """Count each distinct score if those counts are sure to fit in memory, and bins of scores otherwise."""
+    overview = _Pass(reading, FINITE_SCORE * 0)
+    if overview.most_distinct() <= MOST_CELLS:
+        return _Pass(reading, FINITE_SCORE).scored()
+    bins = max(MOST_CELLS // overview.size - 3, 2)
+    if exact_median:
+        return _around_median(reading, overview, min(bins, _MEDIAN_BINS))
+    return _in_fine_bins(reading, overview, min(bins, MOST_BINS))
+
+
+def _around_median(reading: Reading, binned: "_Pass", bins: int) -> Checked:
+    """Split the bin that holds the middle, until that falls between two bins or in a bin of one score."""
+    while True:
+        first, last = binned.holding(0.5, 0.5)
+        low, high = float(binned.least[first]), float(binned.greatest[first])
+        if first != last or low == high:
+            return binned.scored(middle=last)
+        if binned.most_distinct(first) <= MOST_CELLS // 4:
+            binned = _Pass(reading, FINITE_SCORE.clip(nextafter(low, -inf), nextafter(high, inf)))
+        else:
+            binned = _Pass(reading, _bin_of(low, high, bins))
+
+
+def _in_fine_bins(reading: Reading, binned: "_Pass", bins: int) -> Checked:
+    low, high = binned.least[0], binned.greatest[0]
+    for _ in range(_MOST_ZOOMS):
+        binned, half_range = _Pass(reading, _bin_of(low, high, bins)), high / 2 - low / 2
         if np.array_equal(binned.least, binned.greatest):  # each bin holds one score, so nothing is lost
             return binned.scored()
-        if exact_median:
-            # The middle is known once it falls between two bins, or in a bin of one score.
-            first, last = binned.holding(0.5, 0.5)
-            if first != last or binned.least[first] == binned.greatest[first]:
-                return binned.scored(middle=last)
-        else:
-            # Outliers would leave nearly everyone in a few bins, so the tails give way.
-            first, last = binned.holding(_TAIL, 1 - _TAIL)
-            is_fine = not 0 < binned.greatest[last] / 2 - binned.least[first] / 2 < (high / 2 - low / 2) / 16
-            if (is_fine or zooms == _MOST_ZOOMS) and binned.most_distinct > MOST_CELLS:
-                checked = binned.scored()
-                options = {**checked.source.options, "score_bins": len(binned.least)}
-                return replace(checked, source=replace(checked.source, options=options))
-        low, high, zooms = binned.least[first], binned.greatest[last], zooms + 1
-    return _Pass(reading, FINITE_SCORE).scored()
+        if binned.most_distinct() <= MOST_CELLS:
+            return _Pass(reading, FINITE_SCORE).scored()
+        # Outliers would leave nearly everyone in a few bins, so the tails give way.
+        first, last = binned.holding(_TAIL, 1 - _TAIL)
+        low, high = binned.least[first], binned.greatest[last]
+        if not 0 < high / 2 - low / 2 < half_range / 16:
+            break
+    checked = binned.scored()
+    options = {**checked.source.options, "score_bins": len(binned.least)}
+    return replace(checked, source=replace(checked.source, options=options))
 
 
 def _bin_of(low: float, high: float, bins: int) -> nw.Expr:
@@ -54,22 +72,28 @@ class _Pass:
     """One pass over the table, with each bin's least score, greatest score and mass, in rising order."""
 
     def __init__(self, reading: Reading, key: nw.Expr) -> None:
-        cells = grouped_cells(reading, key, greatest=True)
+        cells = grouped_cells(reading, key, many=True, ranges=True)
         self._checked = checked = check_cells(reading, cells)
         mass = checked.counts.mass
         assert mass is not None
         assert cells.rows is not None
         is_mixed = np.asarray(cells.least_score) < np.asarray(cells.greatest_score)
         self.size = cells.size
-        self.most_distinct = cells.rows[is_mixed].sum() + cells.size
-        """The most cells that counting each distinct score could give."""
         self._bin = np.unique(checked.of_kept(cells.score_key), return_inverse=True)[1]
+        self._mixed_rows = np.bincount(self._bin, checked.of_kept(cells.rows * is_mixed))
+        self._skipped = sum(checked.source.skipped.values())
         self._mass = np.bincount(self._bin, mass)
         self.least, self.greatest = np.full(len(self._mass), np.inf), np.full(len(self._mass), -np.inf)
         # A row that stands for nobody must not set the end of a bin that holds people.
         counted = (mass > 0) | (self._mass[self._bin] == 0)
         np.minimum.at(self.least, self._bin[counted], checked.of_kept(cells.least_score)[counted])
         np.maximum.at(self.greatest, self._bin[counted], checked.of_kept(cells.greatest_score)[counted])
+
+    def most_distinct(self, only: int | None = None) -> float:
+        """Bound the cells that counting each distinct score would give, in one bin or in all."""
+        return (
+            self.size + self._skipped + (self._mixed_rows.sum() if only is None else self._mixed_rows[only])
+        )
 
     def holding(self, lower: float, upper: float) -> tuple[int, int]:
         """Give the bins that hold two quantiles. One that falls between bins takes in both."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence, Set
+from contextlib import suppress
 from datetime import datetime, time
 from decimal import Decimal
 from numbers import Real
@@ -72,8 +73,13 @@ def _from_pandas(values: Any) -> pl.Series:
         return pl.Series(values.array.__arrow_array__())
     if values.dtype.name == "category":
         return _as_categories([*map(text_of, values.array.categories), None]).gather(values.array.codes)
-    if values.dtype.kind == "O" and (found := repeats(np.asarray(values, dtype=object))):
-        return _spread(*found)
+    if values.dtype.kind == "O":
+        objects = np.asarray(values, dtype=object)
+        if found := repeats(objects):
+            return _spread(*found)
+        if len(objects) and isinstance(objects[0], str):
+            with suppress(TypeError):  # at the first value that is not text
+                return pl.Series(objects, dtype=pl.String)
     codes, distinct = values.factorize()
     return _spread(list(distinct), codes)
 
