@@ -1,7 +1,9 @@
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
+from scipy.stats import multinomial
 
 from evenhand.core.audit import measure
 from evenhand.core.changes import measure_change
@@ -75,3 +77,13 @@ def test_intervals_cover_the_true_change(sizes, alike):
         misses += [one.low > true or one.high < true for one, true in zip(drawn, truth, strict=True)]
     assert misses.max() <= 10
     assert misses.mean() <= 5
+
+
+@pytest.mark.parametrize("people", [4, 5, 6, 12])
+def test_a_tiny_groups_interval_covers_over_every_outcome(people):
+    moves = [(up, down, people - up - down) for up in range(people + 1) for down in range(people + 1 - up)]
+    changes = [measure_change(*decided_twice([still, up, down, 0, 0, 0, 0, 0])) for up, down, still in moves]
+    low, high = np.transpose([(one.overall["fpr"].low, one.overall["fpr"].high) for one in changes])
+    for up, down in product([0.01, 0.1, 0.3, 0.4, 0.49], repeat=2):
+        chances = multinomial.pmf(moves, people, [up, down, 1 - up - down])
+        assert chances @ ((low <= up - down) & (up - down <= high)) >= 0.95

@@ -125,19 +125,23 @@ class _Pairs:
             return old, new, difference(new, old)
         gained = self._share(hit[_AFTER] * (1 - hit[_BEFORE]), among[_BEFORE], tail)
         lost = self._share(hit[_BEFORE] * (1 - hit[_AFTER]), among[_BEFORE], tail)
-        # The two shares compete for the same people, which widens their difference.
-        both = gained.value * lost.value
-        rivalry = np.sqrt(np.nan_to_num(divide(both, (1 - gained.value) * (1 - lost.value))))
-        down, up = (
-            np.sqrt(one**2 + other**2 + 2 * rivalry * one * other)
-            for one, other in ((gained.below, lost.above), (gained.above, lost.below))
-        )
+        down = _rivals_reach(gained.below, lost.above, gained.low, lost.high)
+        up = _rivals_reach(gained.above, lost.below, gained.high, lost.low)
         value = gained.value - lost.value
         return old, new, Limits(value, np.maximum(value - down, -1), np.minimum(value + up, 1))
 
     def _share(self, hit: Floats, among: Floats, tail: float) -> Limits:
         sums = [cells @ picked for cells in (self.mass, self.squared) for picked in (hit, among)]
         return Limits(divide(sums[0], sums[1]), *clopper_pearson(*effective_sample(*sums), tail))
+
+
+def _rivals_reach(one: Floats, other: Floats, one_end: Floats, other_end: Floats) -> Floats:
+    """Join the reaches of two shares that compete for the same people, which widens their difference.
+
+    Their correlation is taken at the limits: at the estimates it would be 0 whenever nobody moved one way.
+    """
+    rivalry = np.sqrt(np.fmin(divide(one_end * other_end, (1 - one_end) * (1 - other_end)), 1))
+    return np.sqrt(one**2 + other**2 + 2 * rivalry * one * other)
 
 
 def _gap_change(pairs: _Pairs, rates: tuple[str, ...], tail: float) -> Estimate:
