@@ -132,7 +132,7 @@ def test_ids_are_left_out_and_named(result):
     with_ids = compared(ADULT.assign(row=ADULT.index, name=[f"p{row}" for row in ADULT.index]))
     assert (with_ids.inputs, with_ids.ids) == (tuple(INPUTS), ("row", "name"))
     assert with_ids.to_dict()["methods"] == result.to_dict()["methods"]
-    assert "Left out as IDs: row and name." in with_ids.to_text()
+    assert "Left out as IDs or dates: row and name." in with_ids.to_text()
 
 
 def test_missing_inputs_and_groups_lose_no_row():
@@ -166,6 +166,12 @@ def test_closing_the_gap_by_selecting_nobody_is_said():
     assert "It selects 0.0% of people" in mitigate(table, by="g", label="y").to_text()
 
 
+def test_the_summary_says_who_is_at_each_end_of_the_gap(result, baseline):
+    rates = pd.Series(baseline.predict(EVALUATION), EVALUATION["sex"]).groupby("sex").mean()
+    ends = f"highest for Male ({rates['Male']:.1%}) and lowest for Female ({rates['Female']:.1%})"
+    assert ends in " ".join(result.to_text().split())
+
+
 def test_records_hold_each_change_beside_its_value(result):
     frame = result.to_frame("pandas")
     accuracy = frame[frame["group"].isna() & (frame["metric"] == "accuracy")].set_index("method")
@@ -184,6 +190,7 @@ def test_records_hold_each_change_beside_its_value(result):
         (ADULT[["sex", "race", "income"]], {}, "No column is left"),
         (ADULT[truth(ADULT)], {}, "both a positive and a negative"),
         (ADULT[ADULT["sex"] == "Male"], {}, "two groups"),
+        (ADULT.assign(sex=ADULT.index // 2 / 7), {}, "too many to compare.*--bins"),
         (ADULT[:8], {}, "rows"),
         (ADULT.assign(n=10**6), {"count": "n"}, "at most 20,000,000"),
         (ADULT, {"constraint": "parity"}, "constraint must be one of"),

@@ -31,6 +31,10 @@ def column(values, name="x"):
         column(RANDOM.randint(10**9, size=ROWS), "Applicant ID"),
         column(np.arange(ROWS) // 3, "customerId"),
         column(RANDOM.randint(10**9, size=ROWS), "접수번호"),
+        column(20_200_000 + 7 * np.arange(ROWS), "사번"),
+        column((np.datetime64("2020-01-01") + np.arange(ROWS) % 40).astype(str)),
+        column([f"3/{1 + row % 28}/2024" for row in range(ROWS)]),
+        column([f"2024년 3월 {1 + row % 28}일" for row in range(ROWS)]),
     ],
 )
 def test_an_id_is_left_out(one):
@@ -45,6 +49,7 @@ def test_an_id_is_left_out(one):
         column(RANDOM.rand(ROWS)),
         column(RANDOM.randint(5, size=ROWS), "branch_id"),
         column(np.ones(ROWS)),
+        column([f"{row % 40}-{row % 40 + 4}" for row in range(ROWS)]),
         column(np.full(ROWS, np.nan)),
         column(LABEL ^ (RANDOM.rand(ROWS) < 0.08)),
     ],

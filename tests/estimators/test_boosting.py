@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 import xgboost
 from fairlearn.metrics import demographic_parity_difference
-from scipy.optimize import approx_fprime
+from scipy.optimize import approx_fprime, minimize
 from scipy.special import expit
 
 from benchmarks.mitigation import scikit_learn_encoder
@@ -15,7 +15,7 @@ ROUNDS = 40
 def with_lightgbm(X, y, objective, weight=None):
     settings = {"objective": objective, "learning_rate": 0.3, "boost_from_average": False, "num_leaves": 8}
     booster = lightgbm.train(
-        settings | {"verbose": -1, "num_threads": 1}, lightgbm.Dataset(X, y, weight=weight), 40
+        settings | {"verbose": -1, "num_threads": 1}, lightgbm.Dataset(X, y, weight=weight), ROUNDS
     )
     return booster.predict(X, raw_score=True, num_threads=1)
 
@@ -62,26 +62,47 @@ def test_strength_zero_is_the_librarys_own_objective(matrix, y, sex, boost, weig
 
 
 @LIBRARIES
-def test_the_penalty_narrows_the_gap(matrix, y, sex, boost):
-    plain, fair = (boost(matrix, y, FairObjective(y, sex, strength=one)) >= 0 for one in (0, 10))
+@pytest.mark.parametrize("strength", [10, 100, 10_000])
+def test_the_penalty_narrows_the_gap(matrix, y, sex, boost, strength):
+    plain, fair = (boost(matrix, y, FairObjective(y, sex, strength=one)) >= 0 for one in (0, strength))
     gaps = [demographic_parity_difference(y, decided, sensitive_features=sex) for decided in (plain, fair)]
-    assert gaps[1] < gaps[0] / 2
-    assert np.mean(fair == y) > 0.82
+    assert gaps[1] < gaps[0] / 4
+    assert np.mean(fair == y) > 0.84
 
 
-@pytest.mark.parametrize("boost", [with_lightgbm, with_xgboost])
-def test_a_strong_penalty_never_overshoots(matrix, y, sex, boost):
-    objective, losses = FairObjective(y, sex, strength=100), []
+@pytest.mark.parametrize(("rate", "strength"), [(0.05, 100), (0.3, 1), (0.3, 100), (1, 1_000)])
+def test_steps_that_move_whole_groups_come_to_rest_at_the_true_minimum(y, sex, rate, strength):
+    """One leaf for each group is the booster most likely to swing them past each other."""
+    y, man = y.to_numpy(), (sex == "Male").to_numpy(int)
 
-    def watched(logit, rows):
-        logit = logit.astype(float)
-        apart = expit(logit[sex == "Male"]).mean() - expit(logit[sex == "Female"]).mean()
-        losses.append(np.mean(np.logaddexp(0, logit) - y * logit) + 100 * apart**2)
-        return objective(logit, rows)
+    def loss(leaves):
+        logit = leaves[man]
+        return np.mean(np.logaddexp(0, logit) - y * logit) + strength * np.ptp(expit(leaves)) ** 2
 
-    boost(matrix, y, watched)
-    assert len(losses) == ROUNDS
-    assert (np.diff(losses) < 0).all()
+    objective, leaves = FairObjective(y, man, strength=strength, learning_rate=rate), np.zeros(2)
+    for _ in range(300):
+        gradient, curvature = objective(y, leaves[man])
+        leaves -= rate * np.bincount(man, gradient) / np.bincount(man, curvature)
+    best = minimize(loss, [-1, -1], method="Nelder-Mead", options={"xatol": 1e-8, "fatol": 1e-14})
+    assert leaves == pytest.approx(best.x, abs=1e-5)
+
+
+@LIBRARIES
+def test_a_second_training_owes_nothing_to_the_first(matrix, y, sex, boost):
+    objective = FairObjective(y, sex, strength=100)
+    assert (boost(matrix, y, objective) == boost(matrix, y, objective)).all()
+
+
+def test_a_training_from_given_margins_starts_afresh_too(matrix, y, sex):
+    objective = FairObjective(y, sex, strength=100)
+    rows = xgboost.DMatrix(matrix, y, base_margin=matrix[:, 1], nthread=1)
+    first, second = (xgboost.train({"nthread": 1}, rows, 10, obj=objective).predict(rows) for _ in range(2))
+    assert (first == second).all()
+
+
+def test_weights_that_leave_one_group_are_refused(y, sex):
+    with pytest.raises(InputError, match="'Female' has no weight"):
+        FairObjective(y, sex)(y, np.zeros(len(y)), sex == "Male")
 
 
 @pytest.mark.parametrize(
@@ -103,9 +124,13 @@ def test_the_gradient_matches_a_numerical_one(constraint, sets):
             total += 4 * weight.sum() * ((a - b) ** 2 + (a - c) ** 2 + (b - c) ** 2) / 3
         return total
 
-    gradient, curvature = FairObjective(y, group, constraint=constraint, strength=4)(y, logit, weight)
+    objective = FairObjective(y, group, constraint=constraint, strength=4)
+    gradient, curvature = objective(y, logit, weight)
     assert gradient == pytest.approx(approx_fprime(logit, loss, 1e-7), abs=1e-5)
     assert (curvature > 0).all()
+    for _ in range(100):  # Later rounds reach it once the logits hold still.
+        gradient, _ = objective(y, logit / 2, weight)
+    assert gradient == pytest.approx(approx_fprime(logit / 2, loss, 1e-7), abs=1e-5)
 
 
 @LIBRARIES

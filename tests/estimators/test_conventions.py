@@ -24,25 +24,6 @@ def groups_for(X):
     return np.array([crc32(row.astype(np.float32).tobytes()) % 2 == 1 for row in np.atleast_1d(values)])
 
 
-# scikit-learn's checks cannot pass `sensitive_features`, and fitting without them is an error.
-class GivenGroups:
-    def fit(self, X, y, sample_weight=None):
-        return super().fit(X, y, sample_weight, sensitive_features=groups_for(X))
-
-
-class CheckedLogistic(GivenGroups, FairLogisticRegression):
-    pass
-
-
-class CheckedReweighed(GivenGroups, Reweighed):
-    pass
-
-
-class CheckedThresholds(GivenGroups, GroupThresholds):
-    def predict(self, X, **_):
-        return super().predict(X, sensitive_features=groups_for(X))
-
-
 def applies(check, estimator):
     if check.startswith("check_sample_weight_equivalence"):
         # A weighted row is held back whole or not at all, where its repeats would fall on both sides.
@@ -55,9 +36,9 @@ CHECKS = [
     pytest.param(estimator, check, id=f"{type(estimator).__name__}-{check.func.__name__}")
     for one in (
         FairLogisticRegression(strength=0),
-        CheckedLogistic(),
-        CheckedReweighed(EXACT),
-        CheckedThresholds(EXACT, max_gap=0.9, confidence=None),
+        FairLogisticRegression(by=groups_for),
+        Reweighed(EXACT, by=groups_for),
+        GroupThresholds(EXACT, by=groups_for, max_gap=0.9, confidence=None),
     )
     for estimator, check in estimator_checks_generator(one)
     if applies(check.func.__name__, one)
@@ -123,3 +104,22 @@ def test_by_takes_the_group_from_a_column_that_the_model_never_sees(X, y, sex, m
     assert cross_val_score(named, table, y, cv=2, scoring="f1", error_score="raise").min() > 0.5
     with pytest.raises(InputError, match="'sex'"):
         named.fit(X, y)
+
+
+@pytest.mark.parametrize("mitigator", [FairLogisticRegression(), Reweighed(EXACT), GroupThresholds(EXACT)])
+@pytest.mark.parametrize(
+    ("groups", "message"),
+    [(None, "sensitive_features is missing"), ("sex", "by='sex'"), (np.arange(6_000) // 2, "few ranges")],
+)
+def test_no_fix_is_fitted_without_groups_to_compare(X, y, mitigator, groups, message):
+    with pytest.raises(InputError, match=message):
+        clone(mitigator).fit(X[["age"]], y, sensitive_features=groups)
+
+
+@pytest.mark.parametrize(
+    "mitigator", [FairLogisticRegression(), Reweighed(FairLogisticRegression(strength=0))]
+)
+@pytest.mark.parametrize("columns", ["sex", ["race", "sex"]])
+def test_the_group_is_refused_as_an_input(adult, X, y, sex, mitigator, columns):
+    with pytest.raises(InputError, match="'sex' of X holds the group"):
+        clone(mitigator).fit(X.assign(sex=sex), y, sensitive_features=adult[columns])

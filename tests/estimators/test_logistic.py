@@ -126,10 +126,16 @@ def test_a_group_with_one_label_suits_parity_but_not_odds(X, y):
         (lambda X, y, sex: (X, y, sex[::-1]), "X and sensitive_features.*index"),
         (lambda X, y, sex: (X, y, ["all"] * len(y)), "two groups"),
         (lambda X, y, sex: (X, y, np.arange(len(y))), "5,000 groups"),
+        (lambda X, y, sex: (X.assign(man=sex == "Male"), y, sex.to_numpy()), "'man' of X holds the group"),
+        (lambda X, y, sex: (X.assign(day=pd.to_datetime(X.index % 99, unit="D")), y, sex), "dates in 'day'"),
+        (
+            lambda X, y, sex: (X.assign(pay=[*map(str, X.index[1:]), "ask"]), y, sex),
+            "'ask'[^-]*Convert[^-]*$",
+        ),
         (lambda X, y, sex: (X, 0 * y, sex), "one class"),
         (lambda X, y, sex: (X, y.index % 3, sex), "Only binary"),
         (lambda X, y, sex: (X, y.map({1: "yes"}), sex), "missing"),
-        (lambda X, y, sex: (X.assign(name=[f"p{row}" for row in X.index]), y, sex), "'name' has the most"),
+        (lambda X, y, sex: (X.assign(name=[f"p{row}" for row in X.index]), y, sex), "'name' has[^-]*$"),
         (lambda X, y, sex: (sparse.eye_array(len(y)), y, sex), "at most 2,000"),
     ],
 )
@@ -142,7 +148,7 @@ def test_bad_input_is_refused(X, y, sex, change, message):
 @pytest.mark.parametrize("container", [lambda X: X, pl.from_pandas, pa.Table.from_pandas])
 def test_a_frame_read_in_parts_gives_the_same_model(X, y, container, monkeypatch):
     whole = FairLogisticRegression(strength=0).fit(X, y)
-    monkeypatch.setattr("evenhand.estimators.arguments._CELLS_AT_ONCE", 2 * len(X))
+    monkeypatch.setattr("evenhand.estimators.frames._CELLS_AT_ONCE", 2 * len(X))
     assert FairLogisticRegression(strength=0).fit(container(X), y).coefficients_ == whole.coefficients_
 
 
@@ -155,3 +161,20 @@ def test_badly_scaled_columns_still_reach_the_minimum(seed):
     theirs = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-12).fit(plain, y)
     ours = FairLogisticRegression(strength=0, C=1e9).fit(wild, y)
     assert ours.predict_proba(wild) == pytest.approx(theirs.predict_proba(plain), abs=1e-6)
+
+
+def test_flags_and_codes_mean_the_same_when_they_come_back_as_numbers(X, y):
+    written = pd.DataFrame({"old": X["age"] > 40, "code": "0" + (X["education-num"] // 4).astype(str)})
+    numbers = written.astype(int)
+    for fitted_on, other in ((written, numbers), (numbers, written)):
+        model = FairLogisticRegression(strength=0).fit(fitted_on, y)
+        assert (model.predict_proba(other) == model.predict_proba(fitted_on)).all()
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_a_large_array_equals_scikit_learn(order):
+    random = np.random.RandomState(0)
+    X, weight = np.asarray(random.normal(size=(40_001, 20)), order=order), random.exponential(size=40_001)
+    y = X[:, :5].sum(axis=1) + random.logistic(size=len(X)) > 1
+    theirs = LogisticRegression(solver="newton-cholesky", tol=1e-12).fit(X, y, weight)
+    assert FairLogisticRegression(strength=0).fit(X, y, weight).coef_ == pytest.approx(theirs.coef_, abs=1e-7)

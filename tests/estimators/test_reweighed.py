@@ -6,6 +6,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.mitigation import scikit_learn_encoder
@@ -58,3 +59,11 @@ def test_a_classifier_without_weights_is_refused(X, y, sex, inner):
 def test_it_offers_only_what_its_estimator_does():
     assert not hasattr(Reweighed(CalibratedClassifierCV()), "decision_function")
     assert hasattr(Reweighed(LogisticRegression()), "decision_function")
+
+
+def test_weights_that_only_a_scaler_requests_are_refused(X, y, sex):
+    with config_context(enable_metadata_routing=True):
+        scaler = StandardScaler().set_fit_request(sample_weight=True)
+        inner = make_pipeline(scaler, LogisticRegression().set_fit_request(sample_weight=False))
+        with pytest.raises(InputError, match="LogisticRegression does not request sample_weight"):
+            Reweighed(inner).fit(X[["age"]], y, sensitive_features=sex)

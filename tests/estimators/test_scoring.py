@@ -8,6 +8,7 @@ from fairlearn import metrics as fairlearn
 from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
+from sklearn.pipeline import make_pipeline
 
 import evenhand
 from evenhand import InputError
@@ -67,6 +68,15 @@ def test_groups_reach_an_estimator_that_decides_by_them(data):
     model.fit(X, y, sensitive_features=X.sex)
     expected = np.mean(model.predict(X, sensitive_features=X.sex) == y)
     assert evenhand.scorer("accuracy", by="sex")(model, X, y) == pytest.approx(expected)
+    assert evenhand.scorer("accuracy", by="sex")(make_pipeline(model), X, y) == pytest.approx(expected)
+
+
+def test_an_estimator_that_finds_its_own_groups_is_not_handed_the_scorers(data):
+    X, y = data
+    model = evenhand.GroupThresholds(LogisticRegression(), by="sex", confidence=None).fit(X, y)
+    assert evenhand.scorer("accuracy", by="sex")(model, X, y) == pytest.approx(model.score(X, y))
+    with pytest.raises(InputError, match="X has no column 'race'"):
+        evenhand.scorer("accuracy", by="race")(model, X, y)
 
 
 def test_undefined_is_nan_and_text_classes_need_positive(data):

@@ -23,7 +23,7 @@ def test_the_bound_holds_on_new_rows(X, y, sex, inner):
 
 
 class Remembering(DecisionTreeClassifier):
-    def fit(self, X, y, sample_weight=None, tag=None):
+    def fit(self, X, y, sample_weight=None, tag=None, eval_set=None):
         self.trained_, self.tags_ = X[:, 0], tag
         return super().fit(X[:, 1:], y, sample_weight)
 
@@ -35,7 +35,7 @@ class Remembering(DecisionTreeClassifier):
 def test_thresholds_are_chosen_on_rows_that_the_estimator_never_saw(X, y, sex):
     rows = np.column_stack([X.index, X.select_dtypes("number")])
     model = GroupThresholds(Remembering(max_depth=6), confidence=None, calibration_size=0.25)
-    inner = model.fit(rows, y, sensitive_features=sex, tag=rows[:, 0]).estimator_
+    inner = model.fit(rows, y, sensitive_features=sex, tag=rows[:, 0], eval_set=[(rows, y)]).estimator_
     assert sorted([*inner.trained_, *inner.scored_]) == list(X.index)
     assert (inner.tags_ == inner.trained_).all()
     assert X.index.to_series().isin(inner.scored_).groupby([sex, y]).mean().to_numpy() == pytest.approx(
@@ -80,3 +80,5 @@ def test_predicting_needs_a_group_that_fitting_saw(X, y, sex):
         model.predict(X)
     with pytest.raises(InputError, match="Other"):
         model.predict(X[:1], sensitive_features=["Other"])
+    with pytest.raises(InputError, match="Give every row a group"):
+        model.predict(X[:2], sensitive_features=["Male", None])

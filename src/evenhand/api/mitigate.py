@@ -36,7 +36,7 @@ class MitigationResult(Result):
     inputs: tuple[str, ...]
     """The columns that the models read."""
     ids: tuple[str, ...]
-    """The columns that were left out as IDs."""
+    """The columns that were left out as IDs or dates."""
     seed: int
     source: Source
 
@@ -99,7 +99,7 @@ def mitigate(
         data: A path or any dataframe.
         by: The column, or columns to cross, that holds the group.
         label: The column that holds the true outcome.
-        inputs: The columns that the models read. By default, all others but IDs and those in `exclude`.
+        inputs: The columns that the models read. By default, all but IDs, dates and those in `exclude`.
         constraint: "demographic_parity", "equal_opportunity" or "equalized_odds".
         strength: The points of accuracy that one point of gap is worth. 0 tunes for accuracy alone.
         min_group: Groups with fewer evaluation rows are listed, but are in no gap and get no fix.
@@ -118,7 +118,7 @@ def mitigate(
     counts, columns = _one_row_each(rows.counts, rows.inputs)
     screened = screen(columns, counts, named=named is not None)
     if not screened.inputs:
-        ids = f" ({listed(screened.ids)} looked like IDs)" if screened.ids else ""
+        ids = f" ({listed(screened.ids)} looked like IDs or dates)" if screened.ids else ""
         raise InputError(f"No column is left for a model to read{ids}. Name some with {option('inputs')}.")
     experiment = Experiment(counts, screened.inputs, Split.draw(len(counts), seed), min_group)
     with progress("Fitting models") as report:

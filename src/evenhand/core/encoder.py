@@ -1,5 +1,6 @@
 """What a model learns about its inputs before it is fitted: scales and categories."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -14,6 +15,8 @@ from evenhand.core.names import fold
 
 MAX_WIDTH = 2_000
 MISSING = "(missing)"
+_FLAGS = {"false": 0.0, "true": 1.0}
+_PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,11 @@ class Categories:
         else:
             values, codes = [*column.categories, None], column.codes
         position = {_key(value): index for index, value in enumerate(self.seen)}
+        # A file or a database hands True back as 1, and the code "01" too.
+        amounts = [_amount(value) for value in self.seen]
+        for index, amount in enumerate(amounts):
+            if amount is not None and amounts.count(amount) == 1:
+                position.setdefault(_key(amount), index)
         return np.array([position.get(_key(value), len(self.seen)) for value in values], np.int16)[codes]
 
 
@@ -129,13 +137,15 @@ def _key(value: object) -> str | None:
 
 def _numbers(column: Input) -> Floats:
     if isinstance(column, Categorical):
-        if (column.codes >= 0).any():
-            words = [value for value in column.categories if not _is_number(value)] or column.categories
+        amounts = [_amount(value) for value in column.categories]
+        if words := [
+            value for value, amount in zip(column.categories, amounts, strict=True) if amount is None
+        ]:
             raise InputError(
                 f"The input {column.name!r} held numbers when the model was fitted, and now holds "
                 f"{listed(words, 3)}. Give numbers, or leave those cells empty."
             )
-        return np.full(len(column.codes), np.nan)
+        return np.array([*amounts, np.nan], float)[column.codes]
     if np.isinf(column.values).any():
         raise InputError(
             f"The input {column.name!r} holds an infinite value, and a model needs finite numbers. "
@@ -144,9 +154,7 @@ def _numbers(column: Input) -> Floats:
     return column.values
 
 
-def _is_number(text: str) -> bool:
-    try:
-        float(text)
-    except ValueError:
-        return False
-    return True
+def _amount(value: object) -> float | None:
+    """Give the number that a category stands for, if any."""
+    text = fold(value)
+    return _FLAGS.get(text, float(text) if _PLAIN_NUMBER.fullmatch(text) else None)

@@ -18,6 +18,7 @@ from evenhand.core.logistic import Model
 from evenhand.core.mitigation import Experiment, Step
 from evenhand.core.names import Group, group_name
 from evenhand.core.rates import GAPS, rate_values
+from evenhand.core.screening import check_group_count
 from evenhand.core.thresholds.penalised import penalised_thresholds
 
 STRENGTHS = (0, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 7, 10, 15, 20, 30, 50, 100)
@@ -145,6 +146,8 @@ def _check_groups(experiment: Experiment, scored: Counts, constraint: str) -> No
             f"by: a fix needs two groups to compare, and found {listed(compared) or 'none'}. "
             f"Check {option('by')}, or lower {option('min_group')}, which counts evaluation rows."
         )
+    rows = len(experiment.train.counts) + len(scored) + len(experiment.evaluation.counts)
+    check_group_count(len(compared), rows, "by", f"Cut numbers into ranges with {option('bins')}")
     cells, judged = Confusion.of(scored).mass, experiment.evaluation.counts.sizes
     for rate in GAPS[constraint]:
         if len(lacking := np.flatnonzero(experiment.compared & np.isnan(rate_values(cells, rate)))):

@@ -12,9 +12,11 @@ from evenhand.core.errors import InputError, option
 from evenhand.core.inputs import Categorical, Input, Numeric
 
 _ID_NAME = re.compile(
-    r"(?i:(?:^|[\W_])(?:id|uuid|guid|key|no\.?|number)$|^id[\W_])|[a-z]I[dD]$|번호$|아이디$"
+    r"(?i:(?:^|[\W_])(?:id|uuid|guid|key|no\.?|number)$|^id[\W_])|[a-z]I[dD]$|번호$|아이디$|사번$|학번$"
 )
+_DATE = re.compile(r"(?:19|20)\d\d(?:[-./]|년) ?\d\d?(?:[-./월]|$)|\d\d?([-./])\d\d?\1(?:19|20)?\d\d\b")
 _FEWEST_IDS = 20
+_MANY_GROUPS = 50
 _SAMPLE = 50_000
 _SLIPS = 0.02
 """A copy may get this share of the smaller side wrong, as a column with a few typing errors does."""
@@ -28,12 +30,12 @@ _COMMON = 0.05
 class Screened:
     inputs: tuple[Input, ...]
     ids: tuple[str, ...]
-    """The columns that were left out."""
+    """The columns that were left out: IDs, and dates, which no later row repeats either."""
 
 
 def screen(inputs: Sequence[Input], counts: Counts, named: bool = False) -> Screened:
-    """Leave out IDs, unless the user `named` the inputs, and refuse copies. `counts` has an entry per row."""
-    ids = () if named else tuple(column.name for column in inputs if _is_id(column))
+    """Leave out IDs and dates, unless `named`, and refuse copies. `counts` has an entry for each row."""
+    ids = () if named else tuple(column.name for column in inputs if _is_id(column) or is_dates(column))
     kept = tuple(column for column in inputs if column.name not in ids)
     rows = np.arange(len(counts))
     if len(rows) > _SAMPLE:
@@ -49,6 +51,21 @@ def screen(inputs: Sequence[Input], counts: Counts, named: bool = False) -> Scre
                     f"nearly every row, so {harm}. {fix} {option('exclude', column.name)}."
                 )
     return Screened(kept, ids)
+
+
+def check_group_count(groups: int, rows: int, argument: str, fix: str) -> None:
+    """Refuse what is really an amount or an ID, where every value would be a group."""
+    if groups > _MANY_GROUPS and rows < _EVIDENCE * groups:
+        raise InputError(
+            f"{argument}: {rows:,} rows hold {groups:,} different values, too many to compare as groups. "
+            f"{fix}, or merge the small groups."
+        )
+
+
+def is_dates(column: Input) -> bool:
+    if isinstance(column, Numeric) or len(column.categories) < _FEWEST_IDS:
+        return False
+    return sum(bool(_DATE.match(value)) for value in column.categories) > 0.9 * len(column.categories)
 
 
 def _is_id(column: Input) -> bool:

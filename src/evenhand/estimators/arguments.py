@@ -1,7 +1,6 @@
-"""Check and read what `fit` is given besides X: labels, groups and weights."""
+"""Check and read what `fit` is given besides X: labels and weights."""
 
-from collections.abc import Collection, Mapping, Sequence, Sized
-from dataclasses import replace
+from collections.abc import Mapping, Sized
 from typing import Any
 
 import numpy as np
@@ -10,74 +9,10 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from evenhand.core.arrays import Bools, Floats, Ints
 from evenhand.core.errors import InputError, listed
-from evenhand.core.inputs import Categorical, Input
-from evenhand.core.names import Group, fold, group_name
-from evenhand.tables.options import as_list
-from evenhand.tables.rows import read_groups, read_inputs
+from evenhand.core.names import fold
 from evenhand.tables.sides import find_sides
 
 _GLANCE = 1_000
-_CELLS_AT_ONCE = 1_000_000
-
-
-def is_frame(X: Any) -> bool:
-    return hasattr(X, "columns")
-
-
-def split_groups(X: Any, by: Any, sensitive_features: Any, needed: bool = True) -> tuple[Any, Any]:
-    """Give the inputs and the groups, which are either the `by` columns of X or `sensitive_features`."""
-    if hasattr(X, "collect") and not isinstance(X, Sized):
-        raise InputError("X is a lazy frame, and an estimator needs its rows. Collect it first.")
-    if by is None:
-        if sensitive_features is None and needed:
-            raise InputError(
-                "sensitive_features is missing: give each row's group, or name its column in X with `by`. "
-                "To pass it through a Pipeline, a search or cross-validation, first call "
-                "sklearn.set_config(enable_metadata_routing=True)."
-            )
-        return X, sensitive_features
-    if sensitive_features is not None:
-        raise InputError(f"Give the groups once: as by={by!r} or as sensitive_features, not as both.")
-    names = _column_names(X)
-    if absent := [name for name in as_list(by) if name not in names]:
-        raise InputError(f"by: X has no column {listed(absent)}. Its columns are {listed(names, 30)}.")
-    return without_groups(X, by), _safe_indexing(X, [names.index(name) for name in as_list(by)], axis=1)
-
-
-def without_groups(X: Any, by: Any) -> Any:
-    if by is None:
-        return X
-    return _safe_indexing(
-        X, [at for at, name in enumerate(_column_names(X)) if name not in as_list(by)], axis=1
-    )
-
-
-def _column_names(X: Any) -> list[Any]:
-    if not is_frame(X):
-        raise InputError(
-            f"`by` names a column, so X must be a dataframe, not {type(X).__name__}. Put the steps that "
-            "make an array inside this estimator, or give sensitive_features instead."
-        )
-    return list(getattr(X, "column_names", None) or X.columns)
-
-
-def frame_inputs(X: Any, categorical: Collection[str] = ()) -> list[Input]:
-    """Read a dataframe. A large one is read a few columns at a time, so that their copies do not pile up."""
-    width = len(X.columns)
-    step = max(_CELLS_AT_ONCE // max(len(X), 1), 1)
-    inputs = []
-    for start in range(0, width, step):
-        part = X if step >= width else _safe_indexing(X, list(range(width))[start : start + step], axis=1)
-        inputs += [_narrowed(column) for column in read_inputs(part, categorical)]
-    if len({column.name for column in inputs}) < width:
-        raise InputError("X has columns whose names differ only in spaces. Give each its own name.")
-    return inputs
-
-
-def _narrowed(column: Input) -> Input:
-    if isinstance(column, Categorical) and len(column.categories) < 2**15:
-        return replace(column, codes=column.codes.astype(np.int16))
-    return column
 
 
 def _is_columns(values: Any) -> bool:
@@ -94,7 +29,7 @@ def take_rows(values: Any, rows: Ints) -> Any:
 def check_paired(**arguments: Any) -> None:
     """Refuse arguments whose rows may not belong together."""
     given = {name: values for name, values in arguments.items() if values is not None}
-    sizes = {name: _length(values) for name, values in given.items()}
+    sizes = {name: row_count(values) for name, values in given.items()}
     first, *others = sizes
     for name in others:
         if sizes[name] != sizes[first]:
@@ -108,9 +43,9 @@ def check_paired(**arguments: Any) -> None:
             )
 
 
-def _length(values: Any) -> int:
+def row_count(values: Any) -> int:
     if _is_columns(values):
-        return _length(next(iter(values.values()), ()))
+        return row_count(next(iter(values.values()), ()))
     if isinstance(values, Sized) and not hasattr(values, "shape"):
         return len(values)
     shape = values.shape if hasattr(values, "shape") else np.asarray(values).shape
@@ -177,33 +112,3 @@ def read_weight(sample_weight: Any, label: Bools | Ints) -> Floats | None:
             "sample_weight is zero for all rows, or for all but one class. Two classes need weight."
         )
     return weight
-
-
-def group_codes(sensitive_features: Any) -> tuple[tuple[Group, ...], Ints]:
-    """Give the known groups, and each row's position among them: -1 where its group is missing."""
-    groups, codes = read_groups(sensitive_features)
-    known = np.array([None not in group for group in groups], dtype=bool)
-    positions = np.where(known, np.cumsum(known) - 1, -1).astype(np.int16)
-    return tuple(group for group in groups if None not in group), positions[codes]
-
-
-def needs_two_groups(groups: Sequence[Group]) -> None:
-    if len(groups) < 2:
-        found = f"only {group_name(groups[0])!r}" if groups else "none"
-        raise InputError(f"sensitive_features must hold at least two groups to compare, and has {found}.")
-
-
-def needs_comparison(
-    constraint: str, groups: Sequence[Group], group: Ints, label: Bools, weight: Floats | None = None
-) -> None:
-    """Refuse a penalty that would pass over some group without saying so."""
-    needs_two_groups(groups)
-    needed = {"equal_opportunity": ["positive"], "equalized_odds": ["positive", "negative"]}
-    for side in needed.get(constraint, []):
-        rows = label == (side == "positive")
-        mass = np.bincount(group[rows] + 1, None if weight is None else weight[rows], len(groups) + 1)
-        if lacking := [group_name(one) for one, total in zip(groups, mass[1:], strict=True) if not total]:
-            raise InputError(
-                f"sensitive_features: {listed(lacking)} has no {side} label, so {constraint} is undefined. "
-                "Merge small groups, mark them as missing (None), or use constraint='demographic_parity'."
-            )

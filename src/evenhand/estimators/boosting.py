@@ -6,30 +6,34 @@ from typing import Any
 import numpy as np
 
 from evenhand.core.arrays import Bools, Floats
-from evenhand.core.boosting import derivatives
+from evenhand.core.boosting import Run
 from evenhand.core.errors import InputError
+from evenhand.core.names import Group
 from evenhand.core.penalty import Penalty
-from evenhand.estimators.arguments import check_paired, group_codes, needs_comparison
+from evenhand.estimators.arguments import check_paired
+from evenhand.estimators.groups import group_codes, needs_comparison
 
 
 class FairObjective:
     """Cross-entropy plus `strength` × the penalty, for `lightgbm.train`, `xgboost.train` and `XGBClassifier`.
 
     It belongs to one training set, in one order. It checks the library's labels against `y` in every round,
-    so that a fold or a shuffle cannot pair rows with other people's groups.
+    so that a fold or a shuffle cannot pair rows with other people's groups. It carries the penalty's pull
+    from round to round, so it serves one training at a time; each new one starts afresh.
 
     Args:
         y: The training labels, 0 or 1.
         sensitive_features: Each training row's group.
         constraint: "demographic_parity", "equal_opportunity" or "equalized_odds".
         strength: The penalty's weight. 0 is the ordinary logistic objective.
-        learning_rate: The booster's rate, or anything above it. Steps are shortened so that they do not
-            overshoot at this rate, so the true rate needs the fewest rounds.
+        learning_rate: The booster's rate, or anything above it. Steps are shortened where they would
+            be unstable at this rate.
     """
 
     label: Bools
     penalty: Penalty
     learning_rate: float
+    _groups: tuple[Group, ...]
 
     def __init__(
         self,
@@ -50,6 +54,8 @@ class FairObjective:
         self.label = labels.astype(bool)
         self.penalty = Penalty(constraint, strength, group)
         self.learning_rate = learning_rate
+        self._groups = groups
+        self._run: Run | None = None
         if strength:
             needs_comparison(constraint, groups, group, self.label)
 
@@ -64,5 +70,12 @@ class FairObjective:
                 f"This objective was made for other rows: its {len(self.label):,} labels are not the "
                 f"{len(labels):,} being trained on, in their order. Make one for each training set or fold."
             )
+        logit = np.array(logit, float)
+        # A training starts from one value for all, or from margins that the user gave.
+        if self._run is not None and np.ptp(logit) and not np.array_equal(logit, self._run.start):
+            return self._run.next_round(logit)
         weight = None if sample_weight is None or not len(sample_weight) else np.asarray(sample_weight, float)
-        return derivatives(np.asarray(logit, float), self.label, self.penalty, weight, self.learning_rate)
+        if self.penalty.strength:
+            needs_comparison(self.penalty.constraint, self._groups, self.penalty.group, self.label, weight)
+        self._run = Run(logit, self.label, self.penalty, weight, self.learning_rate)
+        return self._run.first_round()

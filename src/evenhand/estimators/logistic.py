@@ -17,14 +17,13 @@ from evenhand.core.errors import InputError
 from evenhand.core.logistic import Model, fit_path
 from evenhand.core.loss import sigmoid
 from evenhand.core.penalty import Penalty, check_penalty
-from evenhand.estimators.arguments import (
-    check_paired,
-    frame_inputs,
+from evenhand.estimators.arguments import check_paired, read_labels, read_weight
+from evenhand.estimators.frames import advising, frame_inputs, is_frame, refuse_dates
+from evenhand.estimators.groups import (
     group_codes,
-    is_frame,
     needs_comparison,
-    read_labels,
-    read_weight,
+    refuse_copies,
+    refuse_namesakes,
     split_groups,
     without_groups,
 )
@@ -42,7 +41,7 @@ class FairLogisticRegression(ClassifierMixin, BaseEstimator):  # type: ignore[mi
     gap between decisions and guarantees nothing about it: audit the result on other rows.
 
     Arrays and sparse matrices are used as given. In a dataframe, numbers are standardised, text is one-hot
-    encoded, and missing values are allowed.
+    encoded, and missing values are allowed. A column that holds dates, or the group, is refused.
 
     Args:
         constraint: "demographic_parity" compares all rows, "equal_opportunity" the positives, and
@@ -51,7 +50,7 @@ class FairLogisticRegression(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         C: The inverse of the ridge's strength, as in scikit-learn.
         positive: The class that is the positive outcome, where the labels do not show it.
         by: The column of X, or columns to cross, that holds the group, in place of `sensitive_features`.
-            It is never an input.
+            It is never an input. A function of X may give the groups instead, and X then stays whole.
 
     Attributes:
         coef_: Shaped (1, columns), for the log-odds of `classes_[1]`. A dataframe's numeric columns have
@@ -92,6 +91,8 @@ class FairLogisticRegression(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         sensitive_features: Any = None,
     ) -> list[Self]:
         """Give a fitted copy for each strength. X is encoded once, and each fit starts at the last."""
+        if not isinstance(strengths, Iterable):
+            raise InputError(f"strengths must be a list of numbers, not {strengths!r}.")
         strengths = list(strengths)
         fits = clone(self)._fit_each(X, y, strengths, sample_weight, sensitive_features)
         return [copy(fitted).set_params(strength=one) for one, fitted in zip(strengths, fits, strict=True)]
@@ -134,10 +135,11 @@ class FairLogisticRegression(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         weight = read_weight(sample_weight, label)
         penalty = None
         if any(strengths):
+            refuse_namesakes(X, given)
             groups, group = group_codes(given)
             needs_comparison(self.constraint, groups, group, label, weight)
             penalty = Penalty(self.constraint, 0, group)
-        design, shift = self._training_design(X, weight)
+        design, shift = self._training_design(X, weight, penalty)
         for model in fit_path(design, label, penalty, strengths, weight, C=self.C):
             self._keep(model, shift)
             yield self
@@ -150,13 +152,19 @@ class FairLogisticRegression(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         self.coefficients_ = dict(zip(names, self.coef_[0].tolist(), strict=True))
         self.loss_ = model.loss
 
-    def _training_design(self, X: Any, weight: Floats | None) -> tuple[Matrix, Floats]:
+    def _training_design(
+        self, X: Any, weight: Floats | None, penalty: Penalty | None
+    ) -> tuple[Matrix, Floats]:
         """Give the design, and what was taken off each column to make it."""
         self.encoder_: Encoder | None = None
         if is_frame(X):
             validate_data(self, X, skip_check_array=True)
             inputs = frame_inputs(X)
-            self.encoder_ = Encoder.fit(inputs, weight)
+            refuse_dates(inputs)
+            if penalty:
+                refuse_copies(inputs, penalty.group)
+            with advising("Drop it."):
+                self.encoder_ = Encoder.fit(inputs, weight)
             return self.encoder_.encode(inputs, len(X)), np.zeros(len(self.encoder_.names))
         matrix = validate_data(self, X, accept_sparse="csr", dtype=np.float64)
         check_width(matrix.shape[1])

@@ -11,12 +11,11 @@ from evenhand.core import reweighing
 from evenhand.core.arrays import Floats
 from evenhand.core.errors import InputError
 from evenhand.core.names import group_name
-from evenhand.estimators.arguments import (
-    check_paired,
-    class_codes,
+from evenhand.estimators.arguments import check_paired, class_codes, read_weight
+from evenhand.estimators.groups import (
     group_codes,
     needs_two_groups,
-    read_weight,
+    refuse_namesakes,
     split_groups,
     without_groups,
 )
@@ -62,7 +61,7 @@ class Reweighed(Wrapper):
     Args:
         estimator: A classifier that takes `sample_weight`, or a pipeline or search that ends in one.
         by: The column of X, or columns to cross, that holds the group, in place of `sensitive_features`.
-            The estimator never sees it.
+            The estimator never sees it. A function of X may give the groups instead, and X then stays whole.
 
     Attributes:
         estimator_: The fitted copy of `estimator`.
@@ -80,7 +79,8 @@ class Reweighed(Wrapper):
     ) -> Self:
         X, groups = split_groups(X, self.by, sensitive_features)
         validate_data(self, X, y, skip_check_array=True)
-        check_paired(X=X, y=y)
+        check_paired(X=X, y=y, sensitive_features=groups, sample_weight=sample_weight)
+        refuse_namesakes(X, groups)
         weight, self.weights_ = _weigh(y, groups, sample_weight)
         self.estimator_ = fit_clone(self.estimator, X, y, weight, groups, params)
         self.classes_ = self.estimator_.classes_

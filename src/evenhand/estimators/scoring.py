@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from inspect import signature
 from math import nan
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,8 @@ from evenhand.api.audit import audit
 from evenhand.core.comparison import Direction, needs_direction
 from evenhand.core.errors import InputError, listed
 from evenhand.core.rates import GAPS
+from evenhand.estimators.groups import pick_columns
+from evenhand.estimators.wrapped import final_step
 from evenhand.tables.options import as_list
 
 _METRICS = [*GAPS, "impact_ratio", "accuracy"]
@@ -30,13 +33,16 @@ class Scorer:
     def __call__(
         self, estimator: Any, X: Any, y: Any, sensitive_features: Any = None, sample_weight: Any = None
     ) -> float:
-        groups = sensitive_features if self.by is None else _safe_indexing(X, as_list(self.by), axis=1)
+        groups = sensitive_features
+        if self.by is not None:
+            by = as_list(self.by)
+            groups = pick_columns(X, by) if isinstance(by[0], str) else _safe_indexing(X, by, axis=1)
         if groups is None:
             raise InputError(
                 "The scorer has no groups. Give scorer(..., by=column), or turn on scikit-learn's metadata "
                 "routing and pass sensitive_features to fit."
             )
-        needed = {"sensitive_features": groups} if _decides_by_group(estimator) else {}
+        needed = {"sensitive_features": groups} if _needs_groups(estimator) else {}
         result = audit(
             by=groups,
             label=y,
@@ -88,13 +94,17 @@ def scorer(
         raise InputError(f"metric must be one of {listed(_METRICS)}, not {metric!r}.")
     if metric == "impact_ratio" and selection_is is None:
         raise needs_direction("An impact ratio")
-    if strength is not None and (metric not in GAPS or not strength >= 0):
+    if strength is not None and (metric not in GAPS or not (isinstance(strength, Real) and strength >= 0)):
         raise InputError(f"strength must be 0 or more and goes with a gap, not {strength!r} with {metric!r}.")
     return Scorer(metric, by, strength, positive, selection_is)
 
 
-def _decides_by_group(estimator: Any) -> bool:
-    if "sensitive_features" in signature(estimator.predict).parameters:
+def _needs_groups(estimator: Any) -> bool:
+    """Whether `predict` must be handed the groups. One that has its own `by` finds them in X."""
+    final = final_step(estimator)[1]
+    if getattr(final, "by", None) is not None:
+        return False
+    if "sensitive_features" in signature(final.predict).parameters:
         return True
     is_routed = get_config()["enable_metadata_routing"]
     return is_routed and bool(get_routing_for_object(estimator).consumes("predict", ["sensitive_features"]))

@@ -12,14 +12,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from evenhand.api.thresholds import fit_thresholds
 from evenhand.core.arrays import Bools, Floats, Ints
 from evenhand.core.errors import InputError, listed
-from evenhand.estimators.arguments import (
-    check_paired,
-    group_codes,
-    read_labels,
-    read_weight,
-    split_groups,
-    take_rows,
-)
+from evenhand.estimators.arguments import check_paired, read_labels, read_weight, row_count, take_rows
+from evenhand.estimators.frames import advising
+from evenhand.estimators.groups import group_codes, split_groups
 from evenhand.estimators.wrapped import Wrapper, fit_clone
 
 _NOT_THE_POLICYS = ("estimator", "calibration_size", "positive", "by", "random_state")
@@ -40,6 +35,7 @@ class GroupThresholds(Wrapper):
         positive: The class that is the positive outcome, where the labels do not show it.
         by: The column of X, or columns to cross, that holds the group, in place of `sensitive_features`.
             The estimator never sees it. `predict(X)` then needs nothing else, so any scorer works.
+            A function of X may give the groups instead, and X then stays whole.
         random_state: Draws the rows that are held back.
 
     Attributes:
@@ -107,7 +103,7 @@ class GroupThresholds(Wrapper):
                 take_rows(values, train) for values in (X, y, weight, groups)
             )
             per_row = {
-                name: take_rows(one, train) for name, one in params.items() if np.shape(one)[:1] == y.shape
+                name: take_rows(one, train) for name, one in params.items() if row_count(one) == len(y)
             }
             self.estimator_ = fit_clone(
                 self.estimator, X_train, y_train, weight_train, groups_train, params | per_row
@@ -129,7 +125,8 @@ class GroupThresholds(Wrapper):
         X, groups = split_groups(X, self.by, sensitive_features)
         scores = self._scores(X)
         check_paired(X=X, sensitive_features=groups, id=id)
-        selected = self.policy_.decide(by=groups, score=scores, id=id)
+        with advising("Give every row a group that fitting saw."):
+            selected = self.policy_.decide(by=groups, score=scores, id=id)
         return self.classes_[(selected == self._positive_index).astype(np.intp)]
 
     def score(

@@ -36,10 +36,12 @@ def fit_clone(estimator: Any, X: Any, y: Any, weight: Any, groups: Any, params: 
     given = {"sensitive_features": groups} | ({} if weight is None else {"sample_weight": weight})
     if get_config()["enable_metadata_routing"]:
         requested = get_routing_for_object(estimator).consumes("fit", list(given))
+        if weight is not None and "sample_weight" in requested:
+            _check_routed_weights(estimator)
         if weight is None or "sample_weight" in requested:
             return estimator.fit(X, y, **{name: given[name] for name in requested}, **params)
     # Nobody asked for the weights, so they go to the final step by its name.
-    prefix, final = _final_step(estimator)
+    prefix, final = final_step(estimator)
     if weight is not None and not has_fit_parameter(final, "sample_weight") and not _wraps(final):
         raise InputError(
             f"estimator: {type(final).__name__}.fit takes no sample_weight, so it cannot be fitted with "
@@ -51,14 +53,24 @@ def fit_clone(estimator: Any, X: Any, y: Any, weight: Any, groups: Any, params: 
         return estimator.fit(X, y, **{prefix + name: values for name, values in given.items()}, **params)
 
 
-def _final_step(estimator: Any) -> tuple[str, Any]:
+def _check_routed_weights(estimator: Any) -> None:
+    """A scaler or a scorer may be all that asked for the weights."""
+    final = final_step(estimator)[1]
+    if not get_routing_for_object(final).consumes("fit", ["sample_weight"]):
+        raise InputError(
+            f"estimator: {type(final).__name__} does not request sample_weight, so it would be fitted "
+            "without the weights. Call its set_fit_request(sample_weight=True)."
+        )
+
+
+def final_step(estimator: Any) -> tuple[str, Any]:
     """Look through pipelines and parameter searches. Give the prefix for its arguments, and the step."""
     if isinstance(estimator, Pipeline):
         name, step = estimator.steps[-1]
-        prefix, final = _final_step(step)
+        prefix, final = final_step(step)
         return f"{name}__{prefix}", final
     if hasattr(estimator, "refit") and hasattr(estimator, "estimator"):
-        return _final_step(estimator.estimator)
+        return final_step(estimator.estimator)
     return "", estimator
 
 

@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from evenhand.core.changes import Change
 from evenhand.core.fixes import Fixes, Method
 from evenhand.core.intervals import Estimate
+from evenhand.core.rates import GAPS
 from evenhand.core.source import Source
 from evenhand.text import mitigation_tables as tables
+from evenhand.text import terms
 from evenhand.text.document import Block, Bullets, Document, Paragraph, Section
 from evenhand.text.language import Language, with_particle
 from evenhand.text.mitigation_charts import change_chart, tradeoff_chart
@@ -96,7 +98,8 @@ def _stage(method: Method, fixes: Fixes, lang: Language) -> str:
         how = lang.pick("Adds a penalty to the training loss.", "학습 손실에 벌점을 더합니다.")
     else:
         how = lang.pick(
-            "No penalty did better than none on the calibration rows, so this is the baseline again.",
+            "On the calibration rows, every strength tried did no better than the baseline, so this is the "
+            "baseline again.",
             "보정 집합에서 벌점을 주지 않을 때보다 나은 강도가 없어 기본 모델과 같습니다.",
         )
     return how + lang.pick(" It decides without the group.", " 판정에는 집단 정보를 쓰지 않습니다.")
@@ -133,9 +136,31 @@ def _gap(method: Method, constraint: str, lang: Language, change: Estimate | Non
             f"The {name} is undefined on these rows.", f"{name}는 이 평가 집합에서 미정의입니다."
         )
     moved = change_words(change, lang) if change else ""
+    size = lang.pick(
+        f"The {name} is {points(gap.value)} points{moved}.", f"{name}는 {points(gap.value)}%p입니다{moved}."
+    )
+    return size + _ends(method, constraint, lang)
+
+
+def _ends(method: Method, constraint: str, lang: Language) -> str:
+    """Say who is at each end of a gap, since a fix can turn it round."""
+    rates = {
+        rate: sorted(
+            (group.rates[rate].value, group.name)
+            for group in method.breakdown.compared
+            if group.rates[rate].defined
+        )
+        for rate in GAPS[constraint]
+    }
+    rate = max(rates, key=lambda one: rates[one][-1][0] - rates[one][0][0])
+    (low, lowest), (high, highest) = rates[rate][0], rates[rate][-1]
+    if percent(low) == percent(high):
+        return ""
+    name = terms.name(rate, lang).lower()
     return lang.pick(
-        f"The {name} is {points(gap.value)} points{moved}.",
-        f"{name}는 {points(gap.value)}%p입니다{moved}.",
+        f" The {name} is highest for {highest} ({percent(high)}) and lowest for {lowest} ({percent(low)}).",
+        f" {with_particle(name, '은/는')} {highest} 집단({percent(high)})이 가장 높고 "
+        f"{lowest} 집단({percent(low)})이 가장 낮습니다.",
     )
 
 
@@ -156,7 +181,11 @@ def _one_answer(method: Method, lang: Language) -> str:
 def _cautions(baseline: Method, lang: Language) -> Iterator[str]:
     breakdown = baseline.breakdown
     if few := lang.listing(
-        [f"{group.name} ({people(group.n)})" for group in breakdown.compared if group.n < _FEW]
+        [
+            group.name + lang.pick(f" ({people(group.n)})", f"({people(group.n)}행)")
+            for group in breakdown.compared
+            if group.n < _FEW
+        ]
     ):
         yield lang.pick(
             f"Groups with few evaluation rows: {few}. Chance alone can set their rates, and with them the "
@@ -179,7 +208,7 @@ def _cautions(baseline: Method, lang: Language) -> Iterator[str]:
 def _inputs(inputs: Sequence[str], ids: Sequence[str], lang: Language) -> Paragraph:
     text = lang.listing(inputs, len(inputs)) + "."
     if names := lang.listing(ids, len(ids)):
-        text += lang.pick(f" Left out as IDs: {names}.", f" ID로 보여 뺀 열: {names}.")
+        text += lang.pick(f" Left out as IDs or dates: {names}.", f" ID나 날짜로 보여 뺀 열: {names}.")
     return Paragraph(text, lead=lang.pick("Inputs:", "입력:"))
 
 
