@@ -15,6 +15,7 @@ from evenhand.core.errors import InputError
 from evenhand.core.findings import Finding, find
 from evenhand.core.groups import GroupResult
 from evenhand.core.intervals import Estimate, plain, plain_count
+from evenhand.core.names import crossing_name
 from evenhand.core.requirements import Requirement, check
 from evenhand.core.selection import compare_selection
 from evenhand.core.source import Source
@@ -127,7 +128,7 @@ class AuditResult(Result):
         return {"kind": kind, "by": by or None, "group": group.name or None, **numbers}
 
     def _within_records(self, stratified: Stratified) -> list[Record]:
-        by = " × ".join(stratified.by)
+        by = crossing_name(stratified.by)
         rows: list[Record] = [
             {**self._record("stratum", by, group), "stratum": " / ".join(map(str, stratum))}
             for stratum, breakdown in stratified.strata.items()

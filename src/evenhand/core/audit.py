@@ -16,7 +16,7 @@ from evenhand.core.errors import InputError
 from evenhand.core.groups import GroupResult, group_results
 from evenhand.core.impact import favoured, highest_group, impact_ratios
 from evenhand.core.intervals import Estimate, plain_count
-from evenhand.core.names import Group
+from evenhand.core.names import Group, crossing_name
 from evenhand.core.rates import GAPS, RATES
 
 # The columns of a breakdown's limits: every rate on its own, then each gap's rates under its correction.
@@ -49,7 +49,7 @@ class Breakdown:
 
     @property
     def name(self) -> str:
-        return " × ".join(self.by)
+        return crossing_name(self.by)
 
     @property
     def compared(self) -> list[GroupResult]:

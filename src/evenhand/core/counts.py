@@ -9,7 +9,7 @@ import numpy as np
 
 from evenhand.core.arrays import Bools, Floats, Ints
 from evenhand.core.errors import InputError, option
-from evenhand.core.names import Group, fold, group_order
+from evenhand.core.names import Group, crossing_name, fold, group_order
 
 MAX_GROUPS = 5_000
 BINS = 10
@@ -113,7 +113,7 @@ class Counts:
 
 def too_many_groups(by: Sequence[str]) -> InputError:
     return InputError(
-        f"by: {' × '.join(map(repr, by))} has more than {MAX_GROUPS:,} groups, the limit for a breakdown. "
+        f"by: {crossing_name(map(repr, by))} has more than {MAX_GROUPS:,} groups, the limit for a breakdown. "
         f"If it is an ID, choose another column. If it is a number, cut it into ranges with {option('bins')}."
     )
 

@@ -1,7 +1,7 @@
 """Intervals for one rate."""
 
 from dataclasses import dataclass
-from math import isfinite, isnan, log, nan, pi
+from math import ceil, floor, isfinite, isnan, log, log10, nan, pi
 from statistics import NormalDist
 
 import numpy as np
@@ -44,9 +44,20 @@ def plain_count(count: float) -> float | None:
     return int(count) if float(count).is_integer() else plain(count)
 
 
+def rough_count(count: float) -> int:
+    """Round an estimate of the rows needed up to two digits."""
+    unit: int = 10 ** max(floor(log10(count)) - 1, 0)
+    return ceil(count / unit) * unit
+
+
 def check_confidence(confidence: float) -> None:
     if not (isinstance(confidence, float) and 0.5 <= confidence < 1):
         raise InputError(f"confidence must be at least 0.5 and below 1, such as 0.95, not {confidence!r}.")
+
+
+def confidence_level(confidence: float) -> str:
+    """Write a confidence as a percentage, such as "95%" or "99.9%"."""
+    return f"{100 * confidence:g}%"
 
 
 def normal_quantile(probability: float) -> float:

@@ -2,19 +2,21 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 import numpy as np
 
 Group = tuple[str | None, ...]
 """One value for each `by` column. None is unknown."""
 
+_FLOATS = (float, np.floating)
 _WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
 _LEADING_NUMBER = re.compile(r"(<|>=)?(-?\d+(?:\.\d+)?)")
 
 
 def spell(value: object) -> str:
     """Give a value as the text that a CSV file would hold, so that 1, 1.0 and "1" are one group."""
-    if isinstance(value, float | np.floating) and float(value).is_integer():
+    if isinstance(value, _FLOATS) and float(value).is_integer():
         return str(int(value))
     return str(value).strip()
 
@@ -33,6 +35,10 @@ def fold_group(group: Group) -> Group:
 
 def group_name(group: Group) -> str:
     return " / ".join("?" if value is None else value for value in group)
+
+
+def crossing_name(columns: Iterable[str]) -> str:
+    return " × ".join(columns)
 
 
 def group_order(group: Group) -> list[tuple[int, float, bool, str]]:

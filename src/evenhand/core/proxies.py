@@ -14,7 +14,7 @@ from evenhand.core.giveaways import giveaways
 from evenhand.core.inputs import Input
 from evenhand.core.intervals import Estimate, check_confidence, normal_quantile
 from evenhand.core.levels import Distinct, Levels
-from evenhand.core.names import fold, group_name
+from evenhand.core.names import crossing_name, fold, group_name
 from evenhand.core.proxy_results import Proxies, Proxy, Strength
 from evenhand.core.rates import divide
 
@@ -160,7 +160,7 @@ def _compared_groups(counts: Counts, min_group: int) -> list[int]:
     mass = np.bincount(counts.group, counts.mass, len(counts.groups))
     known = [index for index, group in enumerate(counts.groups) if None not in group and mass[index] > 0]
     compared = [index for index in known if sizes[index] >= fewest]
-    by = " × ".join(map(repr, counts.by))
+    by = crossing_name(map(repr, counts.by))
     if len(compared) < 2:
         found = listed(f"{group_name(counts.groups[index])}: {sizes[index]:,.0f}" for index in known)
         raise InputError(

@@ -11,7 +11,7 @@ from evenhand.core.counts import MAX_GROUPS, Counts, too_many_groups
 from evenhand.core.encoder import Encoder
 from evenhand.core.errors import InputError, listed
 from evenhand.core.inputs import Categorical
-from evenhand.core.names import group_name
+from evenhand.core.names import crossing_name, group_name
 from evenhand.core.screening import screen
 from evenhand.core.source import Source
 from evenhand.tables.options import InputOptions
@@ -104,7 +104,7 @@ def _in_one_column(counts: Counts) -> Counts:
     moves = np.array([position.get(name, 0) for name in names])
     return replace(
         counts,
-        by=(" × ".join(counts.by),),
+        by=(crossing_name(counts.by),),
         groups=tuple((name,) for name in ordered),
         group=moves[counts.group],
     )

@@ -7,7 +7,7 @@ import polars as pl
 
 from evenhand.core.arrays import Bools, Floats, Ints
 from evenhand.core.errors import InputError, listed, option
-from evenhand.core.names import group_name
+from evenhand.core.names import crossing_name, group_name
 from evenhand.core.policy.record import PolicyRecord
 from evenhand.tables import faults
 from evenhand.tables.reading import Reading
@@ -72,6 +72,6 @@ class Tally:
         texts = [(text_of(row[column]) or "").strip() for column in columns]
         value = " / ".join(repr(text[:60]) if text else "a blank" for text in texts)
         return (
-            f"{name}: {' × '.join(map(repr, columns))} is {fault} in {count:,} row{'s' * (count > 1)}. "
+            f"{name}: {crossing_name(map(repr, columns))} is {fault} in {count:,} row{'s' * (count > 1)}. "
             f"The first is {value}{self._reading.table.place(row)}."
         )

@@ -33,6 +33,11 @@ class Language(StrEnum):
         return f"{', '.join(items[:-1])} and {items[-1]}"
 
 
+def sentences(*parts: str) -> str:
+    """Join the sentences that are not empty."""
+    return " ".join(part for part in parts if part)
+
+
 def with_particle(word: str, particle: Particle) -> str:
     """Attach the Korean particle that fits the word's last sound, or both where spelling cannot tell."""
     closed, open_ = particle.split("/")

@@ -4,7 +4,7 @@ from math import isinf
 
 from evenhand.core.changes import CHANGED_RATES
 from evenhand.core.fixes import Fixes
-from evenhand.core.intervals import Estimate
+from evenhand.core.intervals import Estimate, confidence_level
 from evenhand.core.names import group_name
 from evenhand.core.rates import GAPS
 from evenhand.text import terms
@@ -36,7 +36,7 @@ def gaps_table(fixes: Fixes, lang: Language) -> Table:
         ]
         for gap in GAPS
     ]
-    confidence = f"{100 * fixes.methods['baseline'].audit.comparison.confidence:g}%"
+    confidence = confidence_level(fixes.methods["baseline"].audit.comparison.confidence)
     note = lang.pick(
         "A gap is the highest group's rate minus the lowest's, in percentage points. Under each fix is its "
         f"change from the baseline, in points, with a {confidence} interval. Under the baseline is its own.",

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from evenhand.core.giveaways import Giveaway
-from evenhand.core.intervals import Estimate
-from evenhand.core.names import group_name
+from evenhand.core.intervals import Estimate, confidence_level
+from evenhand.core.names import crossing_name, group_name
 from evenhand.core.proxy_results import Proxies, Strength
 from evenhand.core.source import Source
 from evenhand.text.conditions import reading_notes, value_text
@@ -18,7 +18,7 @@ _MOST_GIVEAWAY_COLUMNS = 5
 
 
 def proxies_document(result: Proxies, source: Source, lang: Language) -> Document:
-    by = " × ".join(result.by)
+    by = crossing_name(result.by)
     sections = [
         Section(lang.pick("Findings", "주요 결과"), findings(result, lang)),
         Section(lang.pick("Each column on its own", "열별 예측력"), _columns(result, lang)),
@@ -124,7 +124,7 @@ def _strength_table(
 
 
 def _interval_heading(result: Proxies, lang: Language) -> str:
-    return lang.pick("{:g}% interval", "{:g}% 신뢰구간").format(100 * result.confidence)
+    return lang.pick("{} interval", "{} 신뢰구간").format(confidence_level(result.confidence))
 
 
 def _auc_cells(auc: Estimate) -> list[str]:

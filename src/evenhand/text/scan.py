@@ -3,6 +3,7 @@
 from math import isnan
 
 from evenhand.core.comparison import Direction
+from evenhand.core.intervals import confidence_level
 from evenhand.core.scan.findings import Finding, Scan
 from evenhand.core.scan.power import POWER
 from evenhand.core.source import Source
@@ -53,10 +54,10 @@ def _subgroups(scan: Scan, lang: Language) -> list[Block]:
         ["", "하위 집단", "인원", name, "건수", "나머지"],
     )
     note = lang.pick(
-        f"“People” counts the whole table. Rates, their {100 * scan.confidence:g}% intervals and counts come "
-        "from the confirming half. Subgroups may overlap.",
-        f"‘인원’은 표 전체에서 센 수입니다. 비율과 {100 * scan.confidence:g}% 신뢰구간, 건수는 확인용 "
-        "절반에서 구했습니다. 하위 집단끼리 겹칠 수 있습니다.",
+        f"“People” counts the whole table. Rates, their {confidence_level(scan.confidence)} intervals and "
+        "counts come from the confirming half. Subgroups may overlap.",
+        f"‘인원’은 표 전체에서 센 수입니다. 비율과 {confidence_level(scan.confidence)} 신뢰구간, 건수는 "
+        "확인용 절반에서 구했습니다. 하위 집단끼리 겹칠 수 있습니다.",
     )
     caption = lang.pick(
         "Each subgroup’s rate and its interval. The grey tick is the rate elsewhere.",

@@ -2,6 +2,7 @@
 
 from math import isnan
 
+from evenhand.core.intervals import confidence_level
 from evenhand.core.scan.findings import Finding, Scan
 from evenhand.text import terms
 from evenhand.text.conditions import conditions_text
@@ -52,7 +53,7 @@ def searched(scan: Scan, lang: Language) -> str:
 def findings(scan: Scan, weighted: bool, lang: Language) -> list[Block]:
     if not scan.findings:
         return [_nothing_found(scan, lang)]
-    level = f"{100 * scan.confidence:g}%"
+    level = confidence_level(scan.confidence)
     note = lang.pick(
         f"The first count is of the whole table. The rest come from the confirming half, with {level} "
         "intervals.",

@@ -8,7 +8,7 @@ from evenhand.core.comparison import Direction
 from evenhand.core.names import group_name
 from evenhand.core.source import Source
 from evenhand.text.document import Block, Section, Table
-from evenhand.text.language import Language
+from evenhand.text.language import Language, sentences
 from evenhand.text.numbers import people
 
 
@@ -18,8 +18,9 @@ def opening(
     """Say what "selected" means. `selected` replaces the rule that the source's options give."""
     rule = selected or _selection_rule(source.options, lang)
     meaning = lang.pick(f"“Selected” means {rule}.", f"‘선정’의 뜻: {rule}.")
-    parts = [meaning, _direction(selection_is, lang), positive_meaning(source, lang), left_out(source, lang)]
-    return " ".join(part for part in parts if part)
+    return sentences(
+        meaning, _direction(selection_is, lang), positive_meaning(source, lang), left_out(source, lang)
+    )
 
 
 def positive_meaning(source: Source, lang: Language) -> str:
@@ -31,14 +32,14 @@ def positive_meaning(source: Source, lang: Language) -> str:
 
 def left_out(source: Source, lang: Language) -> str:
     """Say which rows `where` and `skip_incomplete` left out, or nothing if all were read."""
-    sentences = []
+    parts = []
     where = source.options.get("where")
     if isinstance(where, list):  # audits that were added, each with its own rows
         rule = " + ".join(f"({_value(part) or lang.pick('all rows', '모든 행')})" for part in where)
-        sentences.append(lang.pick(f"The parts counted: {rule}.", f"집계한 부분: {rule}."))
+        parts.append(lang.pick(f"The parts counted: {rule}.", f"집계한 부분: {rule}."))
     elif where:
         rule, rows = _value(where), people(source.filtered)
-        sentences.append(
+        parts.append(
             lang.pick(
                 f"Only rows with {rule} are counted ({rows} left out).",
                 f"{rule} 조건에 맞는 행만 집계했습니다({rows}행 제외).",
@@ -49,13 +50,13 @@ def left_out(source: Source, lang: Language) -> str:
             [f"{group_name(group)} {people(n)}" for group, n in source.skipped.items() if group]
         )
         detail = f"({each})" if each else ""
-        sentences.append(
+        parts.append(
             lang.pick(
                 f"Incomplete rows skipped: {people(total)} {detail}".rstrip() + ".",
                 f"값이 빠진 {people(total)}행을 건너뛰었습니다{detail}.",
             )
         )
-    return " ".join(sentences)
+    return sentences(*parts)
 
 
 def source_section(source: Source, lang: Language, settings: Mapping[str, Any]) -> Section:

@@ -7,11 +7,11 @@ import numpy as np
 from evenhand.core.audit import Audit, Breakdown
 from evenhand.core.groups import GroupResult
 from evenhand.core.impact import FOUR_FIFTHS
-from evenhand.core.intervals import Estimate
+from evenhand.core.intervals import Estimate, confidence_level
 from evenhand.text import terms
-from evenhand.text.audit.tables import ratio_note, sentences, unknown_note
+from evenhand.text.audit.tables import ratio_note, unknown_note
 from evenhand.text.document import Chart, Record
-from evenhand.text.language import Language
+from evenhand.text.language import Language, sentences
 from evenhand.text.numbers import against, decimal, people, percent
 
 MOST_ROWS = 24
@@ -109,7 +109,7 @@ def _only_largest(breakdown: Breakdown, most: int, lang: Language) -> str:
 
 
 def _caption(title: str, audit: Audit, lang: Language) -> str:
-    sure = f"{100 * audit.comparison.confidence:g}%"
+    sure = confidence_level(audit.comparison.confidence)
     return sentences(
         lang.pick(
             f"{title}. A dot is what was seen; its line is where the true value lies, with {sure} "

@@ -8,6 +8,8 @@ from evenhand.core.audit import Audit
 from evenhand.core.comparison import Direction
 from evenhand.core.findings import COMPARED_RATES, Finding, Verdict, verdict, without_echoes
 from evenhand.core.groups import GroupResult
+from evenhand.core.intervals import confidence_level
+from evenhand.core.names import crossing_name
 from evenhand.core.rates import GAPS
 from evenhand.core.source import Source
 from evenhand.text import terms
@@ -70,7 +72,7 @@ def _frequencies(finding: Finding, source: Source, lang: Language) -> str:
     own_count, their_count = (f"{people(rate.numerator)}/{people(rate.denominator)}" for rate in rates)
     who, what = _who_and_what(finding.rate, source, lang)
     by, group, reference, every = (
-        " × ".join(finding.by),
+        crossing_name(finding.by),
         finding.group.name,
         finding.reference.name,
         people(base),
@@ -131,7 +133,7 @@ def _undefined(finding: Finding, lang: Language) -> str:
     pair = [finding.group, finding.reference]
     names = lang.listing([group.name for group in pair if not group.rates[finding.rate].defined])
     rate, why = terms.name(finding.rate, lang), terms.why_undefined(finding.rate, lang)
-    by, first, second = " × ".join(finding.by), finding.group.name, finding.reference.name
+    by, first, second = crossing_name(finding.by), finding.group.name, finding.reference.name
     return lang.pick(
         f"By {by}: the {rate.lower()} of {first} cannot be compared with that of {second}: in {names}, "
         f"{why}.",
@@ -175,8 +177,8 @@ def _tally(audit: Audit, findings: Sequence[Finding], lang: Language) -> Paragra
         )
         return Paragraph(text, lead=verdict_name("undefined", lang).capitalize() + ".")
     verdicts = Counter(finding.verdict for finding in findings)
-    sure = f"{100 * audit.comparison.confidence:g}%"
-    sentences = [
+    sure = confidence_level(audit.comparison.confidence)
+    parts = [
         lang.pick(
             f"Ranges allow for chance, with {sure} confidence.",
             f"범위는 우연을 감안한 {sure} 신뢰구간입니다.",
@@ -191,23 +193,23 @@ def _tally(audit: Audit, findings: Sequence[Finding], lang: Language) -> Paragra
             ]
         )
         total = people(len(findings))
-        sentences.append(
+        parts.append(
             lang.pick(
                 f"These touch the most people. All {total} comparisons: {each}.",
                 f"비교 {total}건 중 가장 많은 사람에게 해당하는 것만 보였습니다. 전체: {each}.",
             )
         )
     if audit.weighted:
-        sentences.append(
+        parts.append(
             lang.pick(
                 "Rates are weighted; counts are people.",
                 "비율에는 가중치를 적용했고, 인원은 실제 사람 수입니다.",
             )
         )
-    sentences.append(
+    parts.append(
         lang.pick(
             "The numbers show differences; they cannot say why, or what is just.",
             "숫자는 차이를 보여 줄 뿐, 그 이유나 정당성을 말해 주지는 않습니다.",
         )
     )
-    return Paragraph(" ".join(sentences), "note")
+    return Paragraph(" ".join(parts), "note")

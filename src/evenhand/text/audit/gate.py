@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from evenhand.core.rates import GAPS
 from evenhand.core.requirements import Check, Outcome
-from evenhand.text.audit.tables import gap_note, sentences
+from evenhand.text.audit.tables import gap_note
 from evenhand.text.document import Paragraph, Section, Tone
-from evenhand.text.language import Language
+from evenhand.text.language import Language, sentences
 from evenhand.text.numbers import against, people
 
 _VERDICTS: dict[Outcome, tuple[Tone, str, str]] = {

@@ -1,11 +1,12 @@
 """The tables of New York City's Local Law 144."""
 
 from evenhand.core.audit import Audit, Breakdown
+from evenhand.core.intervals import confidence_level
 from evenhand.text import terms
 from evenhand.text.audit.charts import ratio_chart
-from evenhand.text.audit.tables import estimate_cell, group_cell, ratio_note, sentences
+from evenhand.text.audit.tables import estimate_cell, group_cell, ratio_note
 from evenhand.text.document import Paragraph, Section, Table
-from evenhand.text.language import Language
+from evenhand.text.language import Language, sentences
 from evenhand.text.numbers import people, percent, points
 
 
@@ -66,7 +67,7 @@ def _table(breakdown: Breakdown, audit: Audit, scoring: bool, lang: Language) ->
 
 
 def _note(breakdown: Breakdown, audit: Audit, lang: Language) -> str:
-    unknown, sure = people(breakdown.unknown), f"{100 * audit.comparison.confidence:g}%"
+    unknown, sure = people(breakdown.unknown), confidence_level(audit.comparison.confidence)
     excluded = lang.pick(
         "† Under 2% of the data, and excluded from the impact ratios. The auditor must give the "
         "justification.",

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from evenhand.core.audit import Audit
-from evenhand.core.names import group_name
+from evenhand.core.names import crossing_name, group_name
 from evenhand.core.strata import Pooled, Stratified
 from evenhand.text import terms
 from evenhand.text.audit.findings import MOST_FINDINGS, verdict_name
@@ -12,17 +12,16 @@ from evenhand.text.audit.tables import (
     group_cell,
     rate_cell,
     ratio_note,
-    sentences,
     small_note,
     unknown_note,
 )
 from evenhand.text.document import Block, Paragraph, Section, Table
-from evenhand.text.language import Language
+from evenhand.text.language import Language, sentences
 from evenhand.text.numbers import against, decimal, p_value, people
 
 
 def within_section(results: Sequence[Stratified], audit: Audit, lang: Language) -> Section:
-    within = " × ".join(results[0].within)
+    within = crossing_name(results[0].within)
     pooled = [comparison for result in results for comparison in result.pooled]
     pooled.sort(key=lambda comparison: (not comparison.reverses, not comparison.clear, -comparison.group.n))
     harm = audit.comparison.selection_is == "harm"
@@ -104,11 +103,13 @@ def _pooled_table(result: Stratified, audit: Audit, lang: Language) -> Table:
         f"해당 집단과 {reference} 집단이 모두 있는 층만 통합합니다. 분모가 0인 비율은 미정의입니다. 층마다 "
         "차이의 방향이 반대이면 통합값에 드러나지 않으므로 다음 표도 함께 보십시오.",
     )
-    return Table([" × ".join(result.by), *headings], rows, caption, sentences(note, ratio_note(audit, lang)))
+    return Table(
+        [crossing_name(result.by), *headings], rows, caption, sentences(note, ratio_note(audit, lang))
+    )
 
 
 def _strata_table(result: Stratified, audit: Audit, unknown_group: str, lang: Language) -> Table:
-    within = " × ".join(result.within)
+    within = crossing_name(result.within)
     members = [(stratum, group) for stratum, part in result.strata.items() for group in part.groups]
     rows = [
         [
@@ -134,7 +135,7 @@ def _strata_table(result: Stratified, audit: Audit, unknown_group: str, lang: La
     )
     headings = [
         within,
-        " × ".join(result.by),
+        crossing_name(result.by),
         terms.name("selection_rate", lang),
         terms.name("impact_ratio", lang),
     ]

@@ -13,7 +13,7 @@ from evenhand.core.selection import Selection, compare_selection
 from evenhand.text import terms
 from evenhand.text.audit.findings import verdict_name
 from evenhand.text.document import Table
-from evenhand.text.language import Language
+from evenhand.text.language import Language, sentences
 from evenhand.text.numbers import UNDEFINED, against, decimal, p_value, people, percent, points
 
 _SMALL = "†"
@@ -67,10 +67,6 @@ def ratio_note(audit: Audit, lang: Language) -> str:
             "Ratios assume that being selected is a benefit.", "비율은 선정이 혜택이라고 가정한 값입니다."
         )
     return ""
-
-
-def sentences(*parts: str) -> str:
-    return " ".join(part for part in parts if part)
 
 
 def rates_table(

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from evenhand.core.names import group_name
+from evenhand.core.intervals import confidence_level
+from evenhand.core.names import crossing_name, group_name
 from evenhand.core.policy.record import PolicyRecord
 from evenhand.core.rates import rate_values
 from evenhand.core.requirements import Requirement
@@ -17,7 +18,7 @@ _RATES = ["selection_rate", "tpr", "fpr"]
 
 
 def title(record: PolicyRecord, lang: Language) -> str:
-    by = " × ".join(record.decider.columns)
+    by = crossing_name(record.decider.columns)
     if record.single_threshold:
         return lang.pick(f"One threshold for every group of {by}", f"{by}의 모든 집단에 같은 기준값")
     return lang.pick(f"Thresholds by {by}", f"{by}에 따른 집단별 기준값")
@@ -110,7 +111,7 @@ def _promise(record: PolicyRecord, own: Point, lang: Language) -> Paragraph:
             f"한도({limit})에 여유를 두지 않았으므로 새 데이터에서는 한도를 벗어나기 쉽습니다.",
         )
         return Paragraph(f"{here} {promise}", lead=lead)
-    sure = f"{100 * bound.confidence:g}%"
+    sure = confidence_level(bound.confidence)
     promise = lang.pick(
         f"With {sure} confidence, the {name} is {limit} in the population that these rows came from.",
         f"이 데이터가 나온 모집단에서 {with_particle(name, '은/는')} 신뢰수준 {sure}로 {limit}입니다.",

@@ -2,8 +2,9 @@
 
 from evenhand.core.audit import Audit
 from evenhand.text import terms
-from evenhand.text.audit.tables import rate_cell, sentences, unknown_note
+from evenhand.text.audit.tables import rate_cell, unknown_note
 from evenhand.text.document import Table
+from evenhand.text.language import sentences
 from evenhand.text.lessons.blocks import (
     Card,
     Fraction,

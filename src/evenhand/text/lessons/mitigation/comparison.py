@@ -4,8 +4,8 @@ from evenhand.core.changes import Change
 from evenhand.core.findings import verdict
 from evenhand.core.intervals import Estimate
 from evenhand.core.mitigation import METHODS
-from evenhand.text.audit.tables import sentences
 from evenhand.text.document import Chart, Record, Table
+from evenhand.text.language import sentences
 from evenhand.text.lessons.blocks import EVERYONE, Experiment, Figure, Key, MarkedTable, Tile, Tiles
 from evenhand.text.lessons.controls import Preset, Presets, Slider
 from evenhand.text.lessons.facts import MitigationFacts
