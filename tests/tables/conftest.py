@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from evenhand.tables import counting, files
+from evenhand.tables import counting, opening
 
 
 @pytest.fixture
@@ -24,7 +24,7 @@ def tally():
 def any_size(request, monkeypatch):
     """Run a test twice: as a small table is read, and as a large one is, by scanning and a group-by."""
     if request.param == "large":
-        monkeypatch.setattr(files, "SMALL_FILE", 0)
+        monkeypatch.setattr(opening, "SMALL_INPUT", -1)
         monkeypatch.setattr(counting, "FEW_ROWS", 0)
         monkeypatch.setattr(counting, "MOST_ROWS", 0)
 

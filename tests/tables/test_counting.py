@@ -181,7 +181,7 @@ def test_the_limit_counts_groups_and_not_spellings():
 def test_an_id_is_refused_from_the_first_rows(by, decision, message, repeats, tmp_path, monkeypatch):
     rows = pl.int_range(300_000)
     pl.select(id=rows // repeats, d=rows % 2).write_csv(tmp_path / "ids.csv")
-    monkeypatch.setattr("evenhand.tables.files.SMALL_FILE", 0)
+    monkeypatch.setattr("evenhand.tables.opening.SMALL_INPUT", 0)
     monkeypatch.setattr(cells, "_from_totals", None)  # the whole table must not be counted
     with pytest.raises(InputError, match=message):
         count_decisions(tmp_path / "ids.csv", by=by, decision=decision, options={})

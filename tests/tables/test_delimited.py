@@ -61,6 +61,13 @@ def test_a_person_named_total_is_counted(write, tally):
     assert tally(count(write(CLEAN.replace("Di", "Total")))) == EXPECTED
 
 
+def test_a_row_may_equal_a_header_of_numbers(write):
+    assert count_decisions(write("0,1\n0,1\n1,0\n"), by="0", decision="1", options={})[0].sizes.tolist() == [
+        1,
+        1,
+    ]
+
+
 def test_brackets_in_a_name_are_not_a_pattern(write, tally):
     write("sex,hired\nX,1\n", "a1.csv")
     assert tally(count(write(CLEAN, "a[1].csv"))) == EXPECTED

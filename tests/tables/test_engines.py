@@ -11,7 +11,7 @@ import pytest
 
 import evenhand
 from evenhand import InputError
-from evenhand.tables import counting, score_bins
+from evenhand.tables import counting, opening, score_bins
 
 ROWS = 1200
 
@@ -73,9 +73,10 @@ def spark(tmp_path_factory):
 
 
 @pytest.fixture(params=["file", "pandas", "Arrow", "Polars lazy", "DuckDB", "Dask", "Spark"])
-def data(request, path):
+def data(request, path, monkeypatch):
     match request.param:
         case "file":
+            monkeypatch.setattr(opening, "SMALL_INPUT", 0)
             return path
         case "pandas":
             return awkward().to_pandas()

@@ -45,6 +45,7 @@ KINDS["marked JSON Lines"] = b"\xef\xbb\xbf" + KINDS["write_ndjson"].replace(b"\
 KINDS["packed JSON Lines"] = gzip.compress(KINDS["write_ndjson"])
 
 
+@pytest.mark.usefixtures("any_size")
 @pytest.mark.parametrize("kind", KINDS)
 def test_content_says_what_kind_a_file_is(kind, write, tally, monkeypatch):
     write(b"another file", "a1")
@@ -127,6 +128,27 @@ def test_workbook_numbers_are_not_rounded(tmp_path):
     assert not count_decisions(tmp_path / "a.xlsx", by="g", score="p", options={})[0].selected.any()
 
 
+def test_a_true_number_beside_decimal_commas_keeps_its_value(tmp_path):
+    workbook(tmp_path / "a.xlsx", Data=[["g", "p"], ["a", 1.234], ["a", "0,5"]])
+    assert count_scores(tmp_path / "a.xlsx", by="g", score="p", options={})[0].score.tolist() == [1.234, 0.5]
+
+
+def test_a_formulas_error_is_not_a_blank(tmp_path):
+    workbook(tmp_path / "a.xlsx", Data=[FRAME.columns, ["F", "yes"], ["F", None], ["M", "#N/A"]])
+    with pytest.raises(InputError, match="'#N/A' in row 3"):
+        count(tmp_path / "a.xlsx", rejected="")
+
+
+@pytest.mark.usefixtures("any_size")
+def test_json_as_python_writes_it_is_read_and_a_broken_line_is_named(write, tally):
+    assert tally(count(write('{"sex": NaN, "hired": 1}\r{"sex": "F", "hired": 0}'))[0]) == {
+        (None, 1): 1,
+        ("F", 0): 1,
+    }
+    with pytest.raises(InputError, match=r"Line 3 of table\.csv is not valid JSON"):
+        count(write('{"sex": "F", "hired": 1}\n\n{"sex": '))
+
+
 def test_a_merged_cell_belongs_to_each_of_its_rows(tmp_path, tally):
     book = workbook(tmp_path / "a.xlsx", Data=[FRAME.columns, *FRAME.rows()])
     book["Data"].merge_cells("A2:A3")
@@ -134,9 +156,7 @@ def test_a_merged_cell_belongs_to_each_of_its_rows(tmp_path, tally):
     assert tally(count(tmp_path / "a.xlsx")[0]) == EXPECTED
 
 
-@pytest.mark.parametrize(
-    "content", [KINDS["write_parquet"][:-20], b"PK\x03\x04 cut short", b'{"sex": "F", "hired": 1}\n{"sex": ']
-)
+@pytest.mark.parametrize("content", [KINDS["write_parquet"][:-20], b"PK\x03\x04 cut short"])
 def test_a_damaged_file_is_named(content, write):
     with pytest.raises(InputError, match=r"Cannot read.*table\.csv"):
         count(write(content))

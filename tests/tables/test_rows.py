@@ -39,6 +39,12 @@ def test_one_stray_cell_does_not_turn_amounts_into_categories(stray, write):
     assert np.isnan(read_rows(path, by="g", options={"unknown": stray}).inputs[0].values).sum() == 1
 
 
+def test_an_infinite_input_is_not_taken_for_a_missing_one():
+    with pytest.raises(InputError, match="'ratio' has '-inf' in row 2"):
+        read_inputs({"ratio": [1, -np.inf]})
+    assert np.isnan(read_rows({"ratio": [1, -np.inf]}, options={"unknown": "inf"}).inputs[0].values[1])
+
+
 def test_codes_that_are_often_numbers_are_categories():
     codes = [*map(str, range(100, 130)), "V57", "V58", "E812", "E888"]
     assert len(read_inputs({"diagnosis": codes})[0].categories) == 34
@@ -65,7 +71,7 @@ def test_reading_stops_one_row_past_a_limit(write):
 def test_a_dataframes_types_are_kept():
     frame = pd.DataFrame(
         {
-            0: [1, np.inf],
+            0: [1, None],
             "codes": pd.Categorical([1, 2]),
             "flag": [True, False],
             "text": ["1", "2"],

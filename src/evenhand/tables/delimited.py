@@ -116,7 +116,8 @@ def scan(path: Path, layout: Layout, named: Mapping[str, str] | None = None) -> 
         irregular = ~_all_blank(_SPARE)
         header = zip(layout.header.names, layout.header.written, strict=True)
         repeated = pl.all_horizontal(pl.col(name).fill_null("") == text for name, text in header)
-        frame = frame.filter(irregular | ~(_all_blank(layout.header.names) | repeated))
+        has_words = any(re.search(r"[^\W\d]{3}", text) for text in layout.header.written)  # 0,1 could be data
+        frame = frame.filter(irregular | ~(_all_blank(layout.header.names) | (repeated & has_words)))
     # Polars has no assertion, but -1 does not fit an unsigned type.
     return frame.filter((-irregular.cast(pl.Int8)).cast(pl.UInt8) == 0).drop(_SPARE)
 

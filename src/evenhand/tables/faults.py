@@ -24,16 +24,15 @@ def missing_side(reading: Reading, name: str, rows: int, values: set[str | None]
     """For a label or decision that is blank or on neither side."""
     column = reading.roles.single[name]
     texts = [value for value in values if value is not None]
-    source = nw.col(column)
-    if reading.table.is_text(column):
-        faulty = source.is_null() | source.cast(nw.String).is_in(texts or [""]).fill_null(False)
-    elif reading.table.schema[column].is_numeric() or reading.table.schema[column] == nw.Boolean:
-        numbers = [float({"True": 1, "False": 0}.get(text, text)) for text in texts]
+    source, dtype = nw.col(column), reading.table.schema[column]
+    if dtype.is_numeric() or dtype == nw.Boolean:
         number = source.cast(nw.Float64)
-        faulty = ~is_finite(number) | number.is_in(numbers or [float("inf")]).fill_null(False)
+        numbers = [float({"True": 1, "False": 0}.get(text, text)) for text in texts]
+        blank, strange = ~is_finite(number), number.is_in(numbers or [float("inf")])
     else:
-        faulty = source.is_null()
-    value, place = _first(reading, column, faulty) or (texts[0], "")
+        blank, strange = source.is_null(), source.cast(nw.String).is_in(texts or [" "])
+    faulty = strange.fill_null(False) | blank if None in values else strange.fill_null(False)
+    value, place = _first(reading, column, faulty) or (next(iter(values)), "")
     yes, no = SIDE_OPTIONS[name]
     start = (
         f"{name}: {column!r} is missing or unreadable in {_rows(rows)}. The first is {_quoted(value)}{place}."

@@ -14,15 +14,15 @@ import narwhals as nw
 import polars as pl
 
 from evenhand.core.errors import InputError, option
-from evenhand.tables import delimited
+from evenhand.tables import delimited, json_lines
 from evenhand.tables.columns import Header, absent, no_column
 from evenhand.tables.digest import Stamp
 from evenhand.tables.options import InputOptions
 from evenhand.tables.paths import reason
 from evenhand.tables.table import ROW, Table
 
-SMALL_FILE = 4_000_000
-"""Up to this many bytes, a file is read into memory once, rather than scanned for each question."""
+SMALL_INPUT = 4_000_000
+"""Up to this many bytes in all, files are read into memory once, rather than scanned for each question."""
 
 _GZIP = b"\x1f\x8b"
 _PARQUET = b"PAR1"
@@ -31,7 +31,7 @@ _JSON = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"')
 
 
 class Care(Enum):
-    """How much work goes into reading a CSV file. Each is tried if the one before fails."""
+    """How much work goes into reading a text file. Each is tried if the one before fails."""
 
     NAMED_COLUMNS = auto()
     ALL_COLUMNS = auto()
@@ -57,6 +57,7 @@ class File:
     stamp: Stamp
     partition: Mapping[str, str | None]
     """The values that its folders' names give, as in year=2024/."""
+    is_small: bool = False
 
     def open(self, wanted: Wanted, care: Care, spare: Path) -> Table:
         """Open the file. `spare` is a path that it may use for a copy."""
@@ -71,8 +72,10 @@ class File:
         if start.startswith(_PARQUET):
             return self._typed(pl.scan_parquet(self.path, glob=False, hive_partitioning=False), named)
         with _decoding(self.name, options.get("encoding")):
-            if match := _JSON.match(start):
-                return self._typed(self._json(spare, is_array=bool(match[2])), named)
+            if _JSON.match(start) or self.name.lower().endswith((".jsonl", ".ndjson")):
+                is_strict = start.startswith(b"{") and care is not Care.REWRITTEN
+                path = self.path if is_strict else json_lines.rewrite(self.path, self.name, spare)
+                return self._typed(json_lines.scan(path), named)
             return self._delimited(wanted, care, spare)
 
     def _typed(self, frame: pl.LazyFrame, named: Mapping[str, str]) -> Table:
@@ -83,23 +86,18 @@ class File:
         for missing in absent(named, header.written):
             raise no_column(missing, named[missing], header.names, f" in {self.name}")
         frame = frame.rename(dict(zip(header.written, header.names, strict=True)))
-        return Table(nw.from_native(frame.with_row_index(ROW, 1)), header, (self.name,))
-
-    def _json(self, spare: Path, *, is_array: bool) -> pl.LazyFrame:
-        path = self.path
-        if not _start(path).startswith(b"{") or re.search(r"[*?\[]", str(path)):  # a pattern, to Polars
-            path = _copy_text(path, "utf-8-sig", spare)
-        if is_array:
-            return pl.read_json(path, infer_schema_length=None).lazy()
-        # A key or a type may first appear on the last line.
-        return pl.scan_ndjson(path, schema=pl.scan_ndjson(path, infer_schema_length=None).collect_schema())
+        frame = frame.with_row_index(ROW, 1)
+        # Parquet can pack any number of rows into a small file.
+        if self.is_small and frame.select(pl.len()).collect().item() * len(header.names) <= SMALL_INPUT:
+            return replace(Table.of(frame.collect(), header), names=(self.name,))
+        return Table(nw.from_native(frame), header, (self.name,))
 
     def _delimited(self, wanted: Wanted, care: Care, spare: Path) -> Table:
         path, layout = self.path, delimited.find_layout(self.path, self.name, wanted.named)
         delimited.refuse_ids(path, layout, wanted.groups)
         if care is Care.REWRITTEN or not layout.scannable:
             path, layout = spare, delimited.rewrite(path, self.name, layout, spare)
-        if path.stat().st_size <= SMALL_FILE:
+        if self.is_small:
             table = Table.of(delimited.scan(path, layout).collect(), layout.header)
         else:
             is_quick = care is Care.NAMED_COLUMNS and not (layout.ends_blank or wanted.options.get("decimal"))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import narwhals as nw
 import numpy as np
@@ -16,7 +17,7 @@ from evenhand.tables.coded import Coded, coded
 from evenhand.tables.faults import ambiguous_number
 from evenhand.tables.limits import MOST_SPELLINGS
 from evenhand.tables.numerals import MISSING_WORDS, is_ambiguous, style_of, with_number
-from evenhand.tables.table import Table, collect
+from evenhand.tables.table import ROW, Table, collect
 
 _GLANCE = 50
 _CODE = r"^\s*0[0-9]+\s*$"
@@ -37,10 +38,15 @@ def input_of(
         numbers = _numbers_in(rows, name, table, MISSING_WORDS | set(map(fold, unknown)))
     if numbers is None:
         return _categories(name, coded(series))
-    infinite = np.isinf(numbers)
-    return Numeric(
-        name, (np.where(infinite, np.nan, numbers) if infinite.any() else numbers).astype(float, copy=False)
-    )
+    if (infinite := np.isinf(numbers)).any():
+        row = _row(rows, int(infinite.argmax()))
+        if "inf" not in map(fold, unknown):
+            raise InputError(
+                f"The column {name!r} has {spell(row[name])!r}{table.place(row)}, which is not finite. "
+                f"Correct or clear it, or count it as missing with {option('unknown', 'inf')}."
+            )
+        numbers = np.where(infinite, np.nan, numbers)
+    return Numeric(name, numbers.astype(float, copy=False))
 
 
 def _numbers_in(rows: pl.DataFrame, name: str, table: Table, missing: frozenset[str]) -> Floats | None:
@@ -62,7 +68,7 @@ def _numbers_in(rows: pl.DataFrame, name: str, table: Table, missing: frozenset[
     strays = [value for value in unread if fold(value or "") not in missing]
     if not strays:
         return None if numbers.null_count() == len(numbers) > text.null_count() else numbers.to_numpy()
-    place = table.place(rows.filter(text == strays[0]).row(0, named=True))
+    place = table.place(_row(rows, text.index_of(strays[0]) or 0))
     start = f"The column {name!r} has {strays[0][:60]!r}{place}"
     if all(map(is_ambiguous, strays)):
         raise ambiguous_number(start)
@@ -74,6 +80,10 @@ def _numbers_in(rows: pl.DataFrame, name: str, table: Table, missing: frozenset[
             f"{option('unknown', strays[0])}."
         )
     return None
+
+
+def _row(rows: pl.DataFrame, at: int) -> dict[str, Any]:
+    return {ROW: at + 1} | rows.row(at, named=True)
 
 
 def _categories(name: str, column: Coded) -> Categorical:

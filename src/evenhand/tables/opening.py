@@ -13,7 +13,7 @@ import polars as pl
 from evenhand.core.errors import InputError, listed
 from evenhand.tables.columns import Header, absent
 from evenhand.tables.digest import Stamp
-from evenhand.tables.files import Care, File, Wanted, unpacked
+from evenhand.tables.files import SMALL_INPUT, Care, File, Wanted, unpacked
 from evenhand.tables.memory import Loose, open_frame, refuse_loose
 from evenhand.tables.options import check_options
 from evenhand.tables.paths import STANDARD_INPUT, files_of, given_paths, reason
@@ -40,7 +40,10 @@ def with_table(data: Any, wanted: Wanted, work: Callable[[Table], T], loose: Loo
         path if path == STANDARD_INPUT else str(Path(path).expanduser().absolute()) for path in paths
     )
     cares = list(Care)[1:] if wanted.everything else list(Care)
-    with TemporaryDirectory(prefix="evenhand-") as folder, progress(f"Reading {listed(paths, 2)}"):
+    with (
+        TemporaryDirectory(prefix="evenhand-", ignore_cleanup_errors=True) as folder,
+        progress(f"Reading {listed(paths, 2)}"),
+    ):
         files = _files(paths, options.get("encoding"), Path(folder))
         stamps = tuple(file.stamp for file in files)
         for care in cares:
@@ -53,7 +56,7 @@ def with_table(data: Any, wanted: Wanted, work: Callable[[Table], T], loose: Loo
                     _stacked(tables), paths=absolute, stamps=stamps, decimal=options.get("decimal")
                 )
                 return work(table)
-            except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+            except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
                 failure = reason(error)
     raise InputError(f"Cannot read {listed(paths, 3)}: {failure}. Check that it is whole and undamaged.")
 
@@ -68,7 +71,8 @@ def _files(paths: list[str], encoding: str | None, folder: Path) -> list[File]:
             inside = path.relative_to(root) if root in path.parents else Path(path.name)
             plain = unpacked(path.absolute(), path.name, encoding, folder / str(len(files)))
             files[path.resolve()] = File(plain, inside.as_posix(), Stamp.of(path), _partition(inside))
-    return list(files.values())
+    is_small = sum(file.path.stat().st_size for file in files.values()) <= SMALL_INPUT
+    return [replace(file, is_small=is_small) for file in files.values()]
 
 
 def _partition(path: Path) -> dict[str, str | None]:

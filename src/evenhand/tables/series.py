@@ -15,7 +15,7 @@ from narwhals.dependencies import is_pandas_index, is_pandas_series
 from evenhand.core.arrays import Ints
 from evenhand.core.errors import InputError
 from evenhand.core.names import spell
-from evenhand.tables.numerals import NUMBER_LIKE
+from evenhand.tables.numerals import NUMBER_LIKE, is_ambiguous
 from evenhand.tables.repeats import repeats
 
 _FEW = 5_000
@@ -134,10 +134,16 @@ def _typed(values: list[Any]) -> pl.Series:
         return pl.Series([None if value is None else float(value) for value in values], dtype=pl.Float64)
     if any(issubclass(kind, tuple | list | dict | set | np.ndarray) for kind in kinds):
         raise TypeError
-    texts = [text_of(value) for value in values]
+    texts = [_unambiguous(value) if isinstance(value, float) else text_of(value) for value in values]
     if len(texts) > _FEW or any(re.match(NUMBER_LIKE, text or "") for text in texts):
         return pl.Series(texts, dtype=pl.String)
     return _as_categories(texts)  # far quicker to count
+
+
+def _unambiguous(number: float) -> str:
+    """Beside text with decimal commas, a true 1.234 would be read as a thousand."""
+    text = spell(number)
+    return text + "0" if is_ambiguous(text) else text
 
 
 def _as_categories(texts: list[str | None]) -> pl.Series:

@@ -9,6 +9,7 @@ from python_calamine import (
     CalamineError,
     CalamineSheet,
     CalamineWorkbook,
+    CellError,
     MergedCellsNotSupported,
     SheetVisibleEnum,
 )
@@ -36,7 +37,9 @@ def read_workbook(
             "Otherwise save it again as .xlsx or CSV, without a password."
         ) from None
     chosen, top = _holding(sheets, name, named)
-    rows = chosen.to_python(skip_empty_area=False)
+    cells = chosen.to_python(skip_empty_area=False, preserve_errors=True)
+    # As a CSV file would show them: read as blank, #N/A could pass for a no.
+    rows = [[str(cell) if isinstance(cell, CellError) else cell for cell in row] for row in cells]
     _fill_merged(rows, chosen, top)
     header = Header.of(map(text_of, rows[top]))
     numbered: list[tuple[Any, ...]] = [
