@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 from evenhand import Policy, fit_thresholds
-from evenhand.tables import deciding, files
+from evenhand.tables import deciding, opening
 
 
 @pytest.fixture(autouse=True)
@@ -21,7 +21,7 @@ def _saved_policy(tmp_path, monkeypatch):
 @pytest.fixture(params=["whole", "streamed"])
 def either_size(request, monkeypatch):
     if request.param == "streamed":
-        monkeypatch.setattr(files, "SMALL_FILE", 0)
+        monkeypatch.setattr(opening, "SMALL_INPUT", 0)
         monkeypatch.setattr(deciding, "_BATCH", 2)
 
 
