@@ -6,11 +6,14 @@ from typing import Any
 __version__ = "0.1.0"
 
 # Each name loads on first use, so that `import evenhand` is instant, also in the browser.
+# Editors and type checkers read the same names from __init__.pyi.
 _HOMES = {
     "audit": "api.audit",
     "AuditResult": "api.audit_result",
+    "GateResult": "api.gate",
     "Estimate": "core.intervals",
     "ll144": "api.ll144",
+    "LL144Result": "api.ll144",
     "scorer": "estimators.scoring",
     "fit_thresholds": "api.thresholds",
     "Policy": "api.policy",
