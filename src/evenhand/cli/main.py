@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+import traceback
 from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter
@@ -10,7 +11,7 @@ from cyclopts import App, CycloptsError, Parameter
 from evenhand import __version__
 from evenhand.core.errors import InputError
 
-BAD_INPUT = 2
+BAD_INPUT, FAULT = 2, 70
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 # Each is the function `run` in the module of its name, loaded only when it is called.
@@ -65,4 +66,13 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             # Windows gives a pipe its local code page, which cannot hold both languages.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    sys.exit(run(sys.argv[1:]))
+    try:
+        status = run(sys.argv[1:])
+    except SystemExit:
+        raise
+    except BaseException:  # a panic in Polars is no Exception
+        # Python would exit with 1, which a CI job reads as a broken requirement.
+        traceback.print_exc()
+        print("Evenhand stopped on a fault of its own. Nothing was judged.", file=sys.stderr)
+        status = FAULT
+    sys.exit(status)

@@ -48,7 +48,9 @@ class FileOptions:
 
     def given(self) -> "InputOptions":
         """Give the options that were set, as the Python functions take them."""
-        return cast("InputOptions", {name: value for name, value in asdict(self).items() if value})
+        # An empty text is kept: `--weight "$UNSET"` must fail, and not count everyone once.
+        given = {name: value for name, value in asdict(self).items() if value not in (None, False, ())}
+        return cast("InputOptions", given)
 
 
 @Parameter(name="*", group=_READING)
