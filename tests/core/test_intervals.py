@@ -32,3 +32,10 @@ def test_wilson_limits_equal_statsmodels():
     k, n = np.array([0, 1, 7, 20]), np.array([5, 300, 20, 20])
     expected = proportion_confint(k, n, method="wilson")
     assert np.allclose(wilson(k / n, n, normal_quantile(0.975)), expected)
+
+
+@pytest.mark.parametrize("tail", [0.25, 0.025, 1e-6])
+def test_a_tiny_fraction_of_a_hit_has_limits(tail):
+    k, n = np.meshgrid(10.0 ** np.arange(-8, 0), [1, 7.5, 1e3, 1e8])
+    low, high = clopper_pearson(k, n, tail)
+    assert np.allclose([low, high], [beta.ppf(tail, k, n - k + 1), beta.isf(tail, k + 1, n - k)], rtol=1e-4)

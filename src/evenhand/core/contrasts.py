@@ -93,14 +93,14 @@ def _largest_difference(value: Floats, first_reach: Floats, second_reach: Floats
 
 
 def _contenders(value: Floats, reach: Floats) -> Ints:
-    """Drop the groups that two others beat on both counts, so that thousands need not all be paired.
+    """Drop the groups that two others beat on value and on limit, so that thousands need not all be paired.
 
-    One better group is not enough, since it may be the other half of the pair.
+    A pair's bound grows with either, while the other is held. One better group is not enough, since it may be the other half of the pair.
     """
     if len(value) <= _FEW_GROUPS:
         return np.arange(len(value))
     order = np.argsort(-value)
-    reach = reach[order]
-    best_before = np.concatenate([[-np.inf], np.maximum.accumulate(reach)[:-1]])
-    second_best = np.maximum.accumulate(np.minimum(reach, best_before))
-    return order[reach > np.concatenate([[-np.inf], second_best[:-1]])]
+    limit = (value + reach)[order]
+    best_before = np.concatenate([[-np.inf], np.maximum.accumulate(limit)[:-1]])
+    second_best = np.maximum.accumulate(np.minimum(limit, best_before))
+    return order[limit > np.concatenate([[-np.inf], second_best[:-1]])]

@@ -1,8 +1,8 @@
 """The table of counts that every rate, interval and threshold comes from."""
 
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from operator import getitem
 from typing import Any, Self
 
 import numpy as np
@@ -84,9 +84,7 @@ class Counts:
         """Make one group of those that differ only in spelling, named by the commonest spelling."""
         sizes = self.sizes.tolist()
         names = [_commonest_spellings(values, sizes) for values in zip(*self.groups, strict=True)]
-        respelled = [
-            tuple(name[value] for name, value in zip(names, group, strict=True)) for group in self.groups
-        ]
+        respelled = [tuple(map(getitem, names, group)) for group in self.groups]
         return self._regrouped(self.by, respelled)
 
     def __add__(self, other: Self) -> Self:
@@ -121,14 +119,10 @@ def too_many_groups(by: Sequence[str]) -> InputError:
 def _commonest_spellings(
     values: Sequence[str | None], sizes: Sequence[float]
 ) -> dict[str | None, str | None]:
-    people: Counter[str] = Counter()
+    people: dict[str, int] = {}
     for value, size in zip(values, sizes, strict=True):
         if value is not None:
-            people[value] += round(size)
-    alike = defaultdict(list)
-    for value in sorted(people):
-        alike[fold(value)].append(value)
-    names: dict[str | None, str | None] = {None: None}
-    for spellings in alike.values():
-        names.update(dict.fromkeys(spellings, max(spellings, key=people.__getitem__)))
-    return names
+            people[value] = people.get(value, 0) + round(size)
+    first: dict[str, str] = {}
+    commonest_first = sorted(sorted(people), key=people.__getitem__, reverse=True)
+    return {None: None, **{value: first.setdefault(fold(value), value) for value in commonest_first}}

@@ -13,6 +13,7 @@ from evenhand.core.rates import divide
 
 _NODES, _NODE_WEIGHTS = np.polynomial.laguerre.laggauss(16)
 _MOST_STEPS = 50
+_BLOCK = 1024  # quantiles at a time, so that the nodes of all stay in the processor's cache
 _LAST_STEP = 1e-2  # in standard errors; Halley's method cubes the error, so about 1e-6 of one remains
 
 
@@ -90,20 +91,32 @@ def _beta_quantile(a: Floats, b: Floats, log_tail: Floats) -> Floats:
     """Invert the beta distribution's lower tail, which NumPy lacks.
 
     On the logit scale the density is log-concave, so Gauss–Laguerre quadrature gives the tail with few
-    nodes at any sample size, and Halley's method on its logarithm converges in two or three steps.
+    nodes at any sample size, and Halley's method on its logarithm seldom needs more than one step.
     """
     log_gammas = _log_gamma(np.array([a, b, a + b]))
     target = log_tail + log_gammas[0] + log_gammas[1] - log_gammas[2]
     error = np.sqrt(1 / a + 1 / b)
-    logit = np.log(a / b) - error * np.sqrt(-2 * log_tail - np.log1p(-4 * log_tail))
+    # Under one hit, as weights can give, the tail is nearly a power of x.
+    logit = np.where(a < 1, (target + np.log(a)) / a, _rough_logit(np.maximum(a, 1), b, log_tail))
     moving = np.arange(len(a))
     for _ in range(_MOST_STEPS):
-        step = _halley_step(logit[moving], a[moving], b[moving], target[moving])
-        logit[moving] -= step
-        moving = moving[np.abs(step) > _LAST_STEP * np.minimum(error[moving], 1)]
         if not len(moving):
             break
+        blocks = (moving[start : start + _BLOCK] for start in range(0, len(moving), _BLOCK))
+        step = np.concatenate([_halley_step(logit[at], a[at], b[at], target[at]) for at in blocks])
+        logit[moving] -= step
+        moving = moving[np.abs(step) > _LAST_STEP * np.minimum(error[moving], 1)]
     return np.exp(-np.logaddexp(0, -logit))
+
+
+def _rough_logit(a: Floats, b: Floats, log_tail: Floats) -> Floats:
+    """Approximate the quantile's logit: Abramowitz and Stegun, formulas 26.2.23 and 26.5.22."""
+    t = np.sqrt(-2 * log_tail)
+    z = t - (2.515517 + t * (0.802853 + t * 0.010328)) / (1 + t * (1.432788 + t * (0.189269 + t * 0.001308)))
+    over_a, over_b = 1 / (2 * a - 1), 1 / (2 * b - 1)
+    h, bend = 2 / (over_a + over_b), (z * z - 3) / 6
+    w = z * np.sqrt(h + bend) / h - (over_b - over_a) * (bend + 5 / 6 - 2 / (3 * h))
+    return np.log(a / b) - 2 * w
 
 
 def _log_gamma(x: Floats) -> Floats:
@@ -119,7 +132,7 @@ def _halley_step(logit: Floats, a: Floats, b: Floats, target: Floats) -> Floats:
     slope = a - total * x
     scale = np.maximum(slope, 0) + 2 * np.sqrt(total * x * (1 - x))
     back = -_NODES[:, None] / scale
-    log_heights = _NODES[:, None] + a * back - total * np.log1p(x * np.expm1(back))
-    tail_over_density = _NODE_WEIGHTS @ np.exp(log_heights) / scale
+    heights = np.exp(_NODES[:, None] + a * back - total * np.log1p(x * np.expm1(back)))
+    tail_over_density = np.einsum("i,ij->j", _NODE_WEIGHTS, heights) / scale  # `@` would wake BLAS's threads
     miss = total * log_x - b * logit + np.log(tail_over_density) - target
     return miss * tail_over_density / np.maximum(1 - miss * (slope * tail_over_density - 1) / 2, 0.5)
