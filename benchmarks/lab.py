@@ -129,7 +129,7 @@ def _start(bench: Bench, browser: Any, url: str) -> None:
 
 def _controls(bench: Bench, browser: Any, url: str, slow: bool) -> None:
     with _open(browser) as page:
-        page.goto(url + "icon.svg")  # so that the page's process exists before it is slowed
+        page.goto(url + "page.css")  # so that the page's process exists before it is slowed
         with _slowed(browser) if slow else nullcontext():
             text, live = _started(page, url)
             if slow:

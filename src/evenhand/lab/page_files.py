@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 from io import BytesIO
 from pathlib import Path
+from urllib.parse import quote
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from jinja2 import Environment
@@ -21,7 +22,7 @@ from evenhand.text.lessons.shared import CHAPTERS
 
 POLICY = (
     "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src 'self' blob:; connect-src 'self'; "
-    "style-src 'self'; img-src 'self'; base-uri 'none'; form-action 'none'"
+    "style-src 'self'; img-src data:; base-uri 'none'; form-action 'none'"
 )
 _PACKAGE = Path(evenhand.__file__).parent
 _PAGE = _PACKAGE / "lab" / "page"
@@ -45,6 +46,8 @@ def page_files(dataset: Dataset | None = None) -> dict[str, bytes]:
     template = Environment(autoescape=True).from_string((_PAGE / "index.html.jinja").read_text("utf-8"))
     index = template.render(
         policy=POLICY,
+        # Inline, since a browser fetches the icon again whenever the address changes.
+        icon="data:image/svg+xml," + quote(files.pop("icon.svg")),
         words=built["words"],
         # With no "<" left in it, nothing in the JSON can end its script element.
         built=to_json(built).replace("<", "\\u003c"),

@@ -1,16 +1,16 @@
 // The address holds the whole view: the chapter after "#", and the language and settings after "?".
 
 const TRACKING = /^(utm_.*|fbclid|gclid)$/; // added by mail and social sites, and no sign of damage
-// Safari refuses more than 100 changes to the address in 30 seconds, and a dragged slider would make them.
-const [MOST_WRITES, WINDOW_MS] = [15, 5000];
-let writes = [];
-let timer;
+const RETRY_MS = 1000;
+let retry;
 
 export function readAddress(chapters, languages) {
   const pairs = [...new URLSearchParams(location.search)].filter(([name]) => !TRACKING.test(name));
   const { lang, ...settings } = Object.fromEntries(pairs);
   const chapter = location.hash.slice(1);
-  const preferred = navigator.languages.map((tag) => tag.split("-")[0]).find((tag) => languages.includes(tag));
+  const preferred = navigator.languages
+    .map((tag) => tag.split("-")[0])
+    .find((tag) => languages.includes(tag));
   return {
     chapter: chapters.includes(chapter) ? chapter : chapters[0],
     lang: languages.includes(lang) ? lang : (preferred ?? languages[0]),
@@ -27,15 +27,16 @@ export function addressOf({ chapter, lang, settings }) {
 }
 
 export function writeAddress(state, { newEntry = false } = {}) {
+  const address = addressOf(state);
+  const written = () => location.search + location.hash === address;
   stopWriting();
-  const now = performance.now();
-  writes = writes.filter((time) => now - time < WINDOW_MS);
-  if (!newEntry && writes.length >= MOST_WRITES) {
-    timer = setTimeout(() => writeAddress(state), writes[0] + WINDOW_MS - now);
-  } else {
-    writes.push(now);
-    history[newEntry ? "pushState" : "replaceState"](null, "", addressOf(state));
+  if (written()) return;
+  try {
+    history[newEntry ? "pushState" : "replaceState"](null, "", address);
+  } catch {
+    // After a long drag, Safari refuses further changes for a while. Chrome ignores them instead.
   }
+  if (!written()) retry = setTimeout(() => writeAddress(state), RETRY_MS);
 }
 
-export const stopWriting = () => clearTimeout(timer);
+export const stopWriting = () => clearTimeout(retry);

@@ -6,10 +6,19 @@ export const swatch = (series) => series != null && h("i", { class: "swatch", "d
 
 function cell(text) {
   const [first, ...details] = text.split("\n");
-  return [first, ...details.map((detail) => h("small", {}, detail))];
+  return [first, ...details.flatMap((detail) => [" ", h("small", {}, detail)])];
 }
 
-export function table({ columns, rows, caption, note, text_columns, series = [], bars = [], compact = false }) {
+export function table({
+  columns,
+  rows,
+  caption,
+  note,
+  text_columns,
+  series = [],
+  bars = [],
+  compact = false,
+}) {
   const kind = (column) => ({ class: column >= text_columns && "number" });
   const bar = (row) => bars[row] != null && h("span", { class: "bar", "--share": bars[row] });
   const line = ([name, ...rest], row) =>
@@ -25,7 +34,11 @@ export function table({ columns, rows, caption, note, text_columns, series = [],
     "div",
     { class: compact ? "table compact" : "table" },
     caption && h("p", { class: "heading" }, caption),
-    h("div", { class: "scroll", tabindex: 0, role: "group", "aria-label": caption || columns.join(", ") }, grid),
+    h(
+      "div",
+      { class: "scroll", tabindex: 0, role: "group", "aria-label": caption || columns.join(", ") },
+      grid,
+    ),
     note && h("p", { class: "note" }, note),
   );
 }
@@ -54,10 +67,28 @@ function Matrices({ caption, columns, rows, matrices }) {
       "table",
       { "data-series": series },
       h("caption", {}, swatch(series), group),
-      h("thead", {}, h("tr", {}, h("td"), columns.map((name) => h("th", { scope: "col" }, cell(name))))),
-      h("tbody", {}, rows.map((name, row) => h("tr", {}, h("th", { scope: "row" }, name), cells[row].map(count)))),
+      h(
+        "thead",
+        {},
+        h(
+          "tr",
+          {},
+          h("td"),
+          columns.map((name) => h("th", { scope: "col" }, cell(name))),
+        ),
+      ),
+      h(
+        "tbody",
+        {},
+        rows.map((name, row) => h("tr", {}, h("th", { scope: "row" }, name), cells[row].map(count))),
+      ),
     );
-  return h("div", {}, h("p", { class: "heading" }, caption), h("div", { class: "matrices" }, matrices.map(matrix)));
+  return h(
+    "div",
+    {},
+    h("p", { class: "heading" }, caption),
+    h("div", { class: "matrices" }, matrices.map(matrix)),
+  );
 }
 
 function Fractions({ caption, note, cards, table: rates }, words) {
@@ -68,7 +99,13 @@ function Fractions({ caption, note, cards, table: rates }, words) {
       { class: "line", "data-series": series },
       h("span", { class: "group" }, swatch(series), group),
       h("span", { class: "people" }, parts.map(part)),
-      h("span", { class: "fraction" }, h("span", {}, above), h("span", { class: "over" }, "/"), h("span", {}, below)),
+      h(
+        "span",
+        { class: "fraction" },
+        h("span", {}, above),
+        h("span", { class: "over" }, "/"),
+        h("span", {}, below),
+      ),
       h("b", {}, text),
       h("span", { class: "range", "--low": low, "--high": high, "--value": value }, value !== null && h("i")),
       h("small", {}, interval),
@@ -94,7 +131,12 @@ function Fractions({ caption, note, cards, table: rates }, words) {
 
 export const STILL_BLOCKS = {
   Paragraph: ({ text, tone, lead }) => h("p", { class: tone }, lead && h("b", {}, `${lead} `), text),
-  Bullets: ({ items }) => h("ul", {}, items.map((item) => h("li", {}, item))),
+  Bullets: ({ items }) =>
+    h(
+      "ul",
+      {},
+      items.map((item) => h("li", {}, item)),
+    ),
   Table: table,
   MarkedTable: (marked) => table({ ...marked.table, ...marked }),
   Tiles,

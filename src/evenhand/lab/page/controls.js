@@ -4,7 +4,6 @@
 import { h, same, setText } from "./dom.js";
 
 const current = (control, held) => held()[control.name] ?? String(control.value);
-const hint = ({ name, hint }) => hint && h("p", { class: "hint", id: `${name}-hint` }, hint);
 
 function Slider(control, { change, held }) {
   const { name, low, high, step, percent } = control;
@@ -52,7 +51,7 @@ function Choice(control, { change, held }) {
   const select = h("select", { name, oninput: () => change({ [name]: select.value }) });
   let options;
   return {
-    node: h("div", { class: "choice" }, h("label", { class: "field" }, label, select), hint(control)),
+    node: h("label", { class: "field" }, label, select),
     update(next) {
       if (!same(options, next.options)) {
         options = next.options;
@@ -64,23 +63,29 @@ function Choice(control, { change, held }) {
 }
 
 function Switches(control, { change, held }) {
-  const { name, label, options } = control;
-  const chosen = () => boxes.filter((box) => box.checked).map((box) => box.dataset.key);
-  const box = ([key, text]) =>
-    h("input", { type: "checkbox", name, value: text, "data-key": key, oninput: () => change({ [name]: chosen().join(",") }) });
-  const boxes = options.map(box);
-  const labels = boxes.map((each) => h("label", {}, each, each.value));
+  const { name, label, options, hint } = control;
+  const chosen = () => boxes.filter((box) => box.checked).map((box) => box.value);
+  const oninput = () => change({ [name]: chosen().join(",") });
+  const boxes = options.map(([value]) => h("input", { type: "checkbox", name, value, oninput }));
+  const labels = options.map(([, text], index) => h("label", {}, boxes[index], text));
   return {
-    node: h("fieldset", { class: "switches" }, h("legend", {}, label), h("div", {}, labels), hint(control)),
+    node: h(
+      "fieldset",
+      { class: "switches" },
+      h("legend", {}, label),
+      h("div", {}, labels),
+      h("p", { class: "hint" }, hint),
+    ),
     update(next) {
       const on = current(next, held).split(",");
-      for (const each of boxes) each.checked = on.includes(each.dataset.key);
+      for (const each of boxes) each.checked = on.includes(each.value);
     },
   };
 }
 
 function Presets(control, { change }) {
-  const button = (_, index) => h("button", { type: "button", onclick: () => change(control.presets[index].settings) });
+  const button = (_, index) =>
+    h("button", { type: "button", onclick: () => change(control.presets[index].settings) });
   const buttons = control.presets.map(button);
   const note = h("p", { class: "hint" });
   return {

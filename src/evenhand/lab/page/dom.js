@@ -1,5 +1,9 @@
 // Builds elements. Strings only ever become text nodes, so a name from a user's file stays text.
 
+// A line never breaks inside "Y = 1".
+const typeset = (child) =>
+  typeof child === "string" ? child.replace(/(?<=^|[\s(])([AYŶλ]) = /g, "$1\u00a0=\u00a0") : child;
+
 export function h(tag, attributes = {}, ...children) {
   const node = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
@@ -8,12 +12,18 @@ export function h(tag, attributes = {}, ...children) {
     else if (name.startsWith("--")) node.style.setProperty(name, value);
     else node.setAttribute(name, value === true ? "" : value);
   }
-  node.append(...children.flat().filter((child) => child || child === 0));
+  node.append(
+    ...children
+      .flat()
+      .filter((child) => child || child === 0)
+      .map(typeset),
+  );
   return node;
 }
 
 // Keeps `container` in step with a list of items. `mount(item)` gives {node, update}. A part with an
-// `update` keeps its node, and so its focus and its chart; any other is rebuilt when its item changes.
+// `update` keeps its node, and so its focus and its chart, until it is `outgrown`. Any other is rebuilt
+// when its item changes.
 export function keptList(container, mount) {
   const parts = [];
   return (items) => {
@@ -24,11 +34,12 @@ export function keptList(container, mount) {
     return Promise.all(
       items.map((item, index) => {
         const old = parts[index];
-        if (old?.type === item.type && old.update) return old.update(item);
+        if (old?.type === item.type && old.update && !old.outgrown?.(item)) return old.update(item);
         if (old?.item && same(old.item, item)) return null;
         const part = { ...mount(item), type: item.type, item };
         old?.close?.();
-        if (old?.node.querySelector("details[open]")) part.node.querySelector("details")?.setAttribute("open", "");
+        if (old?.node.querySelector("details[open]"))
+          part.node.querySelector("details")?.setAttribute("open", "");
         if (old) old.node.replaceWith(part.node);
         else container.append(part.node);
         parts[index] = part;
@@ -46,5 +57,5 @@ export function same(one, other) {
 }
 
 export function setText(node, text) {
-  if (node.textContent !== text) node.textContent = text;
+  if (node.textContent !== typeset(text)) node.textContent = typeset(text);
 }

@@ -6,7 +6,8 @@ import { plot } from "./plot.js";
 
 // A spreadsheet would run a name that starts like a formula.
 const defused = (text) => (/^[=+\-@\t\r]/.test(text) ? `'${text}` : text);
-const csvField = (value) => (typeof value === "string" ? `"${defused(value).replaceAll('"', '""')}"` : (value ?? ""));
+const csvField = (value) =>
+  typeof value === "string" ? `"${defused(value).replaceAll('"', '""')}"` : (value ?? "");
 
 function written(value) {
   if (value === null) return "—";
@@ -20,14 +21,9 @@ export function figure(shown, context) {
   const panels = h("div", { class: "panels" });
   const caption = h("figcaption", { class: "note" });
   const filling = h("p", { class: "filling" }, words.filling);
+  const button = h("button", { type: "button", onclick: download }, words.download);
   const holder = h("div");
-  const details = h(
-    "details",
-    { ontoggle: fillTable },
-    h("summary", {}, words.data_table),
-    h("button", { type: "button", onclick: download }, words.download),
-    holder,
-  );
+  const details = h("details", { ontoggle: fillTable }, h("summary", {}, words.data_table), button, holder);
   const setPanels = keptList(panels, (chart) => plot(chart, context, () => shown.picks));
   let keys;
 
@@ -45,14 +41,17 @@ export function figure(shown, context) {
   }
 
   function download() {
-    const lines = [Object.values(shown.columns), ...rows()].map((row) => `${row.map(csvField).join(",")}\r\n`);
+    const lines = [Object.values(shown.columns), ...rows()].map(
+      (row) => `${row.map(csvField).join(",")}\r\n`,
+    );
     // The byte order mark makes Excel read Korean as UTF-8.
     const href = URL.createObjectURL(new Blob(["\ufeff", ...lines], { type: "text/csv" }));
     h("a", { href, download: `evenhand-${shown.name}.csv` }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   }
 
-  const key = ({ name, series, mark }) => h("li", {}, mark ? h("i", { class: `key ${mark}` }) : swatch(series), name);
+  const key = ({ name, series, mark }) =>
+    h("li", {}, mark ? h("i", { class: `key ${mark}` }) : swatch(series), name);
   const node = h("figure", { "data-name": shown.name }, heading, legend, filling, panels, details, caption);
   return {
     node,
@@ -61,6 +60,7 @@ export function figure(shown, context) {
       setText(heading, next.title);
       setText(caption, next.caption);
       filling.hidden = !next.filling;
+      button.disabled = next.filling; // a file of half a curve would pass for the whole
       if (!same(keys, next.keys)) legend.replaceChildren(...(keys = next.keys).map(key));
       fillTable();
       return setPanels(next.panels);

@@ -32,7 +32,12 @@ export function frame(built, { link, go }) {
       anchor({ chapter: name }, { "aria-current": name === chapter && "page" }, h("b", {}, number), short);
     const turn = (lesson, rel) =>
       lesson
-        ? anchor({ chapter: lesson.name }, { rel }, h("small", {}, `${words[rel]} · ${lesson.short}`), lesson.title)
+        ? anchor(
+            { chapter: lesson.name },
+            { rel },
+            h("small", {}, `${words[rel]} · ${lesson.short}`),
+            lesson.title,
+          )
         : "";
     document.documentElement.lang = lang;
     document.title = `${lessons[here].short} · ${words.title}`;

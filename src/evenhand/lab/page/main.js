@@ -76,7 +76,12 @@ function draw(lesson) {
   if (shown?.chapter !== state.chapter || shown.lang !== state.lang) {
     const arrived = shown && shown.chapter !== state.chapter;
     shown?.close();
-    const context = { words: built.words[state.lang], specs: built.specs, change, held: () => state.settings };
+    const context = {
+      words: built.words[state.lang],
+      specs: built.specs,
+      change,
+      held: () => state.settings,
+    };
     shown = { chapter: state.chapter, lang: state.lang, ...article(lesson, context) };
     main.replaceChildren(shown.node);
     if (arrived) main.focus({ preventScroll: true });

@@ -5,11 +5,19 @@ import { h, same, setText } from "./dom.js";
 // Vega is large, so it loads after the text is on screen.
 const library = new Promise(requestAnimationFrame).then(() => import("./vega.js"));
 // These options keep Vega within the content security policy: no eval, and no inline style sheets.
-const OPTIONS = { mode: "vega", renderer: "svg", ast: true, actions: false, defaultStyle: false, tooltip: false };
+const OPTIONS = {
+  mode: "vega",
+  renderer: "svg",
+  ast: true,
+  actions: false,
+  defaultStyle: false,
+  tooltip: false,
+};
 const PLACEHOLDER = /^label:(\w+)$/;
 
 export function plot(chart, { specs, change }, picks) {
-  const worded = (_, value) => (typeof value === "string" ? value.replace(PLACEHOLDER, (_, name) => chart.labels[name]) : value);
+  const worded = (_, value) =>
+    typeof value === "string" ? value.replace(PLACEHOLDER, (_, name) => chart.labels[name]) : value;
   const spec = JSON.parse(specs[chart.kind], worded);
   const { left, right, top, bottom } = spec.padding;
   const title = h("p", { class: "panel-title" });
@@ -38,6 +46,7 @@ export function plot(chart, { specs, change }, picks) {
     holder.setAttribute("role", "img");
     holder.removeAttribute("aria-roledescription");
     holder.ariaLabel = chart.caption;
+    holder.querySelector("svg").setAttribute("aria-hidden", "true"); // the data table speaks for it
     resizes.observe(holder);
   }
 
@@ -51,9 +60,12 @@ export function plot(chart, { specs, change }, picks) {
     if (nearest) change(Object.fromEntries(picks().map((name) => [name, String(nearest[name])])));
   }
 
-  const resizes = new ResizeObserver(() => inTurn(() => view.width() !== width() && view.width(width()).runAsync()));
+  const resizes = new ResizeObserver(() =>
+    inTurn(() => view.width() !== width() && view.width(width()).runAsync()),
+  );
   holder.onclick = pickNearest;
-  holder.onpointermove = (event) => event.pointerType === "mouse" && event.buttons === 1 && pickNearest(event);
+  holder.onpointermove = (event) =>
+    event.pointerType === "mouse" && event.buttons === 1 && pickNearest(event);
   holder.close = () => {
     resizes.disconnect();
     view?.finalize();
@@ -69,5 +81,7 @@ export function plot(chart, { specs, change }, picks) {
       return inTurn(draw);
     },
     close: holder.close,
+    // The words inside a chart are fixed when it is made.
+    outgrown: (next) => !same(chart.labels, next.labels),
   };
 }

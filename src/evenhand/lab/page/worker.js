@@ -22,7 +22,9 @@ async function boot(wheel) {
     download("evenhand.zip"),
   ]);
   postMessage({ stage: "numpy" });
-  pyodide.unpackArchive(numpy, "zip", { extractDir: pyodide.runPython("import site; site.getsitepackages()[0]") });
+  pyodide.unpackArchive(numpy, "zip", {
+    extractDir: pyodide.runPython("import site; site.getsitepackages()[0]"),
+  });
   pyodide.runPython("import numpy");
   postMessage({ stage: "model" });
   pyodide.unpackArchive(code, "zip");
@@ -32,7 +34,8 @@ async function boot(wheel) {
 // Pyodide reports a broken download of its own files only to the console, and then waits for ever.
 const warn = console.warn;
 console.warn = (...parts) => {
-  if (!session && /wasm instantiation failed/.test(parts[0])) postMessage({ failed: "boot", detail: parts[0] });
+  if (!session && /wasm instantiation failed/.test(parts[0]))
+    postMessage({ failed: "boot", detail: parts[0] });
   warn(...parts);
 };
 
@@ -42,6 +45,9 @@ onmessage = async ({ data: { call, request, wheel } }) => {
     else if (call === "work") postMessage({ call, reply: session.work() });
     else postMessage({ call, reply: session.answer(JSON.stringify(request)) });
   } catch (error) {
-    postMessage({ failed: call === "boot" ? "boot" : "answer", detail: error.message.trim().split("\n").at(-1) });
+    postMessage({
+      failed: call === "boot" ? "boot" : "answer",
+      detail: error.message.trim().split("\n").at(-1),
+    });
   }
 };

@@ -27,8 +27,8 @@ _WORDS = {
     "stage_python": ("Starting Python…", "Python 시작 중…"),
     "stage_numpy": ("Loading NumPy…", "NumPy 불러오는 중…"),
     "stage_model": ("Training the model…", "모델 학습 중…"),
-    "stage_live": ("Live in your browser", "브라우저에서 실행 중"),
-    "stopped": ("Not running", "실행 중이 아님"),
+    "stage_live": ("Running here", "실행 중"),
+    "stopped": ("Not running", "멈춤"),
     "reload": ("Reload", "새로 고침"),
     "damaged": (
         "Part of this link is damaged, so the defaults are shown in its place:",

@@ -5,6 +5,7 @@ from math import ceil, floor, isnan
 
 from evenhand.core.audit import Audit
 from evenhand.text import terms
+from evenhand.text.audit.tables import sentences
 from evenhand.text.document import Paragraph, Record, Section, Table
 from evenhand.text.lessons.blocks import Experiment, Lesson, Reference
 from evenhand.text.lessons.controls import Choice, Control, Preset, Presets, Whole
@@ -157,7 +158,7 @@ def _rounded_out(values: Iterable[float | None], step: float) -> tuple[float, fl
 def _opening(v: Voice) -> str:
     subject, sample = v.subject, v.settings.sample
     origin = subject.file or "UCI Adult"
-    sentences = [
+    return sentences(
         v.pick(
             f"The sample is {sample:,} of the {subject.rows:,} rows of {origin}, drawn with seed "
             f"{v.settings.seed}: 60% to train on, 20% for calibration and 20% for evaluation. “Selected” "
@@ -167,8 +168,7 @@ def _opening(v: Voice) -> str:
             "예측했다는 뜻입니다. 구간은 모두 95% 신뢰구간입니다.",
         ),
         subject.remarks.get(v.lang, ""),
-    ]
-    return " ".join(filter(None, sentences))
+    )
 
 
 def _sample_controls(v: Voice) -> list[Control]:

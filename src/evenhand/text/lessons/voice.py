@@ -2,14 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from math import isnan, nan
 from typing import TypeVar
 
-from evenhand.core.audit import Audit
+import numpy as np
+
+from evenhand.core.audit import Audit, measure
+from evenhand.core.counts import Counts
 from evenhand.core.findings import verdict
 from evenhand.core.groups import GroupResult, Rate
 from evenhand.core.intervals import Estimate
-from evenhand.core.rates import CELLS, RATES
+from evenhand.core.rates import RATES
 from evenhand.text import terms
 from evenhand.text.audit.findings import verdict_name
 from evenhand.text.document import Paragraph
@@ -30,7 +34,6 @@ _GAP_LETTERS = {
     "predictive_equality": "FPR",
     "predictive_parity": "PPV",
 }
-_NOBODY = GroupResult((), 0, dict.fromkeys(CELLS, 0), dict.fromkeys(RATES, Rate()), Estimate(), None, False)
 
 
 @dataclass(frozen=True)
@@ -93,7 +96,7 @@ class Voice:
     def results(self, audit: Audit) -> list[GroupResult]:
         """Give every group's result, by position. A group with no rows in the audit has undefined rates."""
         found = {result.name: result for result in audit.breakdowns[0].groups}
-        return [found.get(name, _NOBODY) for name in self.subject.groups]
+        return [found.get(name) or _nobody() for name in self.subject.groups]
 
     def metric(self, name: str) -> str:
         if name in _GAP_LETTERS:
@@ -154,3 +157,9 @@ def plotted(metric: str, value: float | None) -> float | None:
     if value is None or isnan(value):
         return None
     return round(100 * value, 3) if metric in RATES else round(value, 5)
+
+
+@cache
+def _nobody() -> GroupResult:
+    no_rows = np.zeros(0, bool)
+    return measure(Counts(("",), (("",),), no_rows.astype(int), no_rows, no_rows)).overall

@@ -5,7 +5,7 @@ from math import nan
 
 from evenhand.core.groups import GroupResult
 from evenhand.text import terms
-from evenhand.text.audit.tables import rate_cell, unknown_note
+from evenhand.text.audit.tables import rate_cell, sentences, unknown_note
 from evenhand.text.document import Chart, Paragraph, Record, Table
 from evenhand.text.lessons.blocks import Experiment, Figure, MarkedTable, Tile, Tiles
 from evenhand.text.lessons.controls import Control, Preset, Presets, Slider
@@ -174,17 +174,16 @@ def _table(facts: BiasFacts, v: Voice) -> MarkedTable:
         [
             v.group(group),
             people(trained),
-            people(result.n),
             *(rate_cell(result.rates[rate]) for rate in _RATES),
         ]
         for group, trained, result in zip(groups, training, results, strict=False)
     ]
-    columns = v.pick(["Group", "Training rows", "Evaluation rows"], ["집단", "학습 행", "평가 행"])
+    columns = v.pick(["Group", "Training rows"], ["집단", "학습 행"])
     note = v.pick(
-        "Under each rate are its interval and its fraction.",
-        "비율 아래의 작은 숫자는 구간과 분자/분모입니다.",
+        "Under each rate are its interval and its fraction of the evaluation rows.",
+        "비율은 평가 집합 기준이며, 아래의 작은 숫자는 구간과 분자/분모입니다.",
     )
-    note = f"{note} {v.dash_note} {unknown_note(facts.audit.breakdowns[0], v.lang)}".strip()
+    note = sentences(note, v.dash_note, unknown_note(facts.audit.breakdowns[0], v.lang))
     table = Table(
         [*columns, *map(v.metric, _RATES)], rows, v.pick("Each group on its own", "집단별로 본 결과"), note
     )

@@ -1,0 +1,69 @@
+import json
+
+import pytest
+
+from evenhand.chapters.bench import Bench
+from evenhand.chapters.dataset import Dataset
+from evenhand.chapters.session import Session
+
+
+def ask(session, chapter="metrics", **settings):
+    return json.loads(
+        session.answer(json.dumps({"id": 7, "chapter": chapter, "lang": "en", "settings": settings}))
+    )
+
+
+@pytest.fixture
+def session():
+    return Session(Bench(Dataset.adult()))
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("keep", "1.5"),
+        ("keep", "nan"),
+        ("keep", ""),
+        ("seed", "-1"),
+        ("seed", "1.5"),
+        ("seed", "1e99"),
+        ("t0", "0.33"),
+        ("sample", "7"),
+        ("inputs", "age,income"),
+        ("group", "Other"),
+        ("shade", "x"),
+        ("training", "1"),
+        ("kee", ""),
+    ],
+)
+def test_a_damaged_setting_is_named_and_the_rest_of_the_link_holds(session, name, text):
+    reply = ask(session, threshold="0.3", **{name: text})
+    assert reply["damaged"] == [name]
+    assert reply["settings"] == {"threshold": "0.3"}
+    assert reply["lesson"] == ask(session, threshold="0.3")["lesson"]
+
+
+def test_a_link_holds_only_what_differs_from_the_defaults_and_reproduces_the_view(session):
+    reply = ask(session, keep="1.0", seed="4294967295", inputs="sex,age", threshold="0.250", sample="1500")
+    assert reply["settings"] == {
+        "seed": "4294967295",
+        "inputs": "age,sex",
+        "threshold": "0.25",
+        "sample": "1500",
+    }
+    assert ask(session, **reply["settings"]) == reply
+
+
+@pytest.mark.parametrize("chapter", ["bias", "tradeoffs", "mitigation"])
+def test_slow_work_ends_in_the_lesson_that_a_patient_bench_gives(session, chapter):
+    ask(session, chapter, seed="50", sample="1500")  # what this leaves waiting must be dropped
+    reply = ask(session, chapter, sample="1500")
+    assert reply["unfinished"]
+    while reply["unfinished"]:
+        reply = json.loads(session.work())
+    assert reply == ask(Session(Bench(Dataset.adult(), patient=True)), chapter, sample="1500")
+
+
+def test_later_chapters_say_when_the_model_was_changed_in_the_first(session):
+    assert ask(session)["lesson"]["carried"] == []
+    assert "20% of the Female training rows" in ask(session, keep="0.2")["lesson"]["carried"][0]["note"]

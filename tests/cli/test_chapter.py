@@ -1,0 +1,55 @@
+import csv
+import io
+
+import pytest
+
+NAMES = ["bias", "metrics", "tradeoffs", "mitigation"]
+
+
+def test_the_terminal_gives_the_results_and_markdown_the_whole_lesson(cli):
+    table, markdown = (cli("chapter", "mitigation", "--format", kind).out for kind in ("table", "markdown"))
+    for figure in ("85.0%", "0.180", "0.068", "0.097", "0.008", "0.335"):
+        assert figure in table
+        assert figure in markdown
+    assert "Kamiran" in markdown
+    assert "Kamiran" not in table
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_every_chapter_prints_in_korean(cli, name):
+    out = cli("chapter", name, "--lang", "ko", "--sample", 1500).out
+    assert "여성" in out
+    assert "Female" not in out
+
+
+def test_csv_has_a_row_for_each_pair_or_rate(cli):
+    pairs, rates = (
+        list(csv.DictReader(io.StringIO(cli("chapter", name, "--format", "csv").out)))
+        for name in ("tradeoffs", "metrics")
+    )
+    assert len(pairs) == 289
+    assert (pairs[1]["threshold_Female"], pairs[1]["threshold_Male"]) == ("0.1", "0.15")
+    assert [row["value"] for row in rates if (row["group"], row["metric"]) == ("Female", "tpr")] == ["0.5"]
+
+
+@pytest.mark.parametrize(
+    ("option", "rule"),
+    [
+        ("--keep=1.2", "from 0 to 1"),
+        ("--threshold=nan", "from 0 to 1"),
+        ("--strength=-1", "from 0 to 10"),
+        ("--seed=-1", "from 0 to 4,294,967,295"),
+        ("--t0=0.33", "steps of 0.05"),
+        ("--sample=10", "'48842'"),
+        ("--inputs=agee", "'age'"),
+    ],
+)
+def test_a_bad_setting_is_refused_with_its_rule(cli, option, rule):
+    finished = cli("chapter", "metrics", option)
+    assert (finished.status, finished.out) == (2, "")
+    assert option.split("=")[0] in finished.err
+    assert rule in finished.err
+
+
+def test_a_setting_of_another_chapter_is_not_ignored_silently(cli):
+    assert "--strength has no effect" in cli("chapter", "metrics", "--strength", 2).err

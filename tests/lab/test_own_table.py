@@ -1,0 +1,112 @@
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from evenhand import InputError
+from evenhand.chapters.bench import Bench
+from evenhand.chapters.dataset import Dataset
+from evenhand.chapters.session import Session
+from evenhand.lab.own_table import read_dataset
+
+CHAPTERS = ["bias", "metrics", "tradeoffs", "mitigation"]
+OF_ADULT = (
+    r"Adult|census|인구조사|1994|Female|Male|women|여성|남성|\bsex\b|성별|income|소득|50K|Becker|Husband"
+)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def dataset(frame, by=("region",), **options):
+        frame.to_csv(tmp_path / "hiring.csv", index=False)
+        return read_dataset(tmp_path / "hiring.csv", by=list(by), label="hired", options=options)
+
+    return dataset
+
+
+def lessons(dataset, **settings):
+    session = Session(Bench(dataset, patient=True))
+    requests = [
+        {"chapter": name, "lang": lang, "settings": settings} for name in CHAPTERS for lang in ("en", "ko")
+    ]
+    return [session.answer(json.dumps(request)) for request in requests]
+
+
+def test_ids_are_left_out_and_the_group_is_a_switch_that_starts_off(read, applicants):
+    subject = read(applicants).subject
+    assert subject.inputs == ("years, worked", "degree", "region")
+    assert subject.defaults.inputs == ("years, worked", "degree")
+    assert (subject.defaults.first, subject.defaults.second, subject.defaults.group) == (
+        "North",
+        "South",
+        "South",
+    )
+    assert "applicant_id" in subject.remarks["en"]
+
+
+def test_the_lessons_use_the_tables_names_and_never_adults(read, applicants):
+    for lesson in lessons(read(applicants)):
+        assert "hiring.csv" in lesson
+        assert "South" in lesson
+        assert re.findall(OF_ADULT, lesson) == []
+
+
+def test_the_browsers_copy_gives_the_same_lessons(read, applicants):
+    dataset = read(applicants)
+    settings = {"inputs": "years%2C worked,region", "keep": "0.5"}
+    answers = lessons(dataset, **settings)
+    assert lessons(Dataset.unpack(dataset.pack()), **settings) == answers
+    assert json.loads(answers[0])["settings"] == settings
+
+
+def test_a_group_with_no_evaluation_rows_is_undefined_everywhere(read, applicants):
+    tiny = "</script>섬"
+    answers = lessons(read(applicants), group=tiny, first=tiny, keep="0", seed="0")
+    bias, _, _, _, tradeoffs, *_ = (
+        json.loads(answer)["lesson"]["experiments"][0]["finding"] for answer in answers
+    )
+    assert "their TPR is undefined" in bias
+    assert "DP gap is undefined" in tradeoffs
+    assert "frontier" not in tradeoffs
+    assert not any(re.search(r"\bnan\b", answer) for answer in answers)
+
+
+def test_many_groups_are_all_in_the_table_and_a_few_in_the_charts(read, applicants):
+    dataset = read(applicants.assign(region=[f"g{row % 30}" for row in range(len(applicants))]))
+    *_, figure, _, table = json.loads(lessons(dataset, group="g29")[0])["lesson"]["experiments"][0]["blocks"]
+    assert len(table["table"]["rows"]) == 1 + 30
+    assert len({key["series"] for key in figure["keys"]}) == len(figure["keys"]) == 1 + 8
+    assert "8 of the 30 groups" in figure["caption"]
+
+
+def test_crossed_columns_make_one_group_and_one_unknown(read, applicants):
+    dataset = read(applicants, by=("region", "degree"))
+    assert dataset.subject.by == "region × degree"
+    assert "North / college" in dataset.subject.groups
+    assert dataset.counts.groups[-1] == (None,)
+    assert dataset.counts.sizes[-1] == (applicants.region == "").sum()
+
+
+def test_the_smallest_table_with_no_inputs_still_gives_four_chapters(read):
+    frame = pd.DataFrame({"region": ["a"] * 48 + ["b"] * 2, "hired": [1] + [0] * 49})
+    for seed in range(4):
+        assert all("hiring.csv" in lesson for lesson in lessons(read(frame), seed=str(seed)))
+
+
+@pytest.mark.parametrize(
+    ("spoil", "options", "message"),
+    [
+        (lambda rows: rows[:49], {}, "at least 50"),
+        (lambda rows: rows.iloc[np.arange(200_001) % 900], {}, "more than 200,000 rows"),
+        (lambda rows: rows.assign(region="North"), {}, "only 'North'"),
+        (lambda rows: rows.assign(hired="yes"), {}, "same outcome"),
+        (lambda rows: rows.assign(offer=rows.hired), {}, "'offer' is a copy of the label.*--exclude"),
+        (lambda rows: rows.assign(area=rows.region), {}, "'area' is a copy of the group"),
+        (lambda rows: rows.assign(w=2), {"weight": "w"}, "--weight"),
+    ],
+)
+def test_a_table_that_cannot_be_taught_from_is_refused(read, applicants, spoil, options, message):
+    with pytest.raises(InputError, match=message):
+        read(spoil(applicants), **options)

@@ -1,0 +1,85 @@
+"""How the page starts in a real browser: from a link, on a user's table, and when Python cannot."""
+
+import pytest
+
+from evenhand.lab.own_table import read_dataset
+from evenhand.lab.runtime import NUMPY_WHEEL
+from evenhand.lab.server import serving
+from evenhand.lab.site import site_files
+
+
+@pytest.fixture(scope="module")
+def files():
+    return site_files()
+
+
+def test_text_and_default_results_show_in_the_browsers_language_before_python_starts(open_page, files):
+    with serving({**files, "worker.js": b""}, port=0) as url, open_page(locale="ko-KR") as reader:
+        reader.page.clock.install()
+        reader.page.goto(url + "#metrics")
+        reader.page.wait_for_selector("figure svg")
+        assert "여성 집단의 6.9%" in reader.text(".finding")
+        assert reader.page.is_visible("progress")
+        assert reader.text("#messages") == ""
+        reader.page.clock.fast_forward("02:00")
+        assert "너무 오래" in reader.text("#messages")
+
+
+def test_a_link_gives_its_view_and_names_its_damaged_parts(open_page, files, cli):
+    link = "?lang=en&threshold=0.2&keep=7&utm_source=mail#metrics"
+    with serving(files, port=0) as url, open_page(url + link, locale="ko-KR") as reader:
+        reader.set("seed", 5)  # before Python is ready
+        reader.settle()
+        assert (
+            reader.text(".finding >> nth=0") in cli("chapter", "metrics", "--threshold=0.2", "--seed=5").out
+        )
+        assert reader.text("#messages").endswith("defaults are shown in its place: keep")
+        assert reader.page.url == url + "?lang=en&seed=5&threshold=0.2#metrics"
+        reader.follow("?lang=xx#nowhere")
+        assert reader.text("h1") == "편향은 어디에서 오는가?"
+        assert reader.text("#messages code") == "#nowhere, lang"
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("worker.js", None),
+        ("runtime/pyodide.mjs", None),
+        (f"runtime/{NUMPY_WHEEL}", None),
+        ("runtime/pyodide.asm.wasm", b"\0asm"),
+    ],
+)
+def test_when_python_cannot_start_the_page_says_so_and_stays_readable(open_page, files, name, content):
+    broken = {key: value for key, value in {**files, name: content}.items() if value is not None}
+    with serving(broken, port=0) as url, open_page(url + "?lang=en") as reader:
+        reader.settle()
+        assert "Python could not start" in reader.text("#messages")
+        reader.visit("mitigation")
+        assert "0.180" in reader.text(".tiles")
+        reader.page.locator("[name=strength]").fill("5")
+        reader.page.wait_for_selector("main.stale[aria-busy=false]")
+
+
+def test_a_users_table_runs_with_its_own_names_as_text(open_page, applicants, tmp_path):
+    applicants.to_csv(tmp_path / "hiring.csv", index=False)
+    dataset = read_dataset(tmp_path / "hiring.csv", by=["region"], label="hired", options={})
+    with serving(site_files(dataset), port=0) as url, open_page(url + "?lang=en") as reader:
+        reader.move(group="=East <b>", keep=0.5)
+        assert "=East <b> training rows" in reader.text(".finding")
+        reader.page.get_by_role("checkbox", name="years, worked").uncheck()
+        reader.settle()
+        assert reader.page.locator("[name=inputs]:checked").count() == 1
+
+        reader.page.click("figure summary")
+        with reader.page.expect_download() as download:
+            reader.page.click("figure button")
+        assert '"\'=East <b>"' in download.value.path().read_text("utf-8")
+
+        reader.visit("tradeoffs")
+        reader.move(first="=East <b>")
+        assert reader.text(".slider label >> nth=0") == "t₀ · =East <b>"
+        assert "The threshold for the =East <b> rows" in reader.text(".symbols")
+        for chapter in ("metrics", "mitigation"):
+            reader.visit(chapter)
+            assert "</script>섬" in reader.text()
+        assert (reader.errors, reader.text("#messages")) == ([], "")
