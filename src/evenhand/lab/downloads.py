@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from http.client import HTTPException
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from urllib.error import HTTPError
 from urllib.request import urlopen
 
 from rich.progress import Progress
@@ -51,6 +52,8 @@ def _read(url: str, title: str, progress: Progress) -> bytes:
                 content += chunk
                 progress.advance(task, len(chunk))
     except (OSError, HTTPException, ValueError) as error:
+        if isinstance(error, HTTPError):
+            error.close()  # it is also the open response
         raise DownloadError(f"{url}: {error}") from error
     if len(content) < size:
         raise DownloadError(f"{url}: the connection closed after {len(content):,} of {size:,} bytes")
