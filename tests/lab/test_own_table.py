@@ -75,9 +75,16 @@ def test_a_group_with_no_evaluation_rows_is_undefined_everywhere(read, applicant
 
 def test_many_groups_are_all_in_the_table_and_a_few_in_the_charts(read, applicants):
     dataset = read(applicants.assign(region=[f"g{row % 30}" for row in range(len(applicants))]))
-    *_, figure, _, table = json.loads(lessons(dataset, group="g29")[0])["lesson"]["experiments"][0]["blocks"]
-    assert len(table["table"]["rows"]) == 1 + 30
-    assert len({key["series"] for key in figure["keys"]}) == len(figure["keys"]) == 1 + 8
+    bias, _, metrics, *_ = (
+        json.loads(answer)["lesson"]["experiments"][0] for answer in lessons(dataset, group="g29")
+    )
+    figure = metrics["blocks"][0]
+    assert len(bias["blocks"][-1]["table"]["rows"]) == 1 + 30
+    assert (
+        len({panel["datasets"]["dots"][0]["series"] for panel in figure["panels"]})
+        == len(figure["panels"])
+        == 8
+    )
     assert "8 of the 30 groups" in figure["caption"]
 
 

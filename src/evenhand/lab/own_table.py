@@ -113,6 +113,8 @@ def _in_one_column(counts: Counts) -> Counts:
 def _remarks(source: Source, ids: Sequence[str], lang: Language) -> str:
     names = lang.listing(ids)
     without_ids = (
-        lang.pick(f"Left out as IDs: {names}.", f"ID로 보여 입력에서 뺀 열: {names}.") if ids else ""
+        lang.pick(f"Left out as IDs or dates: {names}.", f"ID나 날짜로 보여 입력에서 뺀 열: {names}.")
+        if ids
+        else ""
     )
     return f"{left_out(source, lang)} {without_ids}".strip()

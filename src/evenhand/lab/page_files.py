@@ -3,13 +3,14 @@
 import json
 from collections.abc import Iterator, Mapping
 from io import BytesIO
+from math import inf
 from pathlib import Path
+from time import monotonic
 from urllib.parse import quote
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from jinja2 import Environment
 
-import evenhand
 from evenhand.chapters.bench import Bench
 from evenhand.chapters.contents import Chapter
 from evenhand.chapters.dataset import Dataset
@@ -24,17 +25,18 @@ POLICY = (
     "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src 'self' blob:; connect-src 'self'; "
     "style-src 'self'; img-src data:; base-uri 'none'; form-action 'none'"
 )
-_PACKAGE = Path(evenhand.__file__).parent
+_PACKAGE = Path(__file__).parents[1]
 _PAGE = _PACKAGE / "lab" / "page"
 _IN_THE_BROWSER = ("core", "text", "chapters")
+_SECONDS_FOR_CURVES = 2
 _LOADED_LATER = ("worker.js", "vega.js")
 
 
 def page_files(dataset: Dataset | None = None) -> dict[str, bytes]:
     """Build the page for Adult, or for a user's table. Nothing of a user's table is written to disk."""
     dataset = dataset or Dataset.adult()
-    bench = Bench(dataset, patient=True)
-    chapters = [Chapter.run(name, bench, dataset.subject.defaults) for name in CHAPTERS]
+    bench = Bench(dataset)
+    chapters = _at_defaults(bench)
     files = {path.name: path.read_bytes() for path in sorted(_PAGE.glob("*.*")) if path.suffix != ".jinja"}
     files |= chart_files()
     built = {
@@ -56,6 +58,20 @@ def page_files(dataset: Dataset | None = None) -> dict[str, bytes]:
     )
     bundle = {**dict(_python(dataset)), FINISHED_FILE: json.dumps(bench.finished).encode()}
     return {"index.html": index.encode(), **files, "evenhand.zip": _zipped(bundle)}
+
+
+def _at_defaults(bench: Bench) -> list[Chapter]:
+    """Run the chapters. A wide table's curves could take minutes, and the page can finish those itself."""
+
+    def chapters() -> list[Chapter]:
+        return [Chapter.run(name, bench, subject.defaults) for name in CHAPTERS]
+
+    subject = bench.dataset.subject
+    chapters()
+    deadline = inf if subject.is_adult else monotonic() + _SECONDS_FOR_CURVES
+    while bench.waiting and monotonic() < deadline:
+        bench.work()
+    return chapters()
 
 
 def _python(dataset: Dataset) -> Iterator[tuple[str, bytes]]:

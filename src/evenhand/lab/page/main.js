@@ -64,6 +64,7 @@ function change(changes) {
   const merged = Object.entries({ ...state.settings, ...changes });
   state.settings = Object.fromEntries(merged.filter(([, value]) => value !== null));
   markStale(true);
+  if (!live) draw(built.lessons[state.lang][state.chapter]); // so that a preset moves its slider
   request();
 }
 

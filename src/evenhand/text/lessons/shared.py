@@ -5,8 +5,8 @@ from math import ceil, floor, isnan
 
 from evenhand.core.audit import Audit
 from evenhand.text import terms
-from evenhand.text.audit.tables import sentences
 from evenhand.text.document import Paragraph, Record, Section, Table
+from evenhand.text.language import sentences, with_particle
 from evenhand.text.lessons.blocks import Experiment, Lesson, Reference
 from evenhand.text.lessons.controls import Choice, Control, Preset, Presets, Whole
 from evenhand.text.lessons.settings import RANGES
@@ -50,7 +50,7 @@ HARDT = Reference(
 GUO = Reference(
     "Guo, C., Pleiss, G., Sun, Y. and Weinberger, K. Q. (2017)",
     "On Calibration of Modern Neural Networks",
-    "PMLR 70",
+    "Proceedings of Machine Learning Research (PMLR) 70",
     "https://proceedings.mlr.press/v70/guo17a.html",
 )
 KLEINBERG = Reference(
@@ -156,14 +156,14 @@ def _rounded_out(values: Iterable[float | None], step: float) -> tuple[float, fl
 
 
 def _opening(v: Voice) -> str:
-    subject, sample = v.subject, v.settings.sample
+    subject = v.subject
     origin = subject.file or "UCI Adult"
     return sentences(
         v.pick(
-            f"The sample is {sample:,} of the {subject.rows:,} rows of {origin}, drawn with seed "
+            f"The sample is {v.sampled} of {origin}, shuffled with seed "
             f"{v.settings.seed}: 60% to train on, 20% for calibration and 20% for evaluation. “Selected” "
             f"means that the model predicts {v.positive}. Intervals are 95% intervals.",
-            f"{origin}의 {subject.rows:,}행 가운데 {sample:,}행을 뽑아(시드 {v.settings.seed}) 학습 집합 "
+            f"{origin}의 {with_particle(v.sampled, '을/를')} 무작위로 뽑아(시드 {v.settings.seed}) 학습 집합 "
             f"60%, 보정 집합 20%, 평가 집합 20%로 나눴습니다. ‘선정’은 모델이 {v.positive} 사람이라고 "
             "예측했다는 뜻입니다. 구간은 모두 95% 신뢰구간입니다.",
         ),

@@ -2,26 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from math import isnan, nan
 from typing import TypeVar
 
-import numpy as np
-
-from evenhand.core.audit import Audit, measure
-from evenhand.core.counts import Counts
+from evenhand.core.audit import Audit
 from evenhand.core.findings import verdict
-from evenhand.core.groups import GroupResult, Rate
+from evenhand.core.groups import NOBODY, GroupResult, Rate
 from evenhand.core.intervals import Estimate
 from evenhand.core.rates import RATES
 from evenhand.text import terms
-from evenhand.text.audit.findings import verdict_name
 from evenhand.text.document import Paragraph
 from evenhand.text.language import Language, with_particle
 from evenhand.text.lessons.blocks import EVERYONE, Key
 from evenhand.text.lessons.settings import Settings
 from evenhand.text.lessons.subject import Subject
 from evenhand.text.numbers import UNDEFINED, decimal, people, percent, signed
+from evenhand.text.terms import verdict_name
 
 T = TypeVar("T")
 Writer = Callable[[float], str]
@@ -60,8 +56,15 @@ class Voice:
         """What Y = 1 means: in English after "rows with", and in Korean before a noun."""
         if self.subject.is_adult:
             return self.pick("income above $50K", "소득이 5만 달러를 넘는")
-        label, values = self.subject.label, self.pick(" or ", " 또는 ").join(self.subject.positive)
-        return self.pick(f"{label} = {values}", f"{label} 값이 ‘{values}’인")
+        label, values = self.subject.label, self.pick("” or “", "’ 또는 ‘").join(self.subject.positive)
+        return self.pick(f"{label} = “{values}”", f"{label} 값이 ‘{values}’인")
+
+    @property
+    def sampled(self) -> str:
+        sample, rows = self.settings.sample, self.subject.rows
+        if sample == rows:
+            return self.pick(f"all {rows:,} rows", f"{rows:,}행 전부")
+        return self.pick(f"{sample:,} of the {rows:,} rows", f"{rows:,}행 가운데 {sample:,}행")
 
     def position(self, group: str) -> int:
         return self.subject.groups.index(group)
@@ -96,7 +99,7 @@ class Voice:
     def results(self, audit: Audit) -> list[GroupResult]:
         """Give every group's result, by position. A group with no rows in the audit has undefined rates."""
         found = {result.name: result for result in audit.breakdowns[0].groups}
-        return [found.get(name) or _nobody() for name in self.subject.groups]
+        return [found.get(name, NOBODY) for name in self.subject.groups]
 
     def metric(self, name: str) -> str:
         if name in _GAP_LETTERS:
@@ -157,9 +160,3 @@ def plotted(metric: str, value: float | None) -> float | None:
     if value is None or isnan(value):
         return None
     return round(100 * value, 3) if metric in RATES else round(value, 5)
-
-
-@cache
-def _nobody() -> GroupResult:
-    no_rows = np.zeros(0, bool)
-    return measure(Counts(("",), (("",),), no_rows.astype(int), no_rows, no_rows)).overall

@@ -30,6 +30,7 @@ def spec(chart: Chart) -> Any:
         # A veil over those who are not selected, so that moving the threshold redraws no dot.
         cut.mark_rect(color=PAPER, opacity=0.62, x2=-4),
         alt.Chart(alt.NamedData("cut")).mark_rule(color=MUTED, opacity=0.4).encode(y=alt.datum(0.5)),
+        alt.Chart(alt.NamedData("cut")).mark_rule(color=MUTED, strokeDash=[3, 3]).encode(x=alt.datum(0.5)),
         cut.mark_rule(color=INK, strokeWidth=2),
         cells.mark_text(align=alt.expr("datum.x ? 'right' : 'left'"), fontWeight=600, baseline="top"),
     )

@@ -72,10 +72,12 @@ def _overview(v: Voice) -> list[Paragraph]:
         task = v.say(
             "The model on this page reads a person’s age, education, job and household from a record of "
             "the 1994 US census, and predicts whether they earn more than $50,000 a year. It is a real "
-            "model, trained in your browser, and it is trained again whenever you change its data.",
+            "model, trained in your browser, and it is trained again whenever you change its data. The "
+            "records are the Adult data set, kept by the University of California, Irvine (UCI).",
             "이 페이지의 모델은 1994년 미국 인구조사 기록에서 한 사람의 나이, 학력, 직업, 가구 정보를 읽고 "
             "연 소득이 5만 달러를 넘는지 예측합니다. 여러분의 브라우저에서 실제로 학습되는 모델이며, "
-            "데이터를 바꿀 때마다 다시 학습됩니다.",
+            "데이터를 바꿀 때마다 다시 학습됩니다. 기록은 캘리포니아 대학교 어바인(UCI)이 공개한 Adult "
+            "데이터입니다.",
         )
     else:
         task = v.say(
@@ -203,24 +205,25 @@ def _proxies(v: Voice) -> Section:
 
 
 def _limits(v: Voice) -> Section:
-    sample, rows = f"{v.settings.sample:,}", f"{v.subject.rows:,}"
     if v.subject.is_adult:
         data = v.say(
-            f"These are a seeded {sample} of {rows} rows from the 1994 US census. They are not data of your "
+            f"This page uses {v.sampled} of an extract from the 1994 US census, in an order that the seed "
+            "decides. They are not data of your "
             "own field, be it construction, medicine or lending, and the numbers here do not carry over to "
             "it. The census recorded sex as one of two values, and that record is not the whole of "
             "anyone’s identity. Nor does the pay of thirty years ago define what is fair today.",
-            f"여기 쓰인 것은 1994년 미국 인구조사 {rows}행에서 시드로 뽑은 {sample}행입니다. 건설, 의료, "
+            f"여기 쓰인 것은 1994년 미국 인구조사 자료에서 시드에 따라 뽑은 것으로, {v.sampled}입니다. "
+            "건설, 의료, "
             "금융 등 여러분이 일하는 분야의 데이터가 아니므로, 이 수치를 그대로 옮겨 쓸 수 없습니다. 당시 "
             "조사는 성별을 두 값 중 하나로만 기록했으며, 그 기록이 한 사람의 정체성 전부는 아닙니다. 수십 "
             "년 전의 소득이 오늘날 무엇이 공정한지를 정해 주지도 않습니다.",
         )
     else:
         data = v.say(
-            f"These are a seeded {sample} of the {rows} rows in your file. Ask who never made it into the "
+            f"This page uses {v.sampled} of your file. Ask who never made it into the "
             f"file, and who decided its labels. A recorded {v.by} is not the whole of anyone’s identity, "
             "and past outcomes do not define what is fair today.",
-            f"여기 쓰인 것은 파일의 {rows}행에서 시드로 뽑은 {sample}행입니다. 애초에 파일에 들어오지 못한 "
+            f"여기 쓰인 것은 파일의 {v.sampled}입니다. 애초에 파일에 들어오지 못한 "
             f"사람은 누구인지, 레이블은 누가 정했는지 물어보세요. 기록된 {v.by} 값이 한 사람의 정체성 "
             "전부는 아니며, 과거의 결과가 오늘날 무엇이 공정한지를 정해 주지도 않습니다.",
         )

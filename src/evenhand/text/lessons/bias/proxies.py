@@ -1,5 +1,7 @@
 """Chapter 1's second experiment: switching inputs off, and what the rest give away."""
 
+from dataclasses import replace
+
 from evenhand.core.groups import GroupResult
 from evenhand.text.document import Table
 from evenhand.text.language import with_particle
@@ -137,8 +139,9 @@ def _proxy_table(facts: BiasFacts, v: Voice) -> MarkedTable:
         )
     else:
         note += v.pick(
-            "It is for the group that is most surely given away. An r needs exactly two groups.",
-            "가장 확실히 드러나는 집단의 값입니다. r은 집단이 둘일 때만 계산합니다.",
+            "It is for the group that is most surely given away. A correlation with the group needs "
+            "exactly two groups, so none is shown.",
+            "가장 확실히 드러나는 집단의 값입니다. 상관계수는 집단이 둘일 때만 구할 수 있어 싣지 않았습니다.",
         )
     table = Table(
         v.pick(["Input", "Switch", "Pearson r", "AUC"], ["입력", "사용", "피어슨 r", "AUC"]),
@@ -150,4 +153,7 @@ def _proxy_table(facts: BiasFacts, v: Voice) -> MarkedTable:
         note,
         text_columns=2,
     )
+    if len(v.subject.groups) > 2:
+        columns, *rows = ([*cells[:2], cells[-1]] for cells in (table.columns, *rows))
+        table = replace(table, columns=columns, rows=rows)
     return MarkedTable(table, bars=[bar(facts.together), *(bar(found) for _, found in ranked)])

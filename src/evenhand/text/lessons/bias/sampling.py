@@ -5,8 +5,9 @@ from math import nan
 
 from evenhand.core.groups import GroupResult
 from evenhand.text import terms
-from evenhand.text.audit.tables import rate_cell, sentences, unknown_note
+from evenhand.text.audit.tables import rate_cell, unknown_note
 from evenhand.text.document import Chart, Paragraph, Record, Table
+from evenhand.text.language import sentences
 from evenhand.text.lessons.blocks import Experiment, Figure, MarkedTable, Tile, Tiles
 from evenhand.text.lessons.controls import Control, Preset, Presets, Slider
 from evenhand.text.lessons.facts import BiasFacts
@@ -87,14 +88,15 @@ def _tiles(facts: BiasFacts, position: int, v: Voice) -> Tiles:
 
 
 def _curve(facts: BiasFacts, v: Voice) -> Figure:
-    group = v.group(v.position(v.settings.group))
+    position = v.position(v.settings.group)
+    # With more groups, the wide bands of the smallest would cover everything.
+    pair = sorted([position, next(other for other in v.subject.largest_first if other != position)])
+    group = v.group(position)
     x_title = v.pick(f"{group} training rows kept (%)", f"{group} 표본 유지 비율(%)")
 
     # One scale for both panels, so that a flat line and a falling one can be compared by eye.
-    lows = [plotted(band.rate, band.low) for band in facts.curve if band.group in v.charted]
-    lows += [
-        plotted(rate, _result(facts, each, v).rates[rate].value) for rate in _RATES for each in v.charted
-    ]
+    lows = [plotted(band.rate, band.low) for band in facts.curve if band.group in pair]
+    lows += [plotted(rate, _result(facts, each, v).rates[rate].value) for rate in _RATES for each in pair]
     corners = frame([0, 100], [*lows, 100], 1, 10)
 
     def panel(rate: str, groups: Sequence[int | None]) -> Chart:
@@ -139,10 +141,9 @@ def _curve(facts: BiasFacts, v: Voice) -> Figure:
             "to the highest. The large marks are your seed, at your share.",
             f"평가 집합 기준. 선은 시드 {SEEDS}개의 평균이고, 띠는 그중 최저부터 최고까지입니다. 큰 표식은 "
             "지금 고른 시드와 비율의 값입니다.",
-        )
-        + v.charted_note,
-        [v.key(each) for each in (None, *v.charted)],
-        [panel("accuracy", [None, *v.charted]), panel("tpr", v.charted)],
+        ),
+        [v.key(each) for each in (None, *pair)],
+        [panel("accuracy", [None, *pair]), panel("tpr", pair)],
         "curve",
         dict(zip(["metric", "name", "x", "y", "low", "high"], headings, strict=True)),
         filling=not facts.curve_complete,
@@ -180,7 +181,7 @@ def _table(facts: BiasFacts, v: Voice) -> MarkedTable:
     ]
     columns = v.pick(["Group", "Training rows"], ["집단", "학습 행"])
     note = v.pick(
-        "Under each rate are its interval and its fraction of the evaluation rows.",
+        "Under each rate are its interval and its fraction of the evaluation rows; pt is percentage points.",
         "비율은 평가 집합 기준이며, 아래의 작은 숫자는 구간과 분자/분모입니다.",
     )
     note = sentences(note, v.dash_note, unknown_note(facts.audit.breakdowns[0], v.lang))

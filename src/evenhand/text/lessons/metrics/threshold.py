@@ -113,10 +113,12 @@ def _people(facts: MetricsFacts, v: Voice) -> Figure:
 
     score, results = v.pick("Score", "점수"), v.results(facts.audit)
     caption = v.pick(
-        "Each dot is one person in the evaluation rows. Those at or to the right of the line are selected, "
-        "so the line cuts each panel into the four cells of the confusion matrix.",
-        "점 하나가 평가 집합의 한 사람입니다. 세로선에 걸치거나 그 오른쪽에 있으면 선정되므로, 선이 그림을 "
-        "혼동행렬의 네 칸으로 나눕니다.",
+        "Each dot is one person in the evaluation rows. Those at or to the right of the solid line are "
+        "selected, "
+        "so the line cuts each panel into the four cells of the confusion matrix. The dashed line is 0.5.",
+        "점 하나가 평가 집합의 한 사람입니다. 굵은 세로선에 걸치거나 그 오른쪽에 있으면 선정되므로, 선이 "
+        "그림을 "
+        "혼동행렬의 네 칸으로 나눕니다. 점선은 0.5입니다.",
     )
     if len(facts.rows) > _MOST_DOTS:
         caption += v.pick(
