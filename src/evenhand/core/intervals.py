@@ -32,6 +32,9 @@ class Estimate:
     def __float__(self) -> float:
         return self.value
 
+    def __format__(self, spec: str) -> str:
+        return format(self.value, spec) if spec else str(self)
+
     def to_dict(self) -> dict[str, float | None]:
         return {"value": plain(self.value), "low": plain(self.low), "high": plain(self.high)}
 
@@ -134,5 +137,5 @@ def _halley_step(logit: Floats, a: Floats, b: Floats, target: Floats) -> Floats:
     back = -_NODES[:, None] / scale
     heights = np.exp(_NODES[:, None] + a * back - total * np.log1p(x * np.expm1(back)))
     tail_over_density = np.einsum("i,ij->j", _NODE_WEIGHTS, heights) / scale  # `@` would wake BLAS's threads
-    miss = total * log_x - b * logit + np.log(tail_over_density) - target
+    miss = a * log_x + b * (log_x - logit) + np.log(tail_over_density) - target
     return miss * tail_over_density / np.maximum(1 - miss * (slope * tail_over_density - 1) / 2, 0.5)

@@ -4,25 +4,24 @@ import operator
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from math import floor, log10
 from typing import Any, Literal, Self
 
 import numpy as np
 
+from evenhand.core.arrays import Floats
 from evenhand.core.audit import Audit, Breakdown, break_down, groupings
 from evenhand.core.comparison import Comparison, needs_direction
 from evenhand.core.counts import Counts
 from evenhand.core.errors import InputError, listed, option
 from evenhand.core.groups import GroupResult
-from evenhand.core.intervals import Estimate
-from evenhand.core.rates import GAPS, RATES
+from evenhand.core.intervals import Estimate, plain_count, rough_count
+from evenhand.core.rates import GAPS, NEED_NO_LABEL, RATES
 
 Outcome = Literal["met", "broken", "undecided"]
 
 _SIGNS = {"<=": operator.le, "<": operator.lt, ">=": operator.ge, ">": operator.gt}
 _PATTERN = re.compile(r"\s*(\w+)\s*(<=|>=|<|>)\s*(\d+\.?\d*|\.\d+)\s*")
 _METRICS = [*GAPS, "impact_ratio", *RATES]
-_NEED_NO_LABEL = ("demographic_parity", "impact_ratio", "selection_rate")
 _MOST_DOUBLINGS, _HALVINGS = 16, 8
 
 
@@ -62,7 +61,7 @@ class Requirement:
         return "met" if ends[0] else "broken"
 
     def __str__(self) -> str:
-        return f"{self.metric}{self.sign}{self.bound:g}"
+        return f"{self.metric}{self.sign}{np.format_float_positional(self.bound, trim='-')}"
 
 
 @dataclass(frozen=True)
@@ -90,21 +89,22 @@ class Check:
             "estimate": self.estimate.to_dict(),
             "verdict": self.verdict,
             "rows_needed": self.rows_needed,
+            "n": plain_count(sum(group.n for group in self.breakdown.compared)),
         }
 
 
 def check(requirement: Requirement, counts: Counts, audit: Audit) -> list[Check]:
     """Judge a requirement on every breakdown of the audit of these counts."""
     comparison = audit.comparison
-    if requirement.metric not in _NEED_NO_LABEL and not audit.labelled:
+    references = comparison.references(counts.by, counts.groups)
+    if requirement.metric not in NEED_NO_LABEL and not audit.labelled:
         raise InputError(f"require: {requirement.metric} needs the true outcomes. Give {option('label')}.")
     if requirement.metric == "impact_ratio":
-        _check_ratio(requirement, comparison)
+        _check_ratio(requirement, comparison, len(references) == len(counts.by))
     checks = []
     for part, breakdown in zip(groupings(counts), audit.breakdowns, strict=True):
         checked = _check(requirement, breakdown, comparison)
         if checked.verdict == "undecided" and checked.estimate.defined:
-            references = comparison.references(counts.by, counts.groups)
             checked = replace(checked, rows_needed=_rows_needed(requirement, part, comparison, references))
         checks.append(checked)
     return checks
@@ -115,13 +115,13 @@ def overall_verdict(checks: Iterable[Check]) -> Outcome:
     return "broken" if "broken" in verdicts else "met" if verdicts == {"met"} else "undecided"
 
 
-def _check_ratio(requirement: Requirement, comparison: Comparison) -> None:
+def _check_ratio(requirement: Requirement, comparison: Comparison, all_named: bool) -> None:
     if comparison.selection_is is None:
         raise needs_direction(f"require: {requirement}")
-    if requirement.is_ceiling and comparison.reference is None:
+    if requirement.is_ceiling and not all_named:
         raise InputError(
             f"require: a ratio to the highest group never passes 1, so {requirement} tests nothing. "
-            f"Give a lower bound, as in 'impact_ratio>=0.8', or {option('reference')}."
+            f"Give a lower bound, as in 'impact_ratio>=0.8', or {option('reference')} for each column."
         )
 
 
@@ -141,7 +141,7 @@ def _check(requirement: Requirement, breakdown: Breakdown, comparison: Compariso
     return Check(requirement, breakdown, estimate, groups[position])
 
 
-def _ratio_ends(breakdown: Breakdown) -> tuple[list[GroupResult], Any]:
+def _ratio_ends(breakdown: Breakdown) -> tuple[list[GroupResult], Floats]:
     # A named reference is 1 by definition. The group that looks highest may not truly be.
     groups = [
         group
@@ -154,7 +154,7 @@ def _ratio_ends(breakdown: Breakdown) -> tuple[list[GroupResult], Any]:
 
 def _rate_ends(
     requirement: Requirement, breakdown: Breakdown, comparison: Comparison
-) -> tuple[list[GroupResult], Any]:
+) -> tuple[list[GroupResult], Floats]:
     """Any one group can break the bound, so the end that would say so is corrected for their number."""
     groups = breakdown.compared
     confusion = breakdown.confusion.take(np.array([group.compared for group in breakdown.groups], dtype=bool))
@@ -179,6 +179,4 @@ def _rows_needed(
     for _ in range(_HALVINGS):
         middle = (too_few + enough) / 2
         too_few, enough = (too_few, middle) if decided(middle) else (middle, enough)
-    rows = counts.sizes.sum() * 2**enough
-    unit = 10 ** max(floor(log10(rows)) - 1, 0)
-    return int(-(-rows // unit) * unit)
+    return rough_count(counts.sizes.sum() * 2**enough)
