@@ -1,6 +1,7 @@
 """The best randomised rule (Hardt, Price and Srebro, 2016), as a linear program over mixtures of cuts."""
 
 from functools import cache
+from itertools import product
 
 import numpy as np
 from scipy import sparse
@@ -15,6 +16,7 @@ from evenhand.core.thresholds.window import Window
 
 _PRECISION = 1e-10
 _MOST_ROUNDS = 6
+_CENTRES = np.linspace(0, 1, 401)
 _LEAST_EDGE = 1e-4  # the margin has no tangent at 0 or 1
 
 
@@ -44,25 +46,34 @@ class _Program:
         self.scale = float(np.abs(self.gain).max()) or 1.0
         self.members = sparse.csr_array((np.ones(len(self.cut)), (self.group, np.arange(len(self.cut)))))
         rates = [
-            np.concatenate([counted[own] / counted[-1] for counted, own in zip(rate, corners, strict=True)])
+            np.concatenate(
+                [counted[own] / counted[-1] for counted, own in zip(rate.totals, corners, strict=True)]
+            )
             for rate in self.cuts.numerators
         ]
         self.rates = sparse.vstack([self.members * rate for rate in rates])
 
     def best(self, window: Window) -> tuple[Rule | None, float]:
-        """The margin is concave, so its tangent overstates it and every round's rule is safe."""
-        solution = self._solve(window.slope, window.offset)
-        for round_ in range(_MOST_ROUNDS if window.z else 0):
-            if solution is None:
-                break
-            before = solution
-            solution = self._solve(*_with_margin(window, before[len(self.cut) :]))
-            if round_ and solution is not None and np.allclose(solution, before, atol=1e-6):
-                break
-        if solution is None:
+        free = self._solve(window.slope, window.offset)
+        solutions = [free]
+        if window.z and free is not None:
+            solutions = [self._climb(window, start) for start in _starts(window, free[len(self.cut) :])]
+        found = [solution[: len(self.cut)] for solution in solutions if solution is not None]
+        if not found:
             return None, -np.inf
-        shares = solution[: len(self.cut)]
+        shares = max(found, key=lambda shares: self.gain @ shares)
         return self._rule(shares), float(self.gain @ shares)
+
+    def _climb(self, window: Window, centres: Floats) -> Floats | None:
+        """The margin is concave, so its tangent overstates it and every round's rule is safe."""
+        best = None
+        for _ in range(_MOST_ROUNDS):
+            if (solution := self._solve(*_with_margin(window, centres))) is None:
+                break
+            best, before, centres = solution, centres, solution[len(self.cut) :]
+            if np.allclose(centres, before, atol=1e-6):
+                break
+        return best
 
     def _solve(self, slope: Floats, offset: Floats) -> Floats | None:
         rates, groups = slope.shape[1:3]
@@ -89,6 +100,20 @@ class _Program:
             threshold = threshold_for(curve, int(self.cut[corner]), self.binned)
             steps[self.group[corner]].append(Step(threshold, float(shares[corner])))
         return tuple(map(tuple, steps))
+
+
+def _starts(window: Window, centres: Floats) -> list[Floats]:
+    """Give these centres, or the nearest on either side at which the margins leave any room.
+
+    Margins are widest for a rate of one half, so a window can be shut there and open towards both ends.
+    """
+    tried = np.column_stack([centres, np.tile(_CENTRES, (len(centres), 1))])
+    has_room = np.less_equal(*window.allowed(tried, tried)).all(axis=1)
+    nearest = []
+    for centre, room in zip(centres, has_room, strict=True):
+        roomy = _CENTRES[room[1:]]
+        nearest.append([centre] if room[0] else [*roomy[roomy < centre][-1:], *roomy[roomy > centre][:1]])
+    return [np.array(start) for start in product(*nearest)]
 
 
 def _with_margin(window: Window, centres: Floats) -> tuple[Floats, Floats]:

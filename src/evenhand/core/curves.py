@@ -43,12 +43,12 @@ class Curve:
 
     def cut_at(self, thresholds: ArrayLike) -> Ints:
         """Give the cut that `score >= threshold` makes."""
-        return self.last - np.searchsorted(self.scores[::-1], np.asarray(thresholds))
+        return self.last - self.scores[::-1].searchsorted(np.asarray(thresholds))
 
     def cells(self, cuts: Ints | int) -> Floats:
-        """Give the confusion matrices at these cuts, shaped (..., 4) in the order of `rates.CELLS`."""
+        """Give the confusion matrices at these cuts, shaped (cuts, 4) in the order of `rates.CELLS`."""
         tp, fp = self.tp[cuts], self.fp[cuts]
-        return np.stack([self.negatives - fp, fp, self.positives - tp, tp], axis=-1, dtype=float)
+        return np.array([self.negatives - fp, fp, self.positives - tp, tp], dtype=float).T
 
 
 def group_curves(counts: Counts) -> tuple[Curve, ...]:

@@ -14,6 +14,7 @@ from statsmodels.stats.proportion import proportion_confint
 from evenhand.api.mixing import mixture_search
 from evenhand.core.counts import Counts
 from evenhand.core.rates import gap_values
+from evenhand.core.thresholds import ladders
 from evenhand.core.thresholds.goal import CONSTRAINTS, Bound, Costs
 from evenhand.core.thresholds.penalised import penalised_thresholds
 from evenhand.core.thresholds.problem import Problem, one_for_all, one_for_each
@@ -149,6 +150,22 @@ def test_with_a_confidence_a_mixture_keeps_its_margin_and_is_never_dearer(constr
     assert max(savings) > 0.01
 
 
+@pytest.mark.parametrize("direction", [1, -1])
+def test_a_mixture_is_found_where_the_margins_fit_only_at_rates_far_from_the_best(direction):
+    """A score tells the label, and 40% are positive. Only rates under about 30% leave room for margins."""
+    label = np.array([False, True] * 3) == (direction > 0)
+    people = np.array([600.0, 400] * 3)
+    names = (("a",), ("b",), ("c",))
+    counts = Counts(("g",), names, np.arange(3).repeat(2), label=label, score=1.0 * label, people=people)
+    bound = Bound("demographic_parity", 0.054, 0.9)
+    outcome = Problem(counts, bound, Costs()).solve(bound, mixture_search())
+    width = [np.ptp(binomtest(k, 1000).proportion_ci(1 - 0.2 / 3, method="wilsoncc")) for k in range(400)]
+    most = np.searchsorted(width, bound.limit)
+    right = outcome.confusion.people[:, 3 if direction > 0 else 0]
+    assert 250 < most < 350
+    assert right == pytest.approx([most] * 3, abs=1)
+
+
 @pytest.mark.parametrize("constraint", [name for name, direction in BOUNDS if not direction])
 def test_the_penalised_thresholds_have_the_least_loss_and_then_the_least_gap(constraint):
     for seed in SEEDS:
@@ -171,3 +188,17 @@ def test_unknown_and_empty_groups_are_outside_the_penalty():
     assert known == penalised_thresholds(two, "demographic_parity", 5).tolist()
     assert tally(counts, 2, unknown, Costs())[0] == min(tally(counts, 2, t, Costs())[0] for t in THRESHOLDS)
     assert empty == 0.5
+
+
+@pytest.mark.parametrize("constraint", ["demographic_parity", "equalized_odds"])
+def test_many_groups_are_searched_as_a_few_are(constraint, monkeypatch):
+    def rules(counts):
+        bound = Bound(constraint, 0.4)
+        problem = Problem(counts, bound, Costs())
+        return [problem.solve(bound, search).rule for search in (one_for_each, one_for_all)]
+
+    tables = [scored(seed, groups=5) for seed in SEEDS]
+    tables += [replace(counts, people=counts.people / 7) for counts in tables if counts.people is not None]
+    looped = list(map(rules, tables))
+    monkeypatch.setattr(ladders, "_FEW_GROUPS", 0)
+    assert list(map(rules, tables)) == looped

@@ -8,6 +8,7 @@ from evenhand.core.arrays import Floats, Ints
 from evenhand.core.curves import Curve, Totals
 from evenhand.core.rates import divide
 from evenhand.core.thresholds.goal import Costs
+from evenhand.core.thresholds.ladders import Ladders
 from evenhand.core.thresholds.peaks import Peaks
 
 _ROUNDING = 1e-13
@@ -18,10 +19,8 @@ class Cuts:
 
     def __init__(self, curves: Sequence[Curve], rates: Sequence[str], costs: Costs) -> None:
         self.curves = curves
-        self.numerators = [[_numerator(curve, rate) for curve in curves] for rate in rates]
-        self.totals = np.array([[counted[-1] for counted in rate] for rate in self.numerators], float)[
-            ..., None
-        ]
+        self.numerators = [Ladders([_numerator(curve, rate) for curve in curves]) for rate in rates]
+        self.totals = np.array([counted.tops for counted in self.numerators])
         self._starts = np.cumsum([0] + [curve.last + 1 for curve in curves[:-1]])[:, None]
         self._gains = Peaks(np.concatenate([costs.gain(curve.tp, curve.fp) for curve in curves]))
         stakes = sum(costs.false_negative * c.positives + costs.false_positive * c.negatives for c in curves)
@@ -33,8 +32,7 @@ class Cuts:
         return self._gains.values[self._starts + cuts].sum(axis=0, dtype=float)
 
     def rates(self, cuts: Ints) -> Floats:
-        counted = [[own[cut] for own, cut in zip(rate, cuts, strict=True)] for rate in self.numerators]
-        return divide(np.array(counted), self.totals)
+        return divide(np.array([counted.at(cuts) for counted in self.numerators]), self.totals)
 
     def cheapest(self) -> Ints:
         """Give each group's best cut when nothing bounds it."""
@@ -56,18 +54,8 @@ class Cuts:
         return self._gains.highest(self._starts + first, self._starts + last) - self._starts
 
     def _positions(self, counts: Floats) -> Ints:
-        return np.array(
-            [
-                [_first_reaching(own, wanted) for own, wanted in zip(rate, of_rate, strict=True)]
-                for rate, of_rate in zip(self.numerators, counts, strict=True)
-            ]
-        )
-
-
-def _first_reaching(totals: Totals, wanted: Floats) -> Ints:
-    if totals.dtype.kind == "i":  # given floats, NumPy would first convert all the totals
-        wanted = np.ceil(wanted).clip(0, totals[-1] + 1).astype(totals.dtype)
-    return totals.searchsorted(wanted)
+        pairs = zip(self.numerators, counts, strict=True)
+        return np.array([counted.first_reaching(wanted) for counted, wanted in pairs])
 
 
 def _numerator(curve: Curve, rate: str) -> Totals:
