@@ -79,6 +79,10 @@ DESIGNS = [
     Design("10", 16_000, PARITY, 0.1),
     Design("10", 16_000, OPPORTUNITY, 0.15),
     Design("30 unequal", 30_000, PARITY, 0.15),
+    # Bounds that these rows only just support, where the margin costs most.
+    Design("Adult by sex", 1200, PARITY, 0.04),
+    Design("Adult by sex", 1200, OPPORTUNITY, 0.14),
+    Design("Adult by sex", 16_000, OPPORTUNITY, 0.035),
 ]
 
 
@@ -158,7 +162,7 @@ def simulate(design: Design) -> tuple[float, float, float, float]:
             broken += breaks
         refused += outcome is None
         if attempt < FITS_WITHOUT_MARGIN or (outcome and len(costs) < FITS_WITHOUT_MARGIN):
-            breaks, exact = truth(design, problem.solve(replace(bound, confidence=None), search).rule)
+            breaks, exact = truth(design, problem.exact(search).rule)
             broken_without += [breaks] if attempt < FITS_WITHOUT_MARGIN else []
             costs += [100 * (exact - accuracy)] if outcome else []
     return refused / FITS, broken / FITS, np.mean(broken_without), np.mean(costs) if costs else np.nan
@@ -178,9 +182,7 @@ def main() -> int:
                 f"{broken:.1%} | {without:.0%} | {'—' if np.isnan(cost) else f'{cost:z.2f}'} |",
                 flush=True,
             )
-            # The goal for the cost is for bounds that these rows can usually support. Elsewhere the few fits
-            # that are not refused can be barely useful; the table shows what those cost.
-            too_dear = design.population == "Adult by sex" and refused < 0.5 and cost > MOST_POINTS
+            too_dear = design.population == "Adult by sex" and cost > MOST_POINTS
             if broken > MOST_BROKEN or too_dear:
                 missed.append(design)
     for design in missed:

@@ -120,6 +120,7 @@ def test_at_no_tolerance_the_lottery_is_as_accurate_as_fairlearns(constraint):
     chance = theirs._pmf_predict(rows[["p"]], sensitive_features=rows["g"])[:, 1]
     accuracy = policy.expected.overall.rates["accuracy"].value
     assert policy.expected[constraint].value < 1e-9
+    assert None in policy.thresholds.values()
     assert -1e-9 <= accuracy - np.mean(np.where(rows["y"], chance, 1 - chance)) < 1e-3
     assert np.mean(abs(1 - rows["y"] - policy.probability(rows))) == pytest.approx(accuracy)
 
@@ -142,15 +143,17 @@ def test_the_bound_holds_on_new_rows_where_the_exact_fit_breaks_it():
 @pytest.mark.parametrize("options", [{}, {"randomize": True}, {"single_threshold": True}])
 def test_what_a_refusal_offers_is_true(options):
     rows = scored(600, groups="aab", places=2)
-    with pytest.raises(InputError, match=r"(?s)limiting group is 'b'.*confidence=None") as refusal:
+    with pytest.raises(InputError, match="confidence=None") as refusal:
         fit_thresholds(rows, **COLUMNS, max_gap=0.02, **options)
     smallest = float(re.search(r"max_gap=([\d.]+)", str(refusal.value))[1])
     assert fit_thresholds(rows, **COLUMNS, max_gap=smallest, **options).useful
     with pytest.raises(InputError):
         fit_thresholds(rows, **COLUMNS, max_gap=smallest - 0.001, **options)
     if "single_threshold" in options:
-        assert "More rows like these would not" in str(refusal.value)
+        assert re.search(r"(?s)even on these rows.*for 'a' to .* for 'b'.*would not", str(refusal.value))
+        assert "limiting group" not in str(refusal.value)
         return
+    assert "limiting group is 'b'" in str(refusal.value)
     times = int(re.search(r"roughly ([\d,]+)", str(refusal.value))[1].replace(",", "")) / len(rows)
     assert fit_thresholds(rows.assign(n=np.ceil(times)), count="n", **COLUMNS, max_gap=0.02, **options).useful
     with pytest.raises(InputError):
@@ -172,8 +175,26 @@ def test_when_only_a_constant_meets_the_bound_it_says_so_with_the_best_useful_ga
 
 def test_scores_that_point_the_wrong_way_are_refused():
     label = np.arange(400) % 4 == 0
+    values = {"by": np.arange(400) % 3, "label": label, "score": 1.0 - label}
     with pytest.raises(InputError, match="higher score"):
-        fit_thresholds(by=np.arange(400) % 3, label=label, score=1.0 - label, max_gap=0.2)
+        fit_thresholds(**values, max_gap=0.2)
+    ratio = {"constraint": "impact_ratio", "min_ratio": 0.8, "selection_is": "benefit"}
+    with pytest.warns(PolicyWarning, match="higher score"):
+        text = fit_thresholds(**values, **ratio, confidence=None).to_text()
+    assert "impact ratio is undefined" in text
+    assert "unlawful" not in text
+
+
+def test_the_margins_price_is_shown_and_pointed_out_where_it_is_high():
+    rows, goal = scored(1000), {**COLUMNS, "constraint": "equal_opportunity"}
+    with pytest.raises(InputError) as refusal:
+        fit_thresholds(rows, **goal, max_gap=0.01)
+    smallest = float(re.search(r"max_gap=([\d.]+)", str(refusal.value))[1])
+    for max_gap, is_dear in ((smallest, True), (0.2, False)):
+        policy = fit_thresholds(rows, **goal, max_gap=max_gap)
+        exact = fit_thresholds(rows, **goal, max_gap=max_gap, confidence=None)
+        assert policy.to_dict()["alternatives"]["without_margin"] == exact.to_dict()["result"]
+        assert ("The margin is costly" in policy.to_text()) == is_dear
 
 
 def test_small_groups_can_stand_outside_the_bound_and_get_the_best_single_threshold():
@@ -184,7 +205,10 @@ def test_small_groups_can_stand_outside_the_bound_and_get_the_best_single_thresh
     common = policy.to_dict()["alternatives"]["baseline"]["groups"][0]["threshold"]
     alone = fit_thresholds(rows[:3000], **COLUMNS, max_gap=0.1)
     assert policy.thresholds == {**alone.thresholds, "c": common, "d": common}
-    assert "Outside the bound, with fewer than 30 people: c and d." in policy.to_text()
+    (promise,) = [line for line in policy.to_text().splitlines() if line.startswith("With 95%")]
+    assert "gap among the 2 groups of 30 or more people is at most 0.1" in promise
+    assert promise.endswith("Outside the bound, with fewer than 30 people: c and d.")
+    assert "c (no bound)" in policy.to_text()
 
 
 def test_people_with_no_group_are_counted_and_get_no_threshold():
@@ -225,7 +249,7 @@ def test_levelling_down_is_named_only_for_the_direction_given(direction, levels_
     rows = pd.DataFrame({"g": ["a"] * 10 + ["b"] * 40, "y": label, "p": label + np.arange(50) / 100})
     rows["n"] = np.where((rows["g"] == "a") & (rows["y"] == 0), 6, np.where(rows["g"] == "a", 6, 1))
     text = fit_thresholds(rows, **EXACT, count="n", max_gap=0.2, selection_is=direction).to_text()
-    assert "it selects 6 fewer in b." in text
+    assert "it selects 6 fewer in the group b." in text
     assert ("Levelling down" in text) == levels_down
 
 

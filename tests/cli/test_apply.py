@@ -1,4 +1,5 @@
 import csv
+import re
 from pathlib import Path
 
 import numpy as np
@@ -6,7 +7,7 @@ import openpyxl
 import polars as pl
 import pytest
 
-from evenhand import Policy, fit_thresholds
+from evenhand import InputError, Policy, fit_thresholds
 from evenhand.tables import deciding, opening
 
 
@@ -160,9 +161,14 @@ def test_a_lottery_gives_each_person_the_answer_that_python_does(cli):
 
 def test_scores_on_another_scale_are_pointed_out(cli):
     source = written("g,p\n" + "0,650\n" * 20)
-    assert "20 of 20 scores lie outside" in cli("apply", "p.json", source, "--out", "out.csv").out
-    assert (
-        "20 of 20 scores lie outside"
-        in cli("apply", "p.json", source, "--out", "out.csv", "--format", "csv").err
-    )
+    done = cli("apply", "p.json", source, "--out", "out.csv")
+    assert "20 of 20 scores lie outside" in done.out
+    assert "20 of 20 scores lie outside" in done.err
+    assert re.search(r"100\.0% +33\.3%", done.out)
     assert "점수를 확인하세요" in cli("apply", "p.json", source, "--out", "out.csv", "--lang", "ko").out
+
+
+def test_the_summary_is_never_written_over_the_input():
+    applied = Policy.load("p.json").apply(written("g,p\n0,0.5\n"), "out.csv")
+    with pytest.raises(InputError, match="overwrite the input"):
+        applied.to_html("in.csv")

@@ -1,6 +1,7 @@
 import csv
 import json
 import re
+import shlex
 
 import numpy as np
 import polars as pl
@@ -38,12 +39,32 @@ def test_fit_on_calibration_rows_apply_to_evaluation_rows_and_gate(cli, table):
     )
     assert "42 U.S.C. 2000e-2(l)" in fit.out
     assert len(re.findall(r"One threshold: ", fit.out)) == 2
-    requirement = re.search(r"On 2,000 new rows.*--require '(.+?)'", fit.out)[1]
+    requirement = re.search(r"(?s)On 2,000 new rows.*--require '(.+?)'", fit.out)[1]
     assert cli("apply", "p.json", "rows.csv", "--where", "split=evaluation", "--out", "out.csv").status == 0
     assert pl.read_csv("out.csv")["split"].to_list() == ["evaluation"] * 2000
     gate = ("audit", "out.csv", "--by", "g", "--decision", "decision", "--require")
     assert cli(*gate, requirement).status == 0
     assert cli(*gate, "demographic_parity<=0.02").status == 3
+
+
+@pytest.mark.parametrize(
+    "goal",
+    [
+        "--constraint impact_ratio --min-ratio 0.8 --selection-is harm",
+        "--constraint equalized_odds --max-gap 0.2 --by id --bins id=2000 --weight w",
+    ],
+)
+def test_the_gate_that_it_suggests_works_as_printed(cli, table, goal):
+    group = (
+        pl.when(pl.col("id") < 6).then(pl.lit("c")).when(pl.col("id") < 9).then(pl.lit("-1")).otherwise("g")
+    )
+    label = pl.col("y").replace_strict({0: "it's not", 1: ">50K"})
+    table.with_columns(g=group, y=label, w=1 + pl.col("id") % 2).write_csv("rows.csv")
+    reading = ("--positive", ">50K", "--unknown=-1", "--min-group", 50)
+    fit = cli("thresholds", "rows.csv", *COLUMNS, *reading, *goal.split(), "--out", "p.json")
+    cli("apply", "p.json", "rows.csv", "--out", "decided.csv", "--skip-incomplete")
+    gate = cli(*shlex.split(re.search("^evenhand (audit .*)", fit.out, re.MULTILINE)[1]))
+    assert (gate.status, gate.err) == (0, "")
 
 
 @pytest.mark.parametrize(
@@ -77,7 +98,7 @@ def test_the_report_has_both_charts_and_the_other_formats_every_rule(cli, table,
     assert "<script" not in report
     assert (tmp_path / "p.sql").read_text(encoding="utf-8").strip() == Policy.load("p.json").to_sql()
     kinds = {row["kind"] for row in csv.DictReader(done.out.splitlines())}
-    assert kinds == {"policy", "baseline", "single_threshold", "per_group", "frontier"}
+    assert kinds == {"policy", "baseline", "single_threshold", "per_group", "without_margin", "frontier"}
 
 
 def test_counts_equal_repeated_rows(cli, table):

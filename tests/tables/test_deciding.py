@@ -133,6 +133,24 @@ def test_scores_on_another_scale_are_decided_with_a_warning():
     assert caught[0].filename == __file__
 
 
+def test_shares_given_to_a_policy_fitted_on_percentages_are_pointed_out():
+    rows = scored()
+    with pytest.warns(PolicyWarning, match="selects 0.0% of these rows, where its rates in fitting"):
+        fitted(rows.assign(p=100 * rows["p"])).decide(rows)
+
+
+def test_one_score_is_pointed_out_only_when_it_is_far_out_of_range():
+    policy = fitted(scored().assign(p=lambda rows: 600 + 200 * rows["p"]))
+    assert policy.decide(by=["a"], score=[850]).tolist() == [1]
+    with pytest.warns(PolicyWarning, match="outside the range"):
+        policy.decide(by=["a"], score=[0.97])
+
+
+def test_an_id_that_many_people_share_is_pointed_out(lottery):
+    with pytest.warns(PolicyWarning, match="Distinct IDs in these 600 rows: 2"):
+        lottery.decide(scored(places=0), id="h")
+
+
 def test_a_person_gets_one_answer_in_any_order_batch_or_spelling_of_the_id(lottery):
     rows = scored(places=0)
     decisions, chance = lottery.decide(rows, id="id"), lottery.probability(rows)

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from evenhand.api.cautions import warn_if_rescaled
+from evenhand.api.cautions import warn_of_doubts
 from evenhand.api.result import Result
 from evenhand.core.arrays import Ints
 from evenhand.core.errors import InputError
 from evenhand.core.names import group_name
+from evenhand.core.policy.decided import Decided
 from evenhand.core.policy.record import PolicyRecord
 from evenhand.core.source import Source
 from evenhand.tables.decided_file import check_suffix, write_decided
@@ -25,34 +26,28 @@ from evenhand.text.thresholds.applied import applied_document
 class Applied(Result):
     """What `Policy.apply` returns: how many rows of each group were selected."""
 
-    record: PolicyRecord
+    decided: Decided
     source: Source
     out: str
-    cells: Ints
-    """Rows not selected, selected and left blank: first those with no known group, then each group's."""
-    beyond: int
-    looks_rescaled: bool
 
     def to_dict(self) -> dict[str, Any]:
-        groups = [None, *map(list, self.record.decider.groups)]
+        groups = [None, *map(list, self.decided.record.decider.groups)]
+        cells = self.decided.cells
         return {
             "out": self.out,
-            **_totals(self.cells.sum(axis=0)),
-            "beyond_fitted_scores": self.beyond,
-            "groups": [
-                {"group": group, **_totals(row)} for group, row in zip(groups, self.cells, strict=True)
-            ],
+            **_totals(cells.sum(axis=0)),
+            "beyond_fitted_scores": self.decided.beyond,
+            "groups": [{"group": group, **_totals(row)} for group, row in zip(groups, cells, strict=True)],
             "source": self.source.to_dict(),
         }
 
     def records(self) -> list[Record]:
-        names = [None, *map(group_name, self.record.decider.groups)]
-        rows = zip(names, self.cells, strict=True)
+        names = [None, *map(group_name, self.decided.record.decider.groups)]
+        rows = zip(names, self.decided.cells, strict=True)
         return [{"group": name, **_totals(row)} for name, row in rows if name or row.any()]
 
     def document(self, lang: Language) -> Document:
-        beyond = self.beyond if self.looks_rescaled else 0
-        return applied_document(self.record, self.source, self.out, self.records(), beyond, lang)
+        return applied_document(self.decided, self.source, self.out, lang)
 
 
 def apply(record: PolicyRecord, request: Request, out: Path, column: str) -> Applied:
@@ -66,12 +61,12 @@ def apply(record: PolicyRecord, request: Request, out: Path, column: str) -> App
         batches = decided_batches(record.decider, reading, tally, carried=table.header.names)
         write_decided(table, batches, column, draft)
         options = {"by": list(roles.by), **roles.single, "where": dict(roles.where)}
-        return Source(table.names, options, reading.filtered), tally
+        return Source(table.names, options, reading.filtered, paths=table.paths), tally
 
     with write_whole(out, request.data) as draft:
         source, tally = with_rows(record.decider, request, write, everything=True)
-    warn_if_rescaled(record, tally)
-    return Applied(record, source, out.name, tally.cells, tally.beyond, tally.looks_rescaled)
+    warn_of_doubts(tally.decided)
+    return Applied(tally.decided, source, out.name)
 
 
 def _totals(cells: Ints) -> dict[str, int]:

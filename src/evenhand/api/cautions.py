@@ -2,17 +2,15 @@
 
 import warnings
 
-from evenhand.core.policy.record import PolicyRecord
-from evenhand.tables.deciding_faults import Tally
+from evenhand.core.policy.decided import Decided
 from evenhand.text.language import Language
-from evenhand.text.thresholds.applied import beyond_range
+from evenhand.text.thresholds.applied import doubts
 
 
 class PolicyWarning(UserWarning):
-    """The rule is not useful, or the scores look unlike those that it was fitted on."""
+    """The rule is not useful, or the scores or IDs to decide look like the wrong ones."""
 
 
-def warn_if_rescaled(record: PolicyRecord, tally: Tally) -> None:
-    if tally.looks_rescaled:
-        text = beyond_range(record, tally.beyond, int(tally.cells.sum()), Language.EN)
-        warnings.warn(text, PolicyWarning, stacklevel=4)  # past this, a helper and the policy's method
+def warn_of_doubts(decided: Decided) -> None:
+    for doubt in doubts(decided, Language.EN):
+        warnings.warn(doubt.text, PolicyWarning, stacklevel=4)  # past this, a helper and the policy's method

@@ -1,6 +1,6 @@
 """A fitted rule: read it, save it, and decide with it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from numbers import Integral
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 import numpy as np
 
 from evenhand.api.applied import Applied, apply
-from evenhand.api.cautions import warn_if_rescaled
+from evenhand.api.cautions import warn_of_doubts
 from evenhand.api.policy_figures import figures, tidy_rows
 from evenhand.api.result import FilePath, Result
 from evenhand.core.arrays import Floats
@@ -32,6 +32,7 @@ from evenhand.tables.reading import Reading
 from evenhand.text.document import Document, Record
 from evenhand.text.language import Language
 from evenhand.text.thresholds import price, rule
+from evenhand.text.thresholds.holdout import holdout_section
 
 if TYPE_CHECKING:
     from evenhand.api.audit_result import AuditResult
@@ -79,9 +80,9 @@ class Policy(Result):
         return dict(zip(map(group_name, decider.groups), decider.rule, strict=True))
 
     @property
-    def thresholds(self) -> dict[str, float]:
-        """Each group's threshold: ∞ selects nobody and −∞ everybody. NaN is a lottery, which `rule` gives."""
-        return {name: steps[0].threshold if len(steps) == 1 else np.nan for name, steps in self.rule.items()}
+    def thresholds(self) -> dict[str, float | None]:
+        """Each group's threshold: ∞ selects nobody and −∞ everybody. None is a lottery: see `rule`."""
+        return {name: steps[0].threshold if len(steps) == 1 else None for name, steps in self.rule.items()}
 
     @property
     def useful(self) -> bool:
@@ -162,12 +163,13 @@ class Policy(Result):
         """
         return apply(self.record, Request(data, by, score, id, options), Path(out), column)
 
-    def to_sql(self) -> str:
+    def to_sql(self, *, by: str | Sequence[str] | None = None, score: str | None = None) -> str:
         """Give one expression for DuckDB, SQLite and PostgreSQL: 1, 0, or NULL where `decide` would raise.
 
-        It knows only the spellings of each group that were seen in fitting.
+        It knows only the spellings of each group that were seen in fitting. `by` and `score` name the
+        columns, if they are not called what they were then.
         """
-        return to_sql(self.record.decider)
+        return to_sql(self.record.decider.renamed([by] if isinstance(by, str) else by, score))
 
     def settings(self) -> Mapping[str, Any]:
         record, bound = self.record, self.record.bound
@@ -177,8 +179,8 @@ class Policy(Result):
             "confidence": bound.confidence or "none",
             "randomize": record.decider.salt is not None,
             "single_threshold": record.single_threshold,
-            "false_positive_cost": record.costs.false_positive,
-            "false_negative_cost": record.costs.false_negative,
+            "false_positive_cost": float(record.costs.false_positive),
+            "false_negative_cost": float(record.costs.false_negative),
             "selection_is": bound.selection_is,
             "min_group": record.min_group,
         }
@@ -204,7 +206,7 @@ class Policy(Result):
                 price.comparison_section(record, others, lang),
                 price.frontier_section(record, others, lang),
             ]
-        sections.append(rule.holdout_section(record, self.holdout, self._confirmable(self.holdout), lang))
+        sections.append(holdout_section(record, self.holdout, self._confirmable(self.holdout), lang))
         return Document(lang, rule.title(record, lang), rule.opening(record, lang), sections)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -235,7 +237,7 @@ class Policy(Result):
             return batches[0] if len(batches) == 1 else np.concatenate([np.zeros(0), *batches]), tally
 
         decisions, tally = with_rows(self.record.decider, request, decide, everything=False)
-        warn_if_rescaled(self.record, tally)
+        warn_of_doubts(tally.decided)
         return decisions
 
 

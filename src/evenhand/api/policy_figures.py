@@ -65,6 +65,7 @@ def _rivals(others: Alternatives) -> list[tuple[str, Point]]:
         ("baseline", others.baseline),
         ("single_threshold", others.single),
         ("per_group", others.per_group),
+        ("without_margin", others.without_margin),
     ]
 
 

@@ -11,9 +11,10 @@ from evenhand.cli.options import Display
 
 @contextmanager
 def cautions_shown(output: Display) -> Iterator[None]:
-    """Formats with sentences say it themselves, in the reader's language. The rest use standard error."""
+    """Warn on standard error, unless someone at a terminal is about to read the same in the result."""
     with warnings.catch_warnings(record=True, action="always", category=PolicyWarning) as caught:
         yield
+    is_read = sys.stdout.isatty() and output.format not in ("json", "csv")
     for warning in caught:
-        if warning.category is not PolicyWarning or output.format in ("json", "csv"):
+        if warning.category is not PolicyWarning or not is_read:
             print(f"Warning: {warning.message}", file=sys.stderr)

@@ -56,7 +56,7 @@ def with_rows(decider: Decider, request: Request, work: Callable[[Reading], T], 
     }
 
     def start(table: Table, roles: Roles) -> T:
-        by = _in_order(roles.by, decider.columns)
+        by = decider.in_order(roles.by)
         binned = {name: part for name, part in zip(by, decider.by, strict=True) if isinstance(part, Binned)}
         roles = replace(roles, by=by, bins={name: list(part.edges) for name, part in binned.items()})
         unknown = [value for part in binned.values() for value in part.unknown]
@@ -92,6 +92,7 @@ def decided_batches(
         has_id = None
         if draw and decider.salt is not None and id_column:
             has_id = _hold_lottery(decider.salt, rows[id_column], chance)
+            tally.add_ids(rows[id_column])
         tally.add(rows, group, score, has_id, chance)
         yield rows, chance
     tally.check()
@@ -129,17 +130,6 @@ def check_free(table: Table, column: str) -> None:
             f"The table already has a column {column!r}, which the decisions would hide. Rename it, or "
             f"give the new column another name with {option('column')}."
         )
-
-
-def _in_order(given: tuple[str, ...], fitted: tuple[str, ...]) -> tuple[str, ...]:
-    if len(given) != len(fitted):
-        raise InputError(
-            f"by: the policy needs {len(fitted)} ({listed(fitted)}), but {len(given)} were given."
-        )
-    named = {fold(name): name for name in given}
-    if len(named) == len(given) and named.keys() == set(map(fold, fitted)):
-        return tuple(named[fold(name)] for name in fitted)
-    return given
 
 
 def _keys(decider: Decider) -> Ints:

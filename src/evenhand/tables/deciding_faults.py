@@ -1,4 +1,4 @@
-"""A running count of decisions, and of the rows that could not be decided."""
+"""The rows that could not be decided."""
 
 from collections import Counter
 
@@ -8,22 +8,18 @@ import polars as pl
 from evenhand.core.arrays import Bools, Floats, Ints
 from evenhand.core.errors import InputError, listed, option
 from evenhand.core.names import crossing_name, group_name
+from evenhand.core.policy.decided import MOST_IDS, Decided
 from evenhand.core.policy.record import PolicyRecord
 from evenhand.tables import faults
 from evenhand.tables.reading import Reading
 from evenhand.tables.series import text_of
 from evenhand.tables.table import ROW
 
-_FEWEST_BEYOND = 10
-
 
 class Tally:
     def __init__(self, record: PolicyRecord, reading: Reading) -> None:
         self._record, self._reading = record, reading
-        self.cells = np.zeros((len(record.decider.groups) + 1, 3), dtype=np.int64)
-        """Rows not selected, selected and left blank: first those with no known group, then each group's."""
-        self.beyond = 0
-        """Rows with a score outside the range that the policy was fitted on."""
+        self.decided = Decided(record)
         self._faults: Counter[str] = Counter()
         self._first: dict[str, dict[str, object]] = {}
 
@@ -31,24 +27,18 @@ class Tally:
         self, rows: pl.DataFrame, group: Ints, score: Floats, has_id: Bools | None, decision: Floats
     ) -> None:
         """Count a batch, and blank the decisions of its incomplete rows."""
-        outcome = (decision == 1).astype(np.int8)
-        has_score = np.isfinite(score)
-        for name, complete in (("by", group >= 0), ("score", has_score), ("id", has_id)):
+        for name, complete in (("by", group >= 0), ("score", np.isfinite(score)), ("id", has_id)):
             if complete is not None and not complete.all():
                 faulty = np.flatnonzero(~complete)
-                decision[faulty], outcome[faulty] = np.nan, 2
+                decision[faulty] = np.nan
                 self._faults[name] += len(faulty)
-                row = {ROW: int(self.cells.sum() + faulty[0]) + 1} if self._reading.table.is_local else {}
+                row = {ROW: self.decided.rows + int(faulty[0]) + 1} if self._reading.table.is_local else {}
                 self._first.setdefault(name, row | rows.row(int(faulty[0]), named=True))
-        self.cells += np.bincount(3 * group + 3 + outcome, minlength=self.cells.size).reshape(-1, 3)
-        lowest, highest = self._record.score_range
-        self.beyond += int(np.count_nonzero(has_score & ((score < lowest) | (score > highest))))
+        self.decided.add(group, score, decision)
 
-    @property
-    def looks_rescaled(self) -> bool:
-        """Whether far more scores are out of range than new ones from the same model would be."""
-        by_chance = 2 / (self._record.rows + 1)
-        return self.beyond >= _FEWEST_BEYOND and self.beyond > self.cells.sum() * max(0.25, 10 * by_chance)
+    def add_ids(self, ids: pl.Series) -> None:
+        if len(self.decided.ids) <= MOST_IDS:
+            self.decided.ids.update(map(str, ids.unique().head(MOST_IDS + 1)))
 
     def check(self) -> None:
         reading = self._reading
@@ -59,8 +49,10 @@ class Tally:
         fix = f"leave such decisions blank with {option('skip_incomplete', True)}."
         if self._faults["by"]:
             known = listed(map(group_name, self._record.decider.groups))
-            start = self._start("by", reading.roles.by, "blank, or a group that the policy has never seen,")
-            raise InputError(f"{start} The policy's groups are {known}. Correct it, fit again, or {fix}")
+            start = self._start(
+                "by", reading.roles.by, "blank, unknown, or a group that the policy has never seen,"
+            )
+            raise InputError(f"{start} The policy's groups are {known}. Correct it, or {fix}")
         for name, fault in (("score", "missing or not a finite number"), ("id", "missing")):
             if self._faults[name]:
                 raise InputError(

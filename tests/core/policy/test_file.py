@@ -1,13 +1,15 @@
 """The two files beside this one are in format 1. Every release must read them: never rewrite them."""
 
 import json
+import unicodedata
 from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from evenhand import InputError, Policy, fit_thresholds
+from evenhand import InputError, Policy, PolicyWarning, fit_thresholds
+from evenhand.core.policy.draws import draws
 from evenhand.core.policy.file import checksum
 
 PLAIN, LOTTERY = (Path(__file__).with_name(f"format-1{kind}.json") for kind in ("", "-lottery"))
@@ -37,9 +39,22 @@ def test_a_format_1_policy_decides_as_it_always_has():
 
 def test_a_format_1_lottery_draws_as_the_format_describes():
     policy, ids = Policy.load(LOTTERY), range(200)
-    draws = [(int.from_bytes(sha256(f"pepper:{id}".encode()).digest()[:8]) >> 11) / 2**53 for id in ids]
-    assert policy.decide(by=["b"] * 200, score=[0] * 200, id=ids).tolist() == [draw < 0.375 for draw in draws]
-    assert policy.decide(by=["b"] * 200, score=[1] * 200, id=ids).all()
+    drawn = [(int.from_bytes(sha256(f"pepper:{id}".encode()).digest()[:8]) >> 11) / 2**53 for id in ids]
+    assert policy.decide(by=["b"] * 200, score=[0] * 200, id=ids).tolist() == [draw < 0.375 for draw in drawn]
+    with pytest.warns(PolicyWarning, match="selects 100.0%"):
+        assert policy.decide(by=["b"] * 200, score=[1] * 200, id=ids).all()
+
+
+def test_a_format_1_policy_matches_groups_and_ids_as_the_format_describes():
+    """Auditing shares the rule for spellings. If it changes there, format 1 must keep the old one."""
+    known = ["MALE", "male.", " Male . ", "\uff2dale", unicodedata.normalize("NFD", "여성")]
+    unseen = ["Male..", "M", "Ma le", "Mále", "여 성", ""]
+    rows = {"sex": known + unseen, "age": [20] * 11, "score": [0.6] * 11}
+    decisions = Policy.load(PLAIN).decide(rows, skip_incomplete=True)
+    np.testing.assert_array_equal(decisions, [1] * 5 + [np.nan] * 6)
+    keys = {"+007.00": "7", "-07": "-7", " Straße ": "strasse", "\uff21-01": "a-01", "7.5": "7.5", "000": "0"}
+    digests = [sha256(f"pepper:{key}".encode()).digest() for key in keys.values()]
+    assert draws("pepper", keys).tolist() == [(int.from_bytes(one[:8]) >> 11) / 2**53 for one in digests]
 
 
 @pytest.mark.parametrize("path", [PLAIN, LOTTERY])

@@ -12,7 +12,7 @@ import duckdb
 import numpy as np
 import pytest
 
-from evenhand import fit_thresholds
+from evenhand import InputError, Policy, fit_thresholds
 
 AWKWARD = ["O'Brien", 'a "b"; DROP TABLE t; --', "back\\slash", "여성"]
 SCORE, GROUP = 'the "score"', "group"
@@ -154,3 +154,13 @@ def test_sqlite_does_not_take_blank_text_for_a_score_of_zero():
     with closing(sqlite3.connect(":memory:")) as database:
         decided = database.execute(f"SELECT {fitted(['a', 'b']).to_sql()} FROM ({rows})").fetchall()
     assert decided == [(None,), (None,), (1,)]
+
+
+def test_the_columns_can_have_other_names():
+    policy = Policy.load(Path(__file__).with_name("format-1.json"))
+    rows = "(VALUES ('Male', 39, 0.5), ('Male', 39, 0.4), ('여성', 70, 0)) AS people (gender, years, p)"
+    expression = policy.to_sql(by=["gender", "years"], score="p")
+    assert duckdb.sql(f"SELECT {expression} FROM {rows}").fetchall() == [(1,), (0,), (1,)]
+    assert policy.to_sql(by=["age", "sex"]) == policy.to_sql()
+    with pytest.raises(InputError, match="needs 2"):
+        policy.to_sql(by="gender")

@@ -1,11 +1,12 @@
 """Everything that a decision depends on."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import inf
+from typing import Self
 
-from evenhand.core.errors import InputError
+from evenhand.core.errors import InputError, listed
 from evenhand.core.names import Group, fold
 from evenhand.core.thresholds.rule import Rule
 
@@ -58,6 +59,25 @@ class Decider:
     @property
     def columns(self) -> tuple[str, ...]:
         return tuple(part.column for part in self.by)
+
+    def in_order(self, given: Sequence[str]) -> tuple[str, ...]:
+        """Pair columns with the policy's: by name where they are the same ones, and otherwise by position."""
+        if len(given) != len(self.by):
+            raise InputError(
+                f"by: the policy needs {len(self.by)} ({listed(self.columns)}), but {len(given)} were given."
+            )
+        named = {fold(name): name for name in given}
+        if len(named) == len(given) and named.keys() == set(map(fold, self.columns)):
+            return tuple(named[fold(name)] for name in self.columns)
+        return tuple(given)
+
+    def renamed(self, by: Sequence[str] | None, score: str | None) -> Self:
+        columns = self.columns if by is None else self.in_order(list(by))
+        score = self.score if score is None else score
+        if not all(isinstance(name, str) and name for name in (*columns, score)):
+            raise InputError(f"by and score must be the names of columns, not {listed([*columns, score])}.")
+        parts = (replace(part, column=name) for part, name in zip(self.by, columns, strict=True))
+        return replace(self, score=score, by=tuple(parts))
 
     def thresholds_for(self, place: str) -> list[float]:
         """Give each group's one threshold, for a place that cannot hold a lottery."""

@@ -10,7 +10,10 @@ from evenhand.core.thresholds.goal import Bound, Costs
 from evenhand.core.thresholds.problem import Outcome, Problem, Search, one_for_all, one_for_each
 
 _GAPS = (0.01, 0.02, 0.03, 0.05, 0.075, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.75)
-_RATIOS = (0.98, 0.95, 0.9, 0.85, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1)
+_RATIOS = (0.98, 0.95, 0.9, 0.85, 0.8, 0.75, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1)
+_DEAR = 0.2
+_MANY_GROUPS = 500
+"""Past this, each bound takes so long that the frontier has only every third."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,10 +42,14 @@ class Alternatives:
     single: Point
     per_group: Point
     """The best of each kind within the policy's bound."""
+    without_margin: Point
+    """The best of the policy's own kind within its bound on these rows alone."""
     frontier: tuple[Point, ...]
     """The best of the policy's own kind at each bound, from the tightest to none."""
     useful_limit: float | None
     """Where the policy is not useful, the tightest bound at which one is."""
+    has_dear_margin: bool
+    """Whether the margin gives up much of what the scores gain."""
 
 
 def point(outcome: Outcome, limit: float | None, bound: Bound, costs: Costs, bounded: Ints) -> Point:
@@ -73,14 +80,19 @@ def alternatives(problem: Problem, search: Search, chosen: Outcome) -> Alternati
     if search is not one_for_all:
         unbounded = measured(problem.outcome(problem.rule_for(problem.cuts.cheapest()[:, 0].tolist())), None)
     frontier: list[Point] = []
-    for limit in sorted({*(_RATIOS if bound.is_ratio else _GAPS), bound.limit}, reverse=bound.is_ratio):
+    limits = (_RATIOS if bound.is_ratio else _GAPS)[:: 3 if len(problem.groups) > _MANY_GROUPS else 1]
+    for limit in sorted({*limits, bound.limit}, reverse=bound.is_ratio):
         is_free = bool(frontier) and frontier[-1].cost <= unbounded.cost * (1 + 1e-12)
         if limit == bound.limit or not is_free:
             frontier.append(best(search, limit))
+    exact = problem.exact(search) if bound.confidence else chosen
+    margin = problem.gain(exact.confusion) - problem.gain(chosen.confusion)
     return Alternatives(
         baseline,
         best(one_for_all, bound.limit),
         best(one_for_each if search is one_for_all else search, bound.limit),
+        measured(exact, bound.limit),
         (*(one for one in frontier if one.outcome.useful or one.outcome is chosen), unbounded),
         None if chosen.useful else tightest_limit(problem, search),
+        margin > _DEAR * problem.scores_gain + problem.cuts.tolerance,
     )

@@ -2,11 +2,20 @@
 
 from bisect import bisect_left
 from dataclasses import replace
-from math import ceil, floor, log10
+from math import ceil, floor
+
+import numpy as np
 
 from evenhand.core.errors import InputError, option
+from evenhand.core.intervals import rough_count
 from evenhand.core.names import group_name
+from evenhand.core.rates import rate_values
 from evenhand.core.thresholds.problem import Outcome, Problem, Search, one_for_all
+
+WRONG_WAY = (
+    "A higher score must mean that the positive label is more likely. For a risk score, make the bad "
+    "outcome the positive label, and call selection a harm."
+)
 
 _STEPS = 1000
 _SCALES = [1.1**power for power in range(1, 128)]
@@ -16,9 +25,7 @@ _COUNTED = {"selection_rate": "people", "tpr": "positive labels", "fpr": "negati
 def fit(problem: Problem, search: Search) -> Outcome:
     """With a confidence, only a useful rule is returned. Without one, the cheapest is, useful or not."""
     if problem.bound.confidence is None:
-        outcome = problem.solve(problem.bound, search)
-        assert outcome is not None  # selecting everybody or nobody meets every bound
-        return outcome
+        return problem.exact(search)
     if outcome := useful_rule(problem, search, problem.bound.limit):
         return outcome
     raise InputError(_refusal(problem, search))
@@ -42,11 +49,7 @@ def rows_needed(problem: Problem, search: Search) -> int | None:
     """Estimate, to two digits, how many rows like these would support the limit that was asked."""
     limit = problem.bound.limit
     first = bisect_left(_SCALES, True, key=lambda scale: bool(useful_rule(problem, search, limit, scale)))
-    if first == len(_SCALES):
-        return None
-    rows = _SCALES[first] * problem.people.sum()
-    unit = 10 ** max(floor(log10(rows)) - 1, 0)
-    return ceil(rows / unit) * unit
+    return rough_count(_SCALES[first] * problem.people.sum()) if first < len(_SCALES) else None
 
 
 def _refusal(problem: Problem, search: Search) -> str:
@@ -58,26 +61,46 @@ def _refusal(problem: Problem, search: Search) -> str:
         constant = "everybody" if problem.constant_threshold < 0 else "nobody"
         return (
             f"score: at these error costs no threshold is cheaper than selecting {constant}, so no rule is "
-            f"useful. Check that a higher score means that a positive label is more likely. {exact}"
+            f"useful. {WRONG_WAY} {exact}"
         )
     kind = "single threshold" if search is one_for_all else "rule"
-    sentences = [
-        f"{bound.limit_name}: these {problem.people.sum():,.0f} rows cannot show, with "
-        f"{100 * bound.confidence:g}% confidence, that any useful {kind} keeps {bound.constraint} "
-        f"{'at or above' if bound.is_ratio else 'within'} {bound.limit:g} on new rows. Only selecting "
-        "everybody or nobody, or a rule that gives up over half of what the scores gain, is sure to.",
-        _limiting_group(problem),
-    ]
+    asked = f"{bound.constraint} {'at or above' if bound.is_ratio else 'within'} {bound.limit:g}"
+    rows = rows_needed(problem, search)
+    if rows is None and not problem.exact(search).useful:
+        sentences = [
+            f"{bound.limit_name}: no useful {kind} keeps {asked}, even on these rows. Only selecting "
+            "everybody or nobody, or a rule that gives up over half of what the scores gain, does.",
+            _furthest_apart(problem),
+        ]
+    else:
+        sentences = [
+            f"{bound.limit_name}: these {problem.people.sum():,.0f} rows cannot show, with "
+            f"{100 * bound.confidence:g}% confidence, that any useful {kind} keeps {asked} on new rows. Only "
+            "selecting everybody or nobody, or a rule that gives up over half of what the scores gain, is "
+            "sure to.",
+            _limiting_group(problem),
+        ]
     if (limit := tightest_limit(problem, search)) is None:
         sentences.append("No looser bound can be certified either.")
     else:
         extreme = "largest" if bound.is_ratio else "smallest"
         sentences.append(f"The {extreme} bound that can be certified is {option(bound.limit_name, limit)}.")
-    if (rows := rows_needed(problem, search)) is None:
+    if rows is None:
         sentences.append(f"More rows like these would not make {bound.limit:g} possible.")
     else:
         sentences.append(f"Certifying {bound.limit:g} would take roughly {rows:,} rows like these.")
     return "\n".join([*sentences, exact])
+
+
+def _furthest_apart(problem: Problem) -> str:
+    cells = problem.with_one_threshold(problem.common_threshold).confusion.mass[problem.bounded]
+    rate = max(problem.bound.rates, key=lambda rate: np.ptp(rate_values(cells, rate)))
+    values = rate_values(cells, rate)
+    low, high = (
+        f"{values[end]:.1%} for {group_name(problem.groups[problem.bounded[end]])!r}"
+        for end in (values.argmin(), values.argmax())
+    )
+    return f"At the best single threshold with no bound, {rate} runs from {low} to {high}."
 
 
 def _limiting_group(problem: Problem) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import inf
 
@@ -67,7 +67,8 @@ class Problem:
         self.constant_threshold = -inf if everybody > 0 else inf
         """Selects everybody or nobody, whichever is cheaper. That meets every bound, on any rows."""
         self.constant_gain = max(everybody, 0)
-        self.scores_help = unbounded > self.constant_gain + self.cuts.tolerance
+        self.scores_gain = unbounded - self.constant_gain
+        self.scores_help = self.scores_gain > self.cuts.tolerance
         self.useful_gain = (unbounded + self.constant_gain) / 2 if self.scores_help else inf
 
     @cached_property
@@ -119,6 +120,17 @@ class Problem:
             shares = own_shares if shares is not None and tries < _TRIES_AT_SHARING else None
         return None
 
+    def exact(self, search: Search) -> Outcome:
+        """Give the cheapest rule within the bound on these rows, with no margin."""
+        outcome = self.solve(replace(self.bound, confidence=None), search)
+        assert outcome is not None  # selecting everybody or nobody meets every bound
+        return outcome
+
+    def gain(self, confusion: Confusion) -> float:
+        """Give the cost that these decisions save in the bounded groups, against selecting nobody."""
+        _, fp, _, tp = confusion.mass[self.bounded].sum(axis=0)
+        return float(self.costs.gain(tp, fp))
+
     def outcome(self, rule: Rule, *, shared: bool = False) -> Outcome:
         """Complete a rule for the bounded groups, and count what it does."""
         if len(rule) < len(self.groups):
@@ -126,10 +138,7 @@ class Problem:
             own = dict(zip(self.bounded.tolist(), rule, strict=True))
             rule = tuple(own.get(index, others) for index in range(len(self.groups)))
         confusion = self._confusion(rule)
-        _, fp, _, tp = confusion.mass[self.bounded].sum(axis=0)
-        return Outcome(
-            rule, confusion, bool(self.costs.gain(tp, fp) >= self.useful_gain - self.cuts.tolerance)
-        )
+        return Outcome(rule, confusion, self.gain(confusion) >= self.useful_gain - self.cuts.tolerance)
 
     def with_one_threshold(self, threshold: float) -> Outcome:
         return self.outcome(plain_rule([threshold] * len(self.groups)))

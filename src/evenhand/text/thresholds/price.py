@@ -6,7 +6,7 @@ from evenhand.core.names import group_name
 from evenhand.core.policy.record import PolicyRecord
 from evenhand.core.thresholds.alternatives import Alternatives, Point
 from evenhand.text import terms
-from evenhand.text.document import Block, Chart, Record, Section, Table
+from evenhand.text.document import Block, Chart, Paragraph, Record, Section, Table
 from evenhand.text.language import Language
 from evenhand.text.numbers import decimal, percent
 from evenhand.text.thresholds.terms import (
@@ -32,13 +32,28 @@ def comparison_section(record: PolicyRecord, others: Alternatives, lang: Languag
         (single(others.single), others.single),
         (lang.pick("Thresholds by group", "집단별 기준값"), others.per_group),
     ]
+    if record.bound.confidence:
+        kind = single(others.without_margin) if record.single_threshold else rules[-1][0]
+        rules.append((kind + lang.pick(", no margin", ", 여유 없음"), others.without_margin))
     rows = [
         [name + _remark(record, one, lang), limit_text(record.bound, one.limit, lang), *_figures(one)]
         for name, one in rules
     ]
     columns = [lang.pick("Rule", "규칙"), lang.pick("Bound", "한도"), *_figure_headings(record, lang)]
-    table = Table(columns, rows, note=_cost_note(record, lang))
-    return Section(lang.pick("One threshold, or one for each group", "단일 기준값과 집단별 기준값"), [table])
+    blocks: list[Block] = [Table(columns, rows, note=_cost_note(record, lang))]
+    if others.has_dear_margin:
+        blocks.append(_dear_margin(lang))
+    return Section(lang.pick("One threshold, or one for each group", "단일 기준값과 집단별 기준값"), blocks)
+
+
+def _dear_margin(lang: Language) -> Paragraph:
+    text = lang.pick(
+        "These rows only just support the bound: the margin for new rows gives up over a fifth of what the "
+        "scores gain. A slightly looser bound, or more rows, may cost far less.",
+        "이 데이터로는 한도를 겨우 보장할 수 있어, 새 데이터에 대비한 여유 때문에 점수가 주는 이득을 5분의 1 "
+        "넘게 잃습니다. 한도를 조금 늦추거나 데이터를 늘리면 비용이 크게 줄 수 있습니다.",
+    )
+    return Paragraph(text, "alert", lang.pick("The margin is costly.", "여유의 비용이 큽니다."))
 
 
 def frontier_section(record: PolicyRecord, others: Alternatives, lang: Language) -> Section:
@@ -81,7 +96,8 @@ def _cost_chart(record: PolicyRecord, others: Alternatives, lang: Language) -> C
     points[len(points) // 2]["name"] = own_name
     points += [{"value": one.value, "y": one.cost, "series": _GREY, "name": rival_name} for one in rivals]
     caption = lang.pick(
-        "The least cost at each bound, on the fitting rows", "기준값을 정한 데이터에서 한도별 최소 비용"
+        "Each bound's cheapest rule: what it reaches on the fitting rows, and its cost",
+        "한도마다 비용이 가장 적은 규칙이 기준값을 정한 데이터에서 도달한 값과 그 비용",
     )
     labels = {**_shared_labels(record, lang), "y": lang.pick("Cost per person", "1인당 비용")}
     return Chart("frontier", {"points": points, "own": _own_value(record, others)}, caption, labels)

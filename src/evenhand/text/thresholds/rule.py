@@ -1,4 +1,4 @@
-"""The rule itself: its promise, its thresholds, whom it affects, and how to check it."""
+"""The rule itself: its promise, its thresholds and whom it affects."""
 
 import numpy as np
 
@@ -6,8 +6,8 @@ from evenhand.core.intervals import confidence_level
 from evenhand.core.names import crossing_name, group_name
 from evenhand.core.policy.record import PolicyRecord
 from evenhand.core.rates import rate_values
-from evenhand.core.requirements import Requirement
 from evenhand.core.thresholds.alternatives import Alternatives, Point
+from evenhand.core.thresholds.fitting import WRONG_WAY
 from evenhand.text import source, terms
 from evenhand.text.document import Block, Paragraph, Section, Table
 from evenhand.text.language import Language, with_particle
@@ -15,12 +15,13 @@ from evenhand.text.numbers import decimal, people, percent
 from evenhand.text.thresholds.terms import change_text, measure_name, steps_text, within
 
 _RATES = ["selection_rate", "tpr", "fpr"]
+_MOST_NAMED = 6
 
 
 def title(record: PolicyRecord, lang: Language) -> str:
     by = crossing_name(record.decider.columns)
     if record.single_threshold:
-        return lang.pick(f"One threshold for every group of {by}", f"{by}의 모든 집단에 같은 기준값")
+        return lang.pick(f"One threshold for every group of {by}", f"모든 집단에 같은 기준값 ({by} 기준)")
     return lang.pick(f"Thresholds by {by}", f"{by}에 따른 집단별 기준값")
 
 
@@ -41,7 +42,7 @@ def rule_section(record: PolicyRecord, own: Point, others: Alternatives | None, 
     blocks.append(_groups_table(record, own, others, lang))
     if others and (change := _who_is_affected(record, own, others.baseline, lang)):
         blocks.append(change)
-    if not record.single_threshold:
+    if len(set(record.decider.rule)) > 1:
         blocks.append(_legal_note(lang))
     return Section(lang.pick("The rule", "규칙"), blocks)
 
@@ -59,44 +60,22 @@ def not_useful(record: PolicyRecord, limit: float | None, lang: Language, search
         )
     if limit is None:
         no_bound = lang.pick(
-            " No looser bound gives a useful rule.", " 한도를 늦추어도 실효성 있는 규칙은 없습니다."
+            f" No looser bound gives a useful rule. {WRONG_WAY}",
+            " 한도를 늦추어도 실효성 있는 규칙은 없습니다. 점수가 높을수록 양성일 가능성이 커야 합니다. 위험 "
+            "점수라면 나쁜 결과를 양성으로, 선정을 불이익으로 지정하세요.",
         )
         return fault + (no_bound if searched else "")
     name, best = measure_name(record.bound, lang), within(record.bound, limit, lang)
     return fault + lang.pick(
-        f" The best that a useful rule reaches is a {name} of {best}.".replace(" a equal", " an equal"),
+        f" The tightest bound that has a useful rule: {name} of {best}.",
         f" 실효성 있는 규칙이 지킬 수 있는 가장 엄격한 한도는 {name} {best}입니다.",
     )
 
 
-def holdout_section(
-    record: PolicyRecord, rows: int, confirmable: Requirement | None, lang: Language
-) -> Section:
-    if confirmable is None:
-        text = lang.pick(
-            f"A holdout of {rows:,} new rows is too small to confirm any bound on this rule.",
-            f"새 데이터 {rows:,}행으로는 이 규칙에 대해 어떤 한도도 확인할 수 없습니다.",
-        )
-    else:
-        text = lang.pick(
-            f"A gate needs a margin of its own. On {rows:,} new rows, an audit of this rule should confirm "
-            f"--require '{confirmable}' about 9 times in 10.",
-            f"검사에도 나름의 여유가 필요합니다. 새 데이터 {rows:,}행에서 이 규칙을 감사하면 열 번 중 아홉 "
-            f"번쯤 --require '{confirmable}' 조건을 확인할 수 있습니다.",
-        )
-        if not confirmable.allows(limit := record.bound.limit) or limit == confirmable.bound:
-            text += lang.pick(" That confirms the rule's own bound.", " 이로써 규칙의 한도도 확인됩니다.")
-        else:
-            text += lang.pick(
-                f" Requiring {limit:g} itself may well be undecided.",
-                f" {with_particle(f'{limit:g}', '을/를')} 그대로 요구하면 결론이 나지 않기 쉽습니다.",
-            )
-    return Section(lang.pick("Checking it on new rows", "새 데이터로 확인하기"), [Paragraph(text)])
-
-
 def _promise(record: PolicyRecord, own: Point, lang: Language) -> Paragraph:
-    bound, rows, value = record.bound, people(record.rows), decimal(own.value)
-    name, limit = measure_name(bound, lang), within(bound, bound.limit, lang)
+    bound, rows = record.bound, people(record.rows)
+    value = lang.pick("undefined", "미정의") if np.isnan(own.value) else decimal(own.value)
+    (name, outside), limit = _scope(record, lang), within(bound, bound.limit, lang)
     expected = lang.pick("expected ", "기대 ") if record.decider.salt else ""
     here = lang.pick(
         f"On the {rows} fitting rows the {expected}{name} is {value}, and accuracy is "
@@ -110,20 +89,40 @@ def _promise(record: PolicyRecord, own: Point, lang: Language) -> Paragraph:
             f"The bound, {limit}, has no margin, so new rows may well break it.",
             f"한도({limit})에 여유를 두지 않았으므로 새 데이터에서는 한도를 벗어나기 쉽습니다.",
         )
-        return Paragraph(f"{here} {promise}", lead=lead)
+        return Paragraph(f"{here} {promise}{outside}", lead=lead)
     sure = confidence_level(bound.confidence)
     promise = lang.pick(
         f"With {sure} confidence, the {name} is {limit} in the population that these rows came from.",
         f"이 데이터가 나온 모집단에서 {with_particle(name, '은/는')} 신뢰수준 {sure}로 {limit}입니다.",
     )
-    return Paragraph(f"{promise} {here}")
+    return Paragraph(f"{promise} {here}{outside}")
+
+
+def _scope(record: PolicyRecord, lang: Language) -> tuple[str, str]:
+    """Give the gap's name, narrowed to the groups within the bound, and a sentence on those outside it."""
+    name, least, inside = measure_name(record.bound, lang), people(record.min_group), len(record.bounded)
+    small = np.delete(np.arange(len(record.decider.groups)), record.bounded)
+    if not len(small):
+        return name, ""
+    names = lang.listing([group_name(record.decider.groups[index]) for index in small])
+    return lang.pick(
+        (
+            f"{name} among the {inside:,} groups of {least} or more people",
+            f" Outside the bound, with fewer than {least} people: {names}.",
+        ),
+        (
+            f"{least}명 이상인 {inside:,}개 집단 사이의 {name}",
+            f" {least}명 미만이어서 한도를 적용하지 않은 집단: {names}.",
+        ),
+    )
 
 
 def _groups_table(record: PolicyRecord, own: Point, others: Alternatives | None, lang: Language) -> Table:
     decider, confusion = record.decider, record.confusion
     columns = lang.pick(["Group", "Threshold", "People", "Selected"], ["집단", "기준값", "인원", "선정"])
+    bounded, outside = set(record.bounded.tolist()), lang.pick(" (no bound)", " (한도 없음)")
     cells = [
-        list(map(group_name, decider.groups)),
+        [group_name(group) + outside * (index not in bounded) for index, group in enumerate(decider.groups)],
         [steps_text(steps, lang) for steps in decider.rule],
         list(map(people, confusion.sizes.round(6))),
         list(map(people, own.selected)),
@@ -155,15 +154,6 @@ def _table_notes(record: PolicyRecord, lang: Language) -> list[str]:
                 "인원은 기댓값입니다.",
             )
         )
-    bounded = set(record.bounded.tolist())
-    if small := [group_name(g) for index, g in enumerate(record.decider.groups) if index not in bounded]:
-        names, least = lang.listing(small), people(record.min_group)
-        notes.append(
-            lang.pick(
-                f"Outside the bound, with fewer than {least} people: {names}.",
-                f"{least}명 미만이어서 한도를 적용하지 않은 집단: {names}.",
-            )
-        )
     if bins := record.source.options.get("score_bins"):
         notes.append(
             lang.pick(
@@ -189,7 +179,7 @@ def _who_is_affected(record: PolicyRecord, own: Point, baseline: Point, lang: La
     parts, totals = [], []
     for sign, english, korean in ((-1, "fewer", "덜"), (1, "more", "더")):
         moved = np.flatnonzero(sign * changes > 0)
-        names = lang.listing([group_name(record.decider.groups[index]) for index in moved], 4)
+        names = _some_groups([group_name(record.decider.groups[index]) for index in moved], lang)
         totals.append(total := int(sign * changes[moved].sum()))
         if total:
             parts.append(lang.pick(f"{total:,} {english} in {names}", f"{names}에서 {total:,}명을 {korean}"))
@@ -211,14 +201,22 @@ def _who_is_affected(record: PolicyRecord, own: Point, baseline: Point, lang: La
     return Paragraph(f"{why} {text}", "alert", lead)
 
 
+def _some_groups(names: list[str], lang: Language) -> str:
+    if len(names) > _MOST_NAMED:
+        return lang.pick(f"{len(names):,} groups", f"{len(names):,}개 집단")
+    listed = lang.listing(names)
+    return lang.pick(f"the group{'s' * (len(names) > 1)} {listed}", f"{listed} 집단")
+
+
 def _legal_note(lang: Language) -> Paragraph:
     return Paragraph(
         lang.pick(
-            "Different cut-offs by protected group can be unlawful: 42 U.S.C. 2000e-2(l) forbids them for US "
-            "employment tests. Take legal advice first. --single-threshold treats every group alike.",
-            "보호 대상 집단마다 기준값을 달리하는 것은 위법일 수 있습니다. 미국에서는 42 U.S.C. "
-            "2000e-2(l)이 고용 관련 시험에서 이를 금지합니다. 먼저 법률 자문을 받으세요. "
-            "--single-threshold는 모든 집단에 같은 기준값을 씁니다.",
+            "Different cut-offs by protected group can be unlawful. In the US, 42 U.S.C. 2000e-2(l) forbids "
+            "them for employment tests, and 15 U.S.C. 1691(a) forbids discrimination in credit by race, sex "
+            "and other traits. Take legal advice first. A single threshold treats every group alike.",
+            "보호 대상 집단마다 기준값을 달리하는 것은 위법일 수 있습니다. 미국에서는 42 U.S.C. 2000e-2(l)이 "
+            "고용 관련 시험에서 이를 금지하고, 15 U.S.C. 1691(a)가 인종·성별 등에 따른 신용 거래 차별을 "
+            "금지합니다. 먼저 법률 자문을 받으세요. 단일 기준값은 모든 집단을 똑같이 대합니다.",
         ),
         lead=lang.pick("The law.", "법적 유의 사항."),
     )
