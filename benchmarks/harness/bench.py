@@ -52,7 +52,9 @@ class Bench:
         if not peers:
             self._add(cells, None if mine.finished else False)
         for peer in peers:
-            theirs = self._time(peer.task, peer.environment, timeout)
+            # A peer that is stopped gives only a lower bound, which must be able to show the goal.
+            needed = 1.5 * (peer.faster or 0) * (mine.seconds or 0) if mine.finished else 0
+            theirs = self._time(peer.task, peer.environment, max(timeout, needed))
             ratio, goal, met = _judge(mine, theirs, peer)
             cells |= {"Peer": peer.name, "Its time": _summary(theirs), "Evenhand is": ratio, "Goal": goal}
             self._add(cells, met)

@@ -57,3 +57,11 @@ def test_a_suite_replaces_only_its_own_section(tmp_path):
         "| Size | second scan | small | yes |"
     )
     assert text.count("## Method") == text.count("Goals met: 0 of 1.") == 1
+
+
+def test_a_peer_gets_long_enough_to_show_the_goal(tmp_path, monkeypatch):
+    timings = iter([lambda _: Timing(10), lambda timeout: Timing(timeout, timed_out=True)])
+    monkeypatch.setattr("benchmarks.harness.bench.measure", lambda *given: next(timings)(given[2]))
+    bench = Bench(tmp_path, tmp_path)
+    bench.job("job", TASK, Peer("peer", TASK, faster=10), timeout=25)
+    assert bench.entries[0].met
