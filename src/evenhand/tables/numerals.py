@@ -11,7 +11,7 @@ import narwhals as nw
 import polars as pl
 
 # The patterns use only what the regular expressions of every engine share.
-_ORNAMENTS = "[ \t\r\n\u00a0\u2009\u202f'’$€£¥₩]"
+_ORNAMENTS = "[ \t\r\n\u00a0\u2009\u202f'’$€£¥₩원]"
 _EXPONENT = "(?:[eE][+-]?[0-9]+)?$"
 _WITH_POINT = r"^[+-]?(?:(?:[0-9]+|[1-9][0-9]{0,2}(?:,[0-9]{3})+)(?:\.[0-9]*)?|\.[0-9]+)" + _EXPONENT
 _WITH_COMMA = r"^[+-]?(?:(?:[0-9]+|[1-9][0-9]{0,2}(?:\.[0-9]{3})+)(?:,[0-9]*)?|,[0-9]+)" + _EXPONENT
