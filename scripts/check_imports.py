@@ -12,6 +12,7 @@ RANKS = {
     "core": 0,
     "text": 1,
     "chapters": 2,
+    "progress": 2,
     "tables": 3,
     "views": 3,
     "api": 4,

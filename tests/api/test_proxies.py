@@ -75,3 +75,38 @@ def test_extreme_numbers_give_a_defined_result(frame, extreme):
 def test_bad_input_is_refused(frame, options, message):
     with pytest.raises(InputError, match=message):
         evenhand.proxies(frame, **{"by": "sex", **options})
+
+
+def test_numbers_issued_by_group_are_flagged_and_measured_when_named(frame):
+    frame["staff"] = frame.index + np.where(frame["sex"] == "F", 10_000, 20_000)
+    assert "The order of staff follows the group." in evenhand.proxies(frame, by="sex").to_text()
+    assert evenhand.proxies(frame, by="sex", inputs=["staff"]).together.auc.value > 0.98
+
+
+def test_an_id_is_not_said_to_be_measured(frame):
+    text = evenhand.proxies(frame[["sex"]].assign(row=frame.index), by="sex").to_text()
+    assert "Nothing was measured." in text
+    assert "not measured" in text
+    assert "follows the group" not in text
+
+
+def test_having_an_id_at_all_can_give_the_group_away(frame):
+    frame["service"] = [f"S{row}" if sex == "M" else None for row, sex in frame["sex"].items()]
+    strongest = evenhand.proxies(frame, by="sex").columns[0]
+    assert (strongest.name, strongest.auc.value) == ("service", 1)
+
+
+@pytest.mark.parametrize(
+    "written", [lambda n: str(np.datetime64("2000-01-01") + n), lambda n: f"{30_000_000 + 997 * n:,}원"]
+)
+def test_dates_and_amounts_of_won_keep_their_order(frame, written):
+    numbers = np.random.default_rng(1).integers(5_000, size=len(frame)) + 2_500 * (frame["sex"] == "F")
+    (column,) = evenhand.proxies(frame[["sex"]].assign(x=list(map(written, numbers))), by="sex").columns
+    assert column.auc.value == pytest.approx(0.875, abs=0.02)
+
+
+def test_weighted_shares_say_so(frame):
+    assert (
+        "by weight are"
+        in evenhand.proxies(frame.assign(w=1 + frame["noise"]), by="sex", weight="w").to_text()
+    )

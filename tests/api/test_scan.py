@@ -92,6 +92,7 @@ def test_extreme_numbers_give_a_defined_result(frame):
         ({"bins": "age=30"}, "--bins .* cannot apply"),
         ({"metric": "f1"}, "metric must be one of 'error_rate'"),
         ({"label": None}, "--label"),
+        ({"inputs": ["y", "age"]}, "'y' is the label"),
         ({"decision": None}, "--decision"),
         ({"exclude": ["job", "age"]}, "no column is left"),
         ({"selection_is": "good"}, "selection_is must be"),
@@ -100,3 +101,50 @@ def test_extreme_numbers_give_a_defined_result(frame):
 def test_bad_input_is_refused(frame, options, message):
     with pytest.raises(InputError, match=message):
         scan(frame, **options)
+
+
+def erring_where(frame, inside):
+    wrong = np.random.default_rng(1).random(len(frame)) < np.where(inside, 0.9, 0.05)
+    return frame.assign(d=frame["y"] ^ wrong)
+
+
+@pytest.mark.parametrize("form", [None, "%Y-%m-%d", "%m/%d/%Y %H:%M"])
+def test_dates_are_searched_as_ranges(frame, form):
+    when = pd.Series(pd.date_range("2024-08-01", "2024-10-15", len(frame)))
+    frame = erring_where(frame.assign(applied=when.dt.strftime(form) if form else when), when >= "2024-10-01")
+    result = scan(frame)
+    assert figures(result)["findings"][0]["conditions"] == [{"column": "applied", "at_least": "2024-10-01"}]
+    assert "applied is 2024-10-01 or later" in result.to_text()
+    assert "applied 값이 2024-10-01 이후인" in result.to_text("ko")
+
+
+def test_one_bad_code_does_not_blame_its_neighbours(frame):
+    frame["branch"] = 100 + np.arange(len(frame)) % 200
+    (finding,) = figures(scan(erring_where(frame, frame["branch"] == 257)))["findings"]
+    assert finding["conditions"] == [{"column": "branch", "value": "257"}]
+
+
+def test_a_row_number_is_searched_only_when_named(frame):
+    frame = erring_where(frame.assign(seq=frame.index), frame.index >= 5_000)
+    assert figures(scan(frame))["identifiers"] == ["seq"]
+    assert scan(frame, inputs=["seq", "age"]).findings[0].conditions[0].column == "seq"
+
+
+def test_a_column_of_rare_values_is_not_called_searched(frame):
+    result = scan(frame.assign(note=[f"note {row // 2}" for row in frame.index]))
+    assert (result.found.columns, result.found.too_sparse) == (("age", "job"), ("note",))
+    assert "too rare or empty: note." in result.to_text()
+
+
+@pytest.mark.parametrize("pair", [("error_rate", "accuracy"), ("fnr", "tpr"), ("fpr", "tnr")])
+def test_a_rate_and_its_complement_find_the_same(frame, pair):
+    one, other = (scan(frame, metric=metric).findings[0] for metric in pair)
+    assert (one.conditions, one.inside.denominator) == (other.conditions, other.inside.denominator)
+
+
+def test_the_rest_of_a_finding_is_not_another(frame):
+    assert len(scan(frame[["y", "d"]], label=None, metric="selection_rate").findings) == 1
+
+
+def test_a_weighted_rate_says_so(frame):
+    assert "decision. Weighted, the rate is" in scan(frame.assign(w=1 + frame["y"]), weight="w").to_text()

@@ -57,6 +57,8 @@ def test_cuts_are_round_numbers():
         (Numeric("height", np.linspace(150, 190, 500)), False),
         (Numeric("age", np.arange(50.0) // 2), False),
         (Categorical("job", np.arange(3), ("a", "b", "c")), False),
+        (Numeric("우편번호", np.arange(500.0) // 3), False),
+        (Numeric("service number", np.append(np.arange(50.0), np.full(50, np.nan))), False),
     ],
 )
 def test_only_ids_and_row_numbers_identify_rows(column, identifies):

@@ -25,4 +25,10 @@ def read_columns(
             "inputs: no column is left to examine, because each has another role or is excluded. "
             f"Add columns to the table, or check {option('inputs')} and {option('exclude')}."
         )
+    for role in ("label", "decision"):
+        if (name := rows.source.options.get(role)) in (column.name for column in rows.inputs) and inputs:
+            raise InputError(
+                f"inputs: {name!r} is the {role}, so it would only find itself. Take it out of "
+                f"{option('inputs')}."
+            )
     return rows

@@ -15,11 +15,11 @@ from evenhand.core.names import group_name
 from evenhand.core.proxies import find_proxies
 from evenhand.core.proxy_results import Proxies, Proxy, Strength
 from evenhand.core.source import Source
+from evenhand.progress import progress
 from evenhand.tables.options import InputOptions
 from evenhand.text.document import Document, Record
 from evenhand.text.language import Language
 from evenhand.text.proxies import proxies_document
-from evenhand.views.progress import progress
 
 _INAPPLICABLE = dict.fromkeys(
     ("positive", "negative", "selected", "rejected"), "a proxy check reads no label and no decision"
@@ -85,9 +85,10 @@ def proxies(
         raise InputError(f"by: name the column that holds the group with {option('by')}.")
     Comparison(min_group=min_group, confidence=confidence)  # checks both before a long read
     rows = read_columns(data, inputs, options, _INAPPLICABLE, by=by, exclude=exclude)
+    named = data is not None and inputs is not None
     # The fits are many and small: threads gain nothing, and on a busy machine they cost several times over.
     with threadpool_limits(1, "blas"), progress("Checking columns") as report:
-        found = find_proxies(rows.inputs, rows.counts, confidence, min_group, report)
+        found = find_proxies(rows.inputs, rows.counts, confidence, min_group, report, named)
     return ProxiesResult(found, rows.source, min_group)
 
 

@@ -12,12 +12,12 @@ from evenhand.core.scan.findings import Finding, Scan, Tally
 from evenhand.core.scan.metrics import check_metric
 from evenhand.core.scan.run import scan_subgroups
 from evenhand.core.source import Source
+from evenhand.progress import progress
 from evenhand.tables.options import InputOptions
 from evenhand.text.conditions import conditions_text
 from evenhand.text.document import Document, Record
 from evenhand.text.language import Language
 from evenhand.text.scan import scan_document
-from evenhand.views.progress import progress
 
 _INAPPLICABLE = {"bins": "a scan chooses its own ranges"}
 
@@ -115,6 +115,9 @@ def scan(
         threshold=threshold,
         exclude=exclude,
     )
+    named = data is not None and inputs is not None
     with progress("Searching subgroups") as report:
-        found = scan_subgroups(rows.inputs, rows.counts, metric, selection_is, confidence, min_group, report)
+        found = scan_subgroups(
+            rows.inputs, rows.counts, metric, selection_is, confidence, min_group, report, named
+        )
     return ScanResult(found, rows.source, selection_is)

@@ -73,13 +73,13 @@ def check_width(inputs: Sequence[Input], most: int, task: str) -> None:
         )
 
 
-def take_sample(inputs: Sequence[Input], counts: Counts, wanted: Bools) -> Sample:
+def take_sample(inputs: Sequence[Input], counts: Counts, wanted: Bools, named: bool) -> Sample:
     """Keep the wanted rows that stand for somebody."""
     kept = wanted if counts.mass is None else wanted & (counts.mass > 0)
     if not kept.all():
         rows = np.flatnonzero(kept)
         counts, inputs = counts.take(rows), [column.take(rows) for column in inputs]
-    columns = tuple(distinct(column, counts.people) for column in inputs)
+    columns = tuple(distinct(column, counts.people, named) for column in inputs)
     # People who share a measurement that nobody else has are one observation, copied. If they
     # were dealt apart, a model would be tested on the very rows that it had learned.
     whole_rows = (

@@ -1,28 +1,34 @@
 """A column as a few levels: its categories, or ranges of its numbers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date
 
 import numpy as np
 
 from evenhand.core.arrays import Floats, Ints
+from evenhand.core.dates import as_days
+from evenhand.core.identifiers import is_id
 from evenhand.core.inputs import Categorical, Input, Numeric
 
-_FEWEST_IDENTIFIED = 10  # rows; in a smaller table, any column may happen never to repeat
-_CHANCE_REPEATS = 5  # whole numbers that should have repeated this often, and never do, were handed out
+_TELLING_BLANKS = 10  # who has a service number at all can say a great deal, so such a column is examined
 
 
 @dataclass(frozen=True)
 class Condition:
-    """A category, a range of numbers or, with neither, an empty cell."""
+    """A category, a range of numbers or dates or, with neither, an empty cell."""
 
     column: str
     value: str | None = None
-    at_least: float | None = None
+    at_least: float | date | None = None
     below: float | None = None
-    at_most: float | None = None
+    at_most: float | date | None = None
 
     def to_dict(self) -> dict[str, str | float | bool]:
-        stated = {name: value for name, value in vars(self).items() if value is not None}
+        stated = {
+            name: value.isoformat() if isinstance(value, date) else value
+            for name, value in vars(self).items()
+            if value is not None
+        }
         return stated if len(stated) > 1 else {**stated, "missing": True}
 
 
@@ -37,6 +43,8 @@ class Levels:
     """For numbers, the value at which each level starts."""
     ends: Floats | None = None
     """The last value of each level. None where a level runs up to the next one's start."""
+    dates: bool = False
+    """Whether the numbers are days, as `date.toordinal` counts them."""
 
     def condition(self, first: int, last: int) -> Condition:
         """Describe the rows whose level is from `first` to `last`."""
@@ -44,15 +52,18 @@ class Levels:
             return Condition(self.name)
         if self.starts is None:
             return Condition(self.name, self.categories[first])
-        start = float(self.starts[first])
-        if self.ends is not None and self.ends[last] == start:
+        start = self._stated(self.starts[first])
+        if self.ends is not None and self.ends[last] == self.starts[first]:
             return Condition(self.name, at_least=start, at_most=start)
         if last == self.size - 2:
             return Condition(self.name, at_least=start)
         at_least = start if first else None
         if self.ends is None:
             return Condition(self.name, at_least=at_least, below=float(self.starts[last + 1]))
-        return Condition(self.name, at_least=at_least, at_most=float(self.ends[last]))
+        return Condition(self.name, at_least=at_least, at_most=self._stated(self.ends[last]))
+
+    def _stated(self, value: float) -> float | date:
+        return date.fromordinal(int(value)) if self.dates else float(value)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +73,8 @@ class Distinct:
     levels: Levels
     rows: Ints
     people: Floats
+    identifies_rows: bool
+    """An ID that never repeats. Its values predict nothing, and their order may be how the file was sorted."""
 
     @property
     def whole(self) -> bool:
@@ -74,14 +87,9 @@ class Distinct:
         mostly_alone = 2 * np.count_nonzero(self.rows == 1) > len(self.levels.codes)
         return bool(mostly_alone) and self.levels.starts is not None and not self.identifies_rows
 
-    @property
-    def identifies_rows(self) -> bool:
-        """Whether this is an ID or a row number, which in a sorted file would only tell how it was sorted."""
-        values = self.levels.starts
-        never_repeats = bool(self.rows.sum() >= _FEWEST_IDENTIFIED and self.rows.max() == 1)
-        if values is None or not never_repeats:
-            return never_repeats
-        return self.whole and len(values) ** 2 / 2 >= _CHANCE_REPEATS * (float(values[-1]) - float(values[0]))
+    def may_be_codes(self, ranges: int, people_each: int) -> bool:
+        """Whether these numbers may name things, as postcodes do, and ranges would blur them."""
+        return self.whole and ranges < len(self.rows) <= self.people.sum() / people_each
 
     def in_ranges(self, most: int) -> Levels:
         """Cut numbers into about `most` ranges, under 255, of equal size. Categories stay as they are."""
@@ -90,20 +98,27 @@ class Distinct:
             return fine
         firsts = _range_starts(self.people, most)
         starts, ends = values[firsts], values[np.append(firsts[1:], len(values)) - 1]
-        if len(values) > 4 * most:
+        rounded = len(values) > 4 * most and not fine.dates
+        if rounded:
             starts = _rounded(starts, self.whole)
-            ends = np.append(starts[1:] - 1, values[-1])
         merged = np.append(np.searchsorted(starts, values, side="right") - 1, len(starts))
         codes = merged.astype(np.uint8)[fine.codes]
-        closed = self.whole or len(values) <= 4 * most
-        return Levels(fine.name, codes, len(starts) + 1, starts=starts, ends=ends if closed else None)
+        return replace(fine, codes=codes, size=len(starts) + 1, starts=starts, ends=None if rounded else ends)
 
 
-def distinct(column: Input, people: Floats | None) -> Distinct:
-    levels = _numbers(column) if isinstance(column, Numeric) else _categories(column)
+def distinct(column: Input, people: Floats | None, named: bool = False) -> Distinct:
+    """Numbers that the user `named` as an input are not taken for an ID."""
+    if isinstance(column, Numeric):
+        levels = _numbers(column)
+    else:
+        days = as_days(column)
+        levels = _categories(column) if days is None else replace(_numbers(days), dates=True)
     rows = np.bincount(levels.codes, minlength=levels.size)[:-1]
     held = rows if people is None else np.bincount(levels.codes, people, levels.size)[:-1]
-    return Distinct(levels, rows, held.astype(float))
+    wanted = levels.dates or (named and isinstance(column, Numeric))
+    wanted |= len(levels.codes) - int(rows.sum()) >= _TELLING_BLANKS
+    identifies = not wanted and rows.max(initial=0) == 1 and is_id(column)
+    return Distinct(levels, rows, held.astype(float), bool(identifies))
 
 
 def _categories(column: Categorical) -> Levels:

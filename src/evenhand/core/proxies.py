@@ -1,7 +1,7 @@
 """How well each column, and all of them together, predict the group."""
 
 from collections.abc import Callable, Iterable, Sequence
-from math import ceil, nan
+from math import ceil, nan, sqrt
 
 import numpy as np
 
@@ -25,18 +25,24 @@ MOST_COLUMNS = 500
 MOST_DROPS = 5
 _RANGES = 4, 64
 _REPEATED_BELOW, _MOST_REPEATS = 5_000, 5  # with fewer people, one draw of the folds shows in the AUC
+_ORDERED_R, _ORDERED_ERRORS = 0.1, 4  # an ID follows the group from this r, and this many standard errors
 
 
 class ProxyCheck:
     """Deals the people into folds once, then answers for one column, or several together, at a time."""
 
     def __init__(
-        self, inputs: Sequence[Input], counts: Counts, confidence: float = 0.95, min_group: int = 0
+        self,
+        inputs: Sequence[Input],
+        counts: Counts,
+        confidence: float = 0.95,
+        min_group: int = 0,
+        named: bool = False,
     ) -> None:
         check_confidence(confidence)
         check_width(inputs, MOST_COLUMNS, "a proxy check")
         self.compared = _compared_groups(counts, min_group)
-        self.sample = take_sample(inputs, counts, np.isin(counts.group, self.compared))
+        self.sample = take_sample(inputs, counts, np.isin(counts.group, self.compared), named)
         self._confidence = confidence
         self._position = {column.name: index for index, column in enumerate(inputs)}
         ranges = int(np.clip(np.cbrt(self.sample.observations) * 1.5, *_RANGES))
@@ -54,14 +60,15 @@ class ProxyCheck:
     def column(self, name: str) -> Proxy:
         index = self._position[name]
         kind, strength = self._reading(name)
-        counts, pearson = self.sample.counts, nan
-        if len(self.compared) == 2:
-            pearson = _pearson(
-                self.sample.columns[index].levels, counts.group == self.compared[1], counts.mass
-            )
+        counts = self.sample.counts
+        pearson = self._pearson(index, self.targets[0]) if len(self.targets) == 1 else nan
         levels = self._readings[index][kind]
         values = giveaways(levels, self._deals[0], counts, self._confidence) if strength.clear else ()
-        return Proxy(name, kind, strength, pearson, values)
+        least = max(_ORDERED_R, _ORDERED_ERRORS / sqrt(len(counts)))
+        follows_group = kind == "identifier" and any(
+            abs(self._pearson(index, target)) > least for target in self.targets
+        )
+        return Proxy(name, kind, strength, pearson, values, follows_group)
 
     def together(self, names: Iterable[str]) -> Strength:
         return self.dropping(list(names), 0)[0]
@@ -99,6 +106,10 @@ class ProxyCheck:
             ]
         )
 
+    def _pearson(self, index: int, target: int) -> float:
+        counts = self.sample.counts
+        return _pearson(self.sample.columns[index].levels, counts.group == target, counts.mass)
+
     def _members(self, dealt: Dealt, target: int) -> Bools:
         return (self.sample.counts.group == target)[dealt.row]
 
@@ -113,9 +124,10 @@ def find_proxies(
     confidence: float = 0.95,
     min_group: int = 0,
     progress: Progress = lambda done, total: None,
+    named: bool = False,
 ) -> Proxies:
     """Check every column. `counts` has one entry for each row of `inputs`."""
-    check = ProxyCheck(inputs, counts, confidence, min_group)
+    check = ProxyCheck(inputs, counts, confidence, min_group, named)
     total = len(inputs) + len(check.targets)
     steps = iter(range(1, total + 1))
     columns = []
@@ -183,8 +195,7 @@ def _readings(column: Distinct, ranges: int) -> dict[str, Levels]:
     if fine.starts is None:
         return {"categories": fine}
     readings = {"numbers": column.in_ranges(ranges)}
-    # A postcode looks like a number, but its neighbours in value say little about it.
-    if column.whole and ranges < len(column.rows) <= column.people.sum() / 2:
+    if column.may_be_codes(ranges, 2):
         readings["codes"] = fine
     return readings
 

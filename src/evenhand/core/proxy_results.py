@@ -41,11 +41,13 @@ class Strength:
 class Proxy:
     name: str
     kind: str
-    """Read as "categories", "numbers", "codes" (numbers that name things) or "identifier"."""
+    """Read as "categories", "numbers" (dates too), "codes" (numbers that name things) or "identifier"."""
     strength: Strength
     pearson: float
     """With membership of the second of two groups. NaN for text, a constant, or more groups."""
     giveaways: tuple[Giveaway, ...]
+    follows_group: bool = False
+    """An ID, so not measured, whose order goes with a group all the same."""
 
     @property
     def auc(self) -> Estimate:
@@ -57,6 +59,7 @@ class Proxy:
             "kind": self.kind,
             **self.strength.to_dict(),
             "pearson": plain(self.pearson),
+            "follows_group": self.follows_group,
             "giveaways": [value.to_dict() for value in self.giveaways],
         }
 

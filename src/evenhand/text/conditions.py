@@ -1,10 +1,13 @@
 """Conditions on columns, in words, and what the proxy check and the scan both say about them."""
 
 from collections.abc import Sequence
+from datetime import date
 
 from evenhand.core.levels import Condition
 from evenhand.text.document import Block, Paragraph
 from evenhand.text.language import Language
+
+_SEPARATED_FROM = 1_000_000  # a year or a postcode takes no thousands separator
 
 
 def value_text(condition: Condition, lang: Language) -> str:
@@ -12,6 +15,12 @@ def value_text(condition: Condition, lang: Language) -> str:
     if condition.value is not None:
         return condition.value
     low, high, below = (_number(end) for end in (condition.at_least, condition.at_most, condition.below))
+    if isinstance(condition.at_least or condition.at_most, date) and low != high:
+        if low and high:
+            return lang.pick(f"{low} to {high}", f"{low}~{high}")
+        if low:
+            return lang.pick(f"{low} or later", f"{low} 이후")
+        return lang.pick(f"{high} or earlier", f"{high} 이전(당일 포함)")
     if low and high:
         return low if low == high else lang.pick(f"{low} to {high}", f"{low} 이상 {high} 이하")
     if low and below:
@@ -30,7 +39,7 @@ def condition_text(condition: Condition, lang: Language) -> str:
 
 def conditions_text(conditions: Sequence[Condition], lang: Language) -> str:
     clauses = [condition_text(condition, lang) for condition in conditions]
-    return lang.pick(lang.listing(clauses), ", ".join(clauses))
+    return lang.pick(lang.listing(clauses), "이고 ".join(clauses))
 
 
 def short_condition(condition: Condition, lang: Language) -> str:
@@ -44,8 +53,10 @@ def reading_notes(identifiers: Sequence[str], whole_rows: bool, lang: Language) 
     if names := lang.listing(identifiers):
         notes.append(
             lang.pick(
-                f"Taken for an ID or a row number, because no value repeats, and so not used: {names}.",
-                f"같은 값이 한 번도 반복되지 않아 ID나 행 번호로 보고 사용하지 않은 열: {names}.",
+                f"Taken for an ID or a row number, because no value repeats, and so not used: {names}. "
+                "To use one that holds numbers, name it in --inputs.",
+                f"같은 값이 한 번도 반복되지 않아 ID나 행 번호로 보고 사용하지 않은 열: {names}. "
+                "숫자 열은 --inputs에 지정하면 사용합니다.",
             )
         )
     if whole_rows:
@@ -60,8 +71,11 @@ def reading_notes(identifiers: Sequence[str], whole_rows: bool, lang: Language) 
     return [Paragraph(note, "note") for note in notes]
 
 
-def _number(value: float | None) -> str:
+def _number(value: float | date | None) -> str:
     if value is None:
         return ""
-    # No separators: a year or a postcode has none, and a comma would blur a list of conditions.
-    return (f"{value:z.0f}" if value.is_integer() and abs(value) < 1e16 else repr(value)).replace("-", "−")
+    if isinstance(value, date):
+        return value.isoformat()
+    separator = "," if abs(value) >= _SEPARATED_FROM else ""
+    whole = value.is_integer() and abs(value) < 1e16
+    return format(value, f"z{separator}.0f" if whole else separator).replace("-", "−")

@@ -1,6 +1,7 @@
 """A proxy check in words, tables and charts."""
 
 from collections.abc import Sequence
+from math import isnan
 
 from evenhand.core.giveaways import Giveaway
 from evenhand.core.intervals import Estimate, confidence_level
@@ -19,8 +20,9 @@ _MOST_GIVEAWAY_COLUMNS = 5
 
 def proxies_document(result: Proxies, source: Source, lang: Language) -> Document:
     by = crossing_name(result.by)
+    weighted = bool(source.options.get("weight"))
     sections = [
-        Section(lang.pick("Findings", "주요 결과"), findings(result, lang)),
+        Section(lang.pick("Findings", "주요 결과"), findings(result, weighted, lang)),
         Section(lang.pick("Each column on its own", "열별 예측력"), _columns(result, lang)),
         Section(lang.pick("Each group", "집단별 예측력"), _groups(result, lang)),
         Section(lang.pick("Values that give the group away", "집단을 드러내는 값"), _giveaways(result, lang)),
@@ -35,6 +37,9 @@ def _columns(result: Proxies, lang: Language) -> list[Block]:
     named = [(lang.pick("All together", "모든 열 함께"), result.together)]
     named += [(column.name, column.strength) for column in result.columns]
     columns, rows = _strength_table(result, lang.pick("Column", "열"), named, lang)
+    for row, column in zip(rows[1:], result.columns, strict=True):
+        if column.kind == "identifier":
+            row[-1] = lang.pick("not measured", "측정 안 함")
     if len(result.groups) == 2:
         columns.append(lang.pick("Pearson’s r", "피어슨 r"))
         for row, pearson in zip(rows, [None, *(column.pearson for column in result.columns)], strict=True):
@@ -46,11 +51,14 @@ def _columns(result: Proxies, lang: Language) -> list[Block]:
             f"값이 클수록 {second}일 가능성이 높으면 r이 양수입니다. 문자 열과 값이 하나뿐인 열에서는 "
             "미정의(—)입니다.",
         )
+        if all(isnan(column.pearson) for column in result.columns):
+            note = lang.pick("r needs numbers that vary.", "r은 값이 둘 이상인 숫자 열에서만 구합니다.")
     else:
         note = lang.pick(
             "Each AUC is for telling one group from everyone else: the group that the column most surely "
-            "gives away. Pearson’s r needs exactly two groups.",
+            "gives away. Columns with no clear link come last. Pearson’s r needs exactly two groups.",
             "각 AUC는 그 열이 가장 확실하게 드러내는 집단을 나머지 모두와 구별한 값입니다. "
+            "뚜렷한 연관이 없는 열은 뒤에 놓았습니다. "
             "피어슨 r은 집단이 둘일 때만 구합니다.",
         )
     caption = lang.pick("How well each column predicts the group", "각 열로 집단을 얼마나 잘 맞힐 수 있는가")

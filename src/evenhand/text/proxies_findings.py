@@ -28,6 +28,13 @@ def opening(result: Proxies, source: Source, lang: Language) -> str:
             "완전히 구별합니다.",
         )
     ]
+    if source.options.get("weight"):
+        sentences.append(
+            lang.pick(
+                "AUCs, r and shares are weighted, and counts of people are not.",
+                "AUC와 r, 비율에는 가중치를 적용했고 인원에는 적용하지 않았습니다.",
+            )
+        )
     if result.unknown:
         sentences.append(
             lang.pick(
@@ -41,11 +48,13 @@ def opening(result: Proxies, source: Source, lang: Language) -> str:
     return " ".join([*sentences, left_out(source, lang)]).strip()
 
 
-def findings(result: Proxies, lang: Language) -> list[Block]:
+def findings(result: Proxies, weighted: bool, lang: Language) -> list[Block]:
     clear = [column for column in result.columns if column.strength.clear]
     blocks: list[Block] = [_together(result, bool(clear), lang)]
+    if ids := [column.name for column in result.columns if column.follows_group]:
+        blocks.insert(1 if clear else 0, _ordered_ids(lang.listing(ids), lang))
     if clear:
-        blocks.append(_strongest(clear[0], lang))
+        blocks.append(_strongest(clear[0], weighted, lang))
     if curved := [column for column in clear if abs(column.pearson) < _SMALL_R and column.auc.low > _CURVED]:
         blocks.append(_missed_by_correlation(curved[0], lang))
     if result.remaining:
@@ -89,6 +98,11 @@ def _auc(auc: Estimate, lang: Language) -> str:
 
 
 def _together(result: Proxies, any_clear: bool, lang: Language) -> Paragraph:
+    if all(column.kind == "identifier" for column in result.columns):
+        return Paragraph(
+            lang.pick("Every column was taken for an ID.", "모든 열을 ID로 보았습니다."),
+            lead=lang.pick("Nothing was measured.", "측정한 열이 없습니다."),
+        )
     together, auc = result.together, _auc(result.together.auc, lang)
     group = group_name(together.group)
     other = group_name(next(iter(result.groups))) if len(result.groups) == 2 else ""
@@ -107,9 +121,9 @@ def _together(result: Proxies, any_clear: bool, lang: Language) -> Paragraph:
             text, lead=lang.pick("These columns hint at the group.", "집단이 어느 정도 드러납니다.")
         )
     text = lang.pick(
-        f"All columns together give {auc}. A link up to that upper end could have been missed.",
-        f"모든 열을 함께 쓴 결과는 {auc}입니다. 이 구간의 상한까지의 연관은 놓쳤을 수 있습니다.",
-    )
+        f"All columns together give {auc}. A weak link could have been missed. ",
+        f"모든 열을 함께 쓴 결과는 {auc}입니다. 약한 연관은 놓쳤을 수 있습니다. ",
+    ) + _no_combinations(lang)
     if any_clear:
         return Paragraph(
             text, lead=lang.pick("No clear link as a whole.", "전체로는 뚜렷한 연관이 없습니다.")
@@ -117,7 +131,28 @@ def _together(result: Proxies, any_clear: bool, lang: Language) -> Paragraph:
     return Paragraph(text, lead=lang.pick("No clear proxy.", "뚜렷한 대리 정보를 찾지 못했습니다."))
 
 
-def _strongest(column: Proxy, lang: Language) -> Paragraph:
+def _no_combinations(lang: Language) -> str:
+    return lang.pick(
+        "A link that shows only in a combination of values is not looked for, and may be strong.",
+        "값의 조합에서만 나타나는 연관은 찾지 않았으며, 그런 연관은 강할 수도 있습니다.",
+    )
+
+
+def _ordered_ids(names: str, lang: Language) -> Paragraph:
+    return Paragraph(
+        lang.pick(
+            "It was taken for an ID and is in no figure here. If the rows were numbered after sorting, "
+            "that is harmless. If the numbers were issued by group, it is a proxy: name it in --inputs to "
+            "measure it.",
+            "ID로 보고 어느 수치에도 넣지 않았습니다. 정렬한 뒤에 번호를 매겼다면 문제가 없지만, 번호가 "
+            "집단에 따라 발급되었다면 대리 정보입니다. --inputs에 지정하면 측정합니다.",
+        ),
+        "alert",
+        lang.pick(f"The order of {names} follows the group.", f"{names} 열의 번호 순서가 집단과 연관됩니다."),
+    )
+
+
+def _strongest(column: Proxy, weighted: bool, lang: Language) -> Paragraph:
     auc = _auc(column.auc, lang)
     lead = lang.pick(f"The strongest column is {column.name}.", f"가장 강한 열은 {column.name}입니다.")
     text = lang.pick(f"On its own it gives {auc}.", f"이 열 하나만으로 {auc}입니다.")
@@ -126,8 +161,10 @@ def _strongest(column: Proxy, lang: Language) -> Paragraph:
         where, group, n = condition_text(value.condition, lang), group_name(value.group), people(value.n)
         here, overall = share(value.share), percent(value.overall_share)
         text += lang.pick(
-            f" Of the {n} people whose {where}, {here} are {group}; of everyone, {overall}.",
-            f" {where}인 {n}명 가운데 {here}가 {group}입니다(전체에서는 {overall}).",
+            f" Of the {n} people whose {where}, {here}{' by weight' * weighted} are {group}; of everyone, "
+            f"{overall}.",
+            f" {where}인 {n}명 가운데 {'가중치 기준 ' * weighted}{here}가 {group}입니다(전체에서는 "
+            f"{overall}).",
         )
     return Paragraph(text, lead=lead)
 
@@ -154,6 +191,7 @@ def _remaining(result: Proxies, lang: Language) -> Paragraph:
         f"Without {names}, the rest give {auc}.", f"{names} 열을 빼면 나머지 열로는 {auc}입니다."
     )
     if hidden:
+        text += " " + _no_combinations(lang)
         return Paragraph(
             text, lead=lang.pick("The rest show no clear link.", "나머지 열에는 뚜렷한 연관이 없습니다.")
         )

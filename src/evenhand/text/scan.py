@@ -8,7 +8,7 @@ from evenhand.core.scan.findings import Finding, Scan
 from evenhand.core.scan.power import POWER
 from evenhand.core.source import Source
 from evenhand.text.conditions import reading_notes, short_condition
-from evenhand.text.document import Block, Bullets, Chart, Document, Record, Section, Table
+from evenhand.text.document import Block, Bullets, Chart, Document, Paragraph, Record, Section, Table
 from evenhand.text.language import Language
 from evenhand.text.numbers import UNDEFINED, people, percent, points
 from evenhand.text.scan_findings import findings, limits, metric_name, searched
@@ -24,6 +24,12 @@ def scan_document(scan: Scan, source: Source, selection_is: Direction | None, la
     else:
         meaning = f"{positive_meaning(source, lang)} {left_out(source, lang)}".strip()
     notes = reading_notes(scan.identifiers, scan.whole_rows, lang)
+    if sparse := lang.listing(scan.too_sparse):
+        words = lang.pick(
+            "Not searched, because every value is too rare or empty: {}.",
+            "모든 값이 너무 드물거나 비어 있어 탐색하지 않은 열: {}.",
+        )
+        notes.append(Paragraph(words.format(sparse), "note"))
     weighted = bool(source.options.get("weight"))
     sections = [
         Section(lang.pick("Findings", "주요 결과"), [*findings(scan, weighted, lang), *notes]),
@@ -100,13 +106,14 @@ def _missed(scan: Scan, lang: Language) -> list[Block]:
         difference = UNDEFINED if isnan(size.rate) else points(abs(size.rate - scan.overall.rate.value))
         rows.append([f"{100 * size.share:g}%", people(size.n), found, difference])
     columns = lang.pick(
-        ["Share of everyone", "People", "Usually found at", "Difference, points"],
-        ["전체에서의 비중", "인원", "대체로 찾아내는 비율", "차이(%p)"],
+        ["Share of everyone", "People", "Rate that would usually be found", "Difference, points"],
+        ["전체에서의 비중", "인원", "대체로 찾아낼 수 있는 수준", "차이(%p)"],
     )
     note = lang.pick(
         f"“Usually” means in roughly {POWER:.0%} of tables like this one. A smaller difference may well be "
-        "missed.",
+        "missed. So may a subgroup that takes more than three conditions, or several categories of one "
+        "column.",
         f"‘대체로’는 이와 비슷한 표의 약 {POWER:.0%}에서 찾아낸다는 뜻입니다. 이보다 작은 차이는 놓칠 수 "
-        "있습니다.",
+        "있습니다. 조건이 넷 이상이거나 한 열의 여러 범주에 걸친 하위 집단도 놓칠 수 있습니다.",
     )
     return [Table(columns, rows, note=note)] if rows else []

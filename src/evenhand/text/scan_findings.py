@@ -4,6 +4,7 @@ from math import isnan
 
 from evenhand.core.intervals import confidence_level
 from evenhand.core.scan.findings import Finding, Scan
+from evenhand.core.scan.power import SHARES
 from evenhand.text import terms
 from evenhand.text.conditions import conditions_text
 from evenhand.text.document import Block, Paragraph
@@ -26,8 +27,8 @@ _FRACTIONS = {
     "fnr": (_POSITIVES, _NOT_SELECTED),
     "fpr": (_NEGATIVES, _SELECTED),
     "tnr": (_NEGATIVES, _NOT_SELECTED),
-    "ppv": (("people selected", "선정된 {}명"), _POSITIVE),
-    "npv": (("people not selected", "선정되지 않은 {}명"), ("were really negative", "실제 음성이었습니다")),
+    "ppv": (("selected people", "선정된 {}명"), _POSITIVE),
+    "npv": (("unselected people", "선정되지 않은 {}명"), ("were really negative", "실제 음성이었습니다")),
 }
 
 
@@ -42,9 +43,9 @@ def searched(scan: Scan, lang: Language) -> str:
     )
     rows, columns = people(scan.rows), len(scan.columns)
     return lang.pick(
-        f"Over all {rows} people, the {metric_name(scan.metric, lang)} is {rate}. A random half suggested "
-        f"subgroups from {columns} column{'s' * (columns != 1)}, and the other half was kept to confirm "
-        "them.",
+        f"Over {'the one person' if scan.rows == 1 else f'all {rows} people'}, the "
+        f"{metric_name(scan.metric, lang)} is {rate}. A random half suggested subgroups from {columns} "
+        f"column{'s' * (columns != 1)}, and the other half was kept to confirm them.",
         f"전체 {rows}명의 {name} {rate}입니다. 무작위로 나눈 절반에서 {columns}개 열로 하위 집단 후보를 "
         "찾고, 나머지 절반에서 확인했습니다.",
     )
@@ -62,7 +63,7 @@ def findings(scan: Scan, weighted: bool, lang: Language) -> list[Block]:
     )
     if weighted:
         note += lang.pick(" Rates are weighted, and counts are not.", " 가중치는 비율에만 적용했습니다.")
-    found = [_finding(rank, finding, scan, lang) for rank, finding in enumerate(scan.findings, 1)]
+    found = [_finding(rank, finding, scan, weighted, lang) for rank, finding in enumerate(scan.findings, 1)]
     return [*found, Paragraph(note, "note")]
 
 
@@ -74,6 +75,7 @@ def limits(scan: Scan, lang: Language) -> list[str]:
             "A finding says where the rate differs, not why. Some cases are harder for any model, and the "
             "labels themselves may be biased.",
             "The edges of a range are approximate, and a correlated column can stand in for the real cause.",
+            "Any change to the table draws new halves, so small findings may come and go.",
             "Rows are taken to be different people. Repeated rows make a finding look surer than it is.",
         ],
         [
@@ -81,12 +83,14 @@ def limits(scan: Scan, lang: Language) -> list[str]:
             "비율이 어디에서 다른지는 알려 주지만 왜 다른지는 알려 주지 않습니다. 어떤 모델로도 맞히기 "
             "어려운 사례가 있고, 레이블 자체가 편향되었을 수도 있습니다.",
             "범위의 경계는 근삿값이며, 실제 원인 대신 그와 상관이 높은 열이 나올 수 있습니다.",
+            "표가 조금만 바뀌어도 절반을 새로 나누므로, 규모가 작은 하위 집단은 나타나거나 사라질 수 "
+            "있습니다.",
             "행마다 다른 사람이라고 가정합니다. 중복된 행이 있으면 결과가 실제보다 확실해 보입니다.",
         ],
     )
 
 
-def _finding(rank: int, finding: Finding, scan: Scan, lang: Language) -> Paragraph:
+def _finding(rank: int, finding: Finding, scan: Scan, weighted: bool, lang: Language) -> Paragraph:
     where, name, n = (
         conditions_text(finding.conditions, lang),
         metric_name(scan.metric, lang),
@@ -103,8 +107,10 @@ def _finding(rank: int, finding: Finding, scan: Scan, lang: Language) -> Paragra
     above, below = people(inside.numerator), people(inside.denominator)
     what = what.replace("were ", "was ") if above == "1" else what
     text = lang.pick(
-        f"Of {below} {who} checked, {above} {what}: {rate} ({low} to {high}), against {elsewhere} elsewhere.",
-        f"확인에 쓴 {who.format(below)} 가운데 {above}명이 {what}. 비율은 {rate}({low}~{high})이고, "
+        f"Of {below} {who} checked, {above} {what}{'. Weighted, the rate is' if weighted else ':'} "
+        f"{rate} ({low} to {high}), against {elsewhere} elsewhere.",
+        f"확인에 쓴 {who.format(below)} 가운데 {above}명이 {what}. "
+        f"{'가중 ' * weighted}비율은 {rate}({low}~{high})이고, "
         f"나머지에서는 {elsewhere}입니다.",
     )
     if merged := len(finding.merged):
@@ -126,7 +132,7 @@ def _nothing_found(scan: Scan, lang: Language) -> Paragraph:
             "판단하기에는 데이터가 너무 적어, 아주 큰 차이도 놓쳤을 수 있습니다.",
         )
         return Paragraph(text, lead=lead)
-    size = sizes[len(sizes) // 2 if len(sizes) > 2 else 0]
+    size = next((size for size in sizes if size.share > SHARES[0]), sizes[0])
     share, n, rate = f"{100 * size.share:g}%", people(size.n), percent(size.rate)
     high = size.side == "higher"
     text += lang.pick(

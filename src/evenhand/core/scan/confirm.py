@@ -61,6 +61,9 @@ def _without_idle_condition(found: Confirmed, half: Half) -> Subgroup:
 
 
 def _explained_by(found: Confirmed, kept: Sequence[Confirmed], half: Half, z: float) -> Confirmed | None:
+    for other in kept:
+        if (found.inside != other.inside).all():  # "lower for women" only repeats "higher for men"
+            return other
     alike, people = [other for other in kept if other.side == found.side], half.dealt.people
     overlaps = [
         dot(people, found.inside & other.inside) / dot(people, found.inside | other.inside) for other in alike

@@ -25,7 +25,7 @@ class Tally:
 class Finding:
     conditions: tuple[Condition, ...]
     side: Side
-    n: float
+    n: int
     """Everyone in the table who meets the conditions."""
     inside: Tally
     elsewhere: Tally
@@ -38,7 +38,7 @@ class Finding:
     def to_dict(self) -> dict[str, Any]:
         return {
             "conditions": [condition.to_dict() for condition in self.conditions],
-            "n": plain_count(self.n),
+            "n": self.n,
             "side": self.side,
             "rate": self.inside.to_dict(),
             "elsewhere": self.elsewhere.to_dict(),
@@ -75,6 +75,8 @@ class Scan:
     """The people in the confirming half who are in the rate's denominator."""
     columns: tuple[str, ...]
     identifiers: tuple[str, ...]
+    too_sparse: tuple[str, ...]
+    """Columns that were not searched, because they are empty or every value is rare."""
     candidates: int
     findings: tuple[Finding, ...]
     detectable: tuple[Detectable, ...]
@@ -92,6 +94,7 @@ class Scan:
             "confirming": plain_count(self.confirming),
             "columns": list(self.columns),
             "identifiers": list(self.identifiers),
+            "too_sparse": list(self.too_sparse),
             "candidates": self.candidates,
             "confidence": self.confidence,
             "min_group": self.min_group,

@@ -10,12 +10,12 @@ from evenhand.core.errors import InputError, option
 from evenhand.core.folds import Progress, check_width, deal, dot, take_sample
 from evenhand.core.inputs import Input
 from evenhand.core.intervals import check_confidence
-from evenhand.core.levels import Condition, Levels
+from evenhand.core.levels import Condition, Distinct, Levels
 from evenhand.core.names import fold
 from evenhand.core.scan.confirm import confirm
 from evenhand.core.scan.findings import Detectable, Finding, Scan
 from evenhand.core.scan.halves import Half
-from evenhand.core.scan.metrics import OUTSIDE, Side, check_metric, outcomes, worse_sides
+from evenhand.core.scan.metrics import HIT, MISS, OUTSIDE, Side, check_metric, outcomes, worse_sides
 from evenhand.core.scan.power import SHARES, detectable_rate
 from evenhand.core.scan.search import (
     MOST_CANDIDATES,
@@ -40,6 +40,7 @@ def scan_subgroups(
     confidence: float = 0.95,
     min_group: int = 0,
     progress: Progress = lambda done, total: None,
+    named: bool = False,
 ) -> Scan:
     """Find where the rate is worse than elsewhere. `counts` has one entry for each row of `inputs`."""
     check_confidence(confidence)
@@ -47,19 +48,24 @@ def scan_subgroups(
     check_width(inputs, MOST_COLUMNS, "a scan")
     _check_defined(counts, metric)
     sample = take_sample(
-        sorted(inputs, key=lambda column: fold(column.name)), counts, np.ones(len(counts), bool)
+        sorted(inputs, key=lambda column: fold(column.name)), counts, np.ones(len(counts), bool), named
     )
     outcome = outcomes(sample.counts, metric)
-    usable = [column for column in sample.columns if not column.identifies_rows]
-    columns = [column.in_ranges(_RANGES) for column in usable if len(column.rows)]
-    dealt = deal(sample, columns, outcome, 2)
+    columns = [levels for column in sample.columns for levels in _readings(column)]
+    searched = tuple(dict.fromkeys(column.name for column in columns))
+    unused = [column for column in sample.columns if column.levels.name not in searched]
+    # A rate and its complement are one question, so they get one split.
+    mirrored = worse_sides(metric, None) == ("lower",)
+    dealt = deal(sample, columns, np.array([HIT, MISS, OUTSIDE])[outcome] if mirrored else outcome, 2)
     searching, confirming, both = (Half.of(dealt, columns, outcome, folds) for folds in ([0], [1], [0, 1]))
     everyone = np.ones(len(both.hit), bool)
     overall = both.tally(everyone, confidence)
 
-    def size(subgroup: Subgroup) -> float:
+    def size(subgroup: Subgroup) -> int:
         inside = members(subgroup, [column.codes for column in columns])
-        return float(inside.sum() if sample.counts.people is None else dot(sample.counts.people, inside))
+        return round(
+            float(inside.sum()) if sample.counts.people is None else dot(sample.counts.people, inside)
+        )
 
     sides = worse_sides(metric, selection_is)
     steps, total = count(1), len(sides) * ROUNDS * len(columns)
@@ -86,8 +92,9 @@ def scan_subgroups(
         rows=rows,
         overall=overall,
         confirming=float(confirming.dealt.people.sum()),
-        columns=tuple(column.name for column in columns),
-        identifiers=tuple(column.levels.name for column in sample.columns if column.identifies_rows),
+        columns=searched,
+        identifiers=tuple(column.levels.name for column in unused if column.identifies_rows),
+        too_sparse=tuple(column.levels.name for column in unused if not column.identifies_rows),
         candidates=len(candidates),
         findings=tuple(
             Finding(
@@ -111,6 +118,22 @@ def scan_subgroups(
         min_group=min_group,
         whole_rows=sample.whole_rows,
     )
+
+
+def _readings(column: Distinct) -> list[Levels]:
+    """Give the ways to search a column: none, if no condition on it could hold enough people."""
+    fine = column.levels
+    if column.identifies_rows or not len(column.rows):
+        return []
+    if fine.starts is None:
+        commonest = max(column.people.max(), len(fine.codes) - column.rows.sum())
+        return [fine] if commonest >= _FEWEST_PEOPLE else []
+    readings = [column.in_ranges(_RANGES)]
+    if column.may_be_codes(_RANGES, 2 * _FEWEST_PEOPLE) and not fine.dates:
+        readings.append(
+            Levels(fine.name, fine.codes, fine.size, tuple(f"{code:z.0f}" for code in fine.starts))
+        )
+    return readings
 
 
 def _check_defined(counts: Counts, metric: str) -> None:
