@@ -11,13 +11,13 @@ import narwhals as nw
 import polars as pl
 
 from evenhand.core.errors import InputError, listed
+from evenhand.progress import progress
 from evenhand.tables.columns import Header, absent
 from evenhand.tables.digest import Stamp
 from evenhand.tables.files import SMALL_INPUT, Care, File, Wanted, unpacked
 from evenhand.tables.memory import Loose, open_frame, refuse_loose
 from evenhand.tables.options import check_options
 from evenhand.tables.paths import STANDARD_INPUT, files_of, given_paths, reason
-from evenhand.tables.progress import progress
 from evenhand.tables.table import FILE, Table
 
 T = TypeVar("T")
