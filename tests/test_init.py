@@ -19,5 +19,6 @@ def test_type_checkers_see_every_public_name():
 
 
 def test_importing_the_package_loads_nothing_else():
-    script = "import sys, evenhand; print(*(name for name in sys.modules if name.startswith(('evenhand', 'numpy'))))"
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["evenhand"]
+    script = "import sys, evenhand; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert [name for name in loaded if name.startswith(("evenhand", "numpy"))] == ["evenhand"]

@@ -95,7 +95,8 @@ def _largest_difference(value: Floats, first_reach: Floats, second_reach: Floats
 def _contenders(value: Floats, reach: Floats) -> Ints:
     """Drop the groups that two others beat on value and on limit, so that thousands need not all be paired.
 
-    A pair's bound grows with either, while the other is held. One better group is not enough, since it may be the other half of the pair.
+    A pair's bound grows with either, while the other is held. One better group is not enough, since it may
+    be the other half of the pair.
     """
     if len(value) <= _FEW_GROUPS:
         return np.arange(len(value))
