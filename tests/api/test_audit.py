@@ -1,5 +1,6 @@
 import json
 import pickle
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from sklearn.calibration import calibration_curve
 
 import evenhand
 from evenhand import InputError
+from evenhand.api.adding import joined
 
 COLUMNS = {"by": ["sex", "site"], "label": "y", "score": "p"}
 
@@ -28,7 +30,8 @@ def frame():
 
 
 def numbers(result):
-    return result.to_frame("pandas").select_dtypes("number").to_numpy(dtype=float)
+    # Fisher's test applies only without weights.
+    return result.to_frame("pandas").drop(columns="p_value").select_dtypes("number").to_numpy(dtype=float)
 
 
 @pytest.mark.parametrize("weight", [None, "w"])
@@ -188,3 +191,23 @@ def test_each_column_has_its_own_reference(frame):
 def test_a_result_survives_pickling(frame):
     result = evenhand.audit(frame, **COLUMNS)
     assert pickle.loads(pickle.dumps(result)).to_dict() == result.to_dict()
+
+
+def test_years_of_daily_audits_keep_their_hashes():
+    source = evenhand.audit(by=["a", "b"], decision=[1, 0]).source
+    total = pickle.loads(pickle.dumps(reduce(joined, [source] * 1100)))
+    assert total.digests() == source.digests() * 1100
+
+
+def test_a_number_can_be_formatted_and_needs_its_columns():
+    result = evenhand.audit(by=list("aabb"), decision=[1, 1, 1, 0])
+    assert f"{result['demographic_parity']:.2f} of {result['n']}" == "0.50 of 4"
+    with pytest.raises(KeyError, match="label"):
+        result["tpr", "a"]
+
+
+def test_the_table_holds_the_hiring_comparisons():
+    result = evenhand.audit(by=list("aabb"), decision=[1, 0, 1, 0], count=[30, 70, 15, 85])
+    row = result.to_frame("pandas").set_index("group").loc["b"]
+    assert (row.below_four_fifths, row.shortfall) == (True, pytest.approx(15))
+    assert row.p_value == pytest.approx(stats.fisher_exact([[30, 70], [15, 85]]).pvalue)

@@ -93,3 +93,25 @@ def test_the_commands_exit_status(cli, tmp_path, bound, inconclusive, status):
     done = cli("audit", path, "--by", "g", "--decision", "d", "--count", "n", *gate)
     assert done.status == status
     assert done.out.index("Requirements") < done.out.index("Findings")
+
+
+def test_a_verdict_says_whom_it_does_not_cover():
+    by, count = ["a", "a", "b", "b", "c", None], [5000] * 4 + [90, 30_000]
+    result = evenhand.audit(by=by, decision=[1, 0, 1, 0, 0, 0], count=count, min_group=100)
+    gate = result.check("demographic_parity<=0.1")
+    (line,) = [line for line in gate.to_text().splitlines() if line.startswith("Met.")]
+    assert "leave out 60.1% of the people: 30,000 unknown; c (90)" in line
+    assert gate.to_dict()["requirements"][0]["n"] == 20_000
+
+
+@pytest.mark.parametrize(("reference", "said"), [("a", True), ("b", False)])
+def test_a_reference_that_itself_falls_short_is_named(reference, said):
+    text = audited((2000, 10_000), (6000, 10_000), reference=reference).check("impact_ratio>=0.8").to_text()
+    assert ("a is at only 0.333 of b" in text) == said
+
+
+def test_a_ceiling_on_ratios_needs_a_reference_in_every_column():
+    by = {"sex": list("FFMM"), "site": list("xyxy")}
+    result = evenhand.audit(by=by, decision=[1, 0, 1, 1], reference="M", selection_is="benefit")
+    with pytest.raises(InputError, match="for each column"):
+        result.check("impact_ratio<=1.25")

@@ -105,3 +105,20 @@ def test_every_format_gives_the_unknown_and_the_notice():
     assert [breakdown.unknown for breakdown in result.breakdowns] == [1, 2, 2]
     for text in (result.to_text(), result.to_markdown(), result.to_html(), result.to_json(), result.to_csv()):
         assert "not itself an independent audit" in text
+
+
+@pytest.mark.parametrize(
+    "answer", ["Declined", "Prefer not to say", "I don't wish to answer", "N/A", "무응답"]
+)
+def test_no_answer_is_no_category(answer):
+    given = {"sex": ["F", "M", answer], "race": ["Two or more races"] * 3, "decision": [0, 1, 1]}
+    with pytest.raises(InputError, match="--unknown"):
+        evenhand.ll144(**given)
+    assert evenhand.ll144(**given, unknown=answer).breakdowns[0].unknown == 1
+
+
+def test_the_first_screen_gives_the_total_the_precedence_and_the_low_ratios():
+    given = {"sex": list("FFMM"), "race": ["White"] * 4, "decision": [1, 0] * 2, "count": [10, 90, 50, 50]}
+    first = evenhand.ll144(**given, ethnicity=["N"] * 4).to_text().partition("Sex categories")[0]
+    for words in ("200 applicants", "whatever their race", "Against M (50 of 100 selected): F 0.20."):
+        assert words in first

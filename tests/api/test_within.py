@@ -1,9 +1,9 @@
-import numpy as np
 import pandas as pd
 import pytest
 from statsmodels.stats.contingency_tables import StratifiedTable
 
 import evenhand
+from simulations.strata import Design, simulate
 
 # Admitted of applied at Berkeley in 1973 (Bickel, Hammel and O'Connell, 1975), in departments A to F.
 BERKELEY = {
@@ -31,14 +31,6 @@ def test_pooled_figures_equal_statsmodels(berkeley):
     assert (pooled.odds_ratio.low, pooled.odds_ratio.high) == pytest.approx(theirs.oddsratio_pooled_confint())
     assert pooled.ratio.value == pytest.approx(theirs.riskratio_pooled)
     assert pooled.p_value == pytest.approx(theirs.test_null_odds().pvalue)
-
-
-def test_the_ratios_interval_in_one_stratum_is_katzs(berkeley):
-    (pooled,) = evenhand.audit(berkeley, **COLUMNS, where="department=A").within[0].pooled
-    reach = 1.959964 * np.sqrt(1 / 89 - 1 / 108 + 1 / 512 - 1 / 825)
-    assert [pooled.ratio.low, pooled.ratio.high] == pytest.approx(
-        89 / 108 / (512 / 825) * np.exp([-reach, reach])
-    )
 
 
 def test_berkeley_reverses(berkeley, cli, tmp_path):
@@ -75,3 +67,54 @@ def test_groups_that_never_meet_cannot_be_compared():
     result = evenhand.audit(by=list("aabb"), within=list("xxyy"), decision=[1, 0, 1, 1])
     assert not result.within[0].pooled[0].ratio.defined
     assert "cannot be compared" in result.to_text()
+
+
+def test_one_stratum_gives_the_plain_ratio_and_its_interval(berkeley):
+    result = evenhand.audit(berkeley, **COLUMNS, where="department=A", reference="Men")
+    expected = result["impact_ratio", "Women"].to_dict()
+    assert result.within[0].pooled[0].ratio.to_dict() == pytest.approx(expected)
+
+
+def within(**strata):
+    """Audit strata given as ((selected, of) for a, (selected, of) for b), against b."""
+    rows = [
+        (group, name, decision, k if decision else n - k)
+        for name, pair in strata.items()
+        for group, (k, n) in zip("ab", pair, strict=True)
+        for decision in (1, 0)
+    ]
+    frame = pd.DataFrame(rows, columns=["g", "job", "d", "n"])
+    return evenhand.audit(frame, by="g", within="job", decision="d", count="n", reference="b")
+
+
+@pytest.mark.parametrize(
+    ("strata", "words"),
+    [
+        ({"x": [(80, 100), (20, 100)], "y": [(20, 100), (80, 100)]}, "It depends on the job."),
+        ({"x": [(1, 5), (10, 1000)], "y": [(0, 5), (10, 1000)]}, "Like for like: too little data"),
+        ({"x": [(0, 100), (50, 100)]}, "0.00 times (0.00 to 0.07)"),
+        ({"x": [(50, 100), (0, 100)]}, "is +50.0 points overall, and +50.0 within"),
+        ({"x": [(5000, 10_000), (5000, 10_000)]}, "Like for like: similar"),
+    ],
+)
+def test_the_headline_claims_what_the_strata_show(strata, words):
+    assert words in within(**strata).to_text()
+
+
+def test_two_unclear_differences_are_no_reversal():
+    (pooled,) = within(x=[(7, 10), (13, 20)], y=[(7, 20), (3, 10)]).within[0].pooled
+    assert pooled.overall_ratio < 1 < pooled.ratio.value
+    assert not pooled.reverses
+
+
+@pytest.mark.parametrize(
+    "design",
+    [
+        Design([(2, 3)] * 9 + [(2000, 2000)], (0.01, 0.01), 1),
+        Design([(400, 20), (100, 900)], (0.05, 0.95), 0.5),
+    ],
+)
+def test_pooling_holds_for_tiny_groups_and_unlike_strata(design):
+    coverage, clear = simulate(design, 200)
+    assert coverage >= 0.935
+    assert clear <= 0.065 if design.ratio == 1 else clear > 0.9

@@ -26,3 +26,25 @@ def test_a_crash_is_not_mistaken_for_a_verdict(error):
 def test_an_empty_column_name_is_not_ignored(cli, tmp_path, name):
     (tmp_path / "rows.csv").write_text("g,d,w\na,1,2\nb,0,3\n")
     assert cli("audit", tmp_path / "rows.csv", "--by", "g", "--decision", "d", name, "").status == 2
+
+
+def test_a_closed_pipe_is_not_mistaken_for_a_verdict(tmp_path):
+    (tmp_path / "rows.csv").write_text("g,d\na,1\nb,0\n")
+    command = [
+        sys.executable,
+        "-m",
+        "evenhand",
+        "audit",
+        tmp_path / "rows.csv",
+        "--by",
+        "g",
+        "--decision",
+        "d",
+    ]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+    assert process.returncode == 141
+
+
+def test_a_second_value_suggests_repeating_the_option(cli):
+    assert "--by sex --by race" in cli("audit", "rows.csv", "--by", "a", "b", "--decision", "d").err

@@ -1,7 +1,5 @@
 import csv
-import hashlib
 import io
-import re
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
@@ -9,7 +7,6 @@ import pytest
 from markdown_it import MarkdownIt
 
 import evenhand
-from evenhand import InputError
 
 AWKWARD = [
     "<script>alert(1)</script>",
@@ -68,49 +65,3 @@ def test_a_notebook_gets_a_fragment_and_a_plot_that_need_no_network(awkward, tmp
     assert (
         len(ElementTree.fromstring(plot._repr_svg_()).findall("./{*}g/{*}svg")) == len(plot.to_altair()) == 6
     )
-
-
-@pytest.fixture
-def hires(tmp_path):
-    (tmp_path / "hires.csv").write_text("sex,hired,year\nF,1,2020\nF,,2020\nM,0,2020\nM,1,2019\n")
-    return tmp_path / "hires.csv"
-
-
-def test_a_report_records_how_it_was_made(cli, hires, tmp_path):
-    options = [
-        "--by",
-        "sex",
-        "--decision",
-        "hired",
-        "--where",
-        "year=2020",
-        "--skip-incomplete",
-        "--min-group",
-        1,
-    ]
-    assert cli("audit", hires, *options, "--report", tmp_path / "report.html").status == 0
-    text = re.sub(r"\s+", " ", " ".join(Page((tmp_path / "report.html").read_text("utf-8")).texts))
-    assert hashlib.sha256(hires.read_bytes()).hexdigest() in text
-    for words in (
-        "year = 2020 are counted (1 left out)",
-        "skipped: 1 (F 1)",
-        "min_group 1",
-        evenhand.__version__,
-    ):
-        assert words in text
-    assert str(tmp_path) not in text
-
-
-def test_a_failed_run_leaves_files_as_they_were(cli, hires, tmp_path):
-    before, report = hires.read_text(), tmp_path / "report.html"
-    report.write_text("earlier")
-    for arguments in (
-        ["--report", report],
-        ["--rejected", "", "--rejected", "0", "--report", hires],
-        ["--wrong"],
-    ):
-        done = cli("audit", hires, "--by", "sex", "--decision", "hired", *arguments)
-        assert (done.status, done.out, done.err.count("Error:")) == (2, "", 1)
-    with pytest.raises(InputError, match="input"):
-        evenhand.audit(hires, by="sex", decision="hired", skip_incomplete=True).to_html(hires)
-    assert (hires.read_text(), report.read_text()) == (before, "earlier")

@@ -1,7 +1,8 @@
 """The record of two parts of a table that were read apart."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 from evenhand.core.errors import InputError, listed
 from evenhand.core.names import Group, fold, fold_group
@@ -13,10 +14,17 @@ _SIDES = (("positive", "negative"), ("selected", "rejected"))
 
 @dataclass(frozen=True)
 class _Digests:
-    parts: tuple[Source, Source]
+    """A flat list, so that a year of daily audits does not nest past Python's limit."""
+
+    parts: tuple[Callable[[], tuple[str, ...]], ...]
+
+    @classmethod
+    def of(cls, *sources: Source) -> Self:
+        each = (source.digests for source in sources)
+        return cls(tuple(part for one in each for part in (one.parts if isinstance(one, cls) else [one])))
 
     def __call__(self) -> tuple[str, ...]:
-        return self.parts[0].digests() + self.parts[1].digests()
+        return tuple(digest for part in self.parts for digest in part())
 
 
 def joined(first: Source, second: Source) -> Source:
@@ -51,7 +59,7 @@ def joined(first: Source, second: Source) -> Source:
         options=options,
         filtered=first.filtered + second.filtered,
         skipped=_skipped(first, second),
-        digests=_Digests((first, second)),
+        digests=_Digests.of(first, second),
     )
 
 

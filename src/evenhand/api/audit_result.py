@@ -15,7 +15,7 @@ from evenhand.core.errors import InputError
 from evenhand.core.findings import Finding, find
 from evenhand.core.groups import GroupResult
 from evenhand.core.intervals import Estimate, plain, plain_count
-from evenhand.core.names import crossing_name
+from evenhand.core.names import crossing_name, group_name
 from evenhand.core.requirements import Requirement, check
 from evenhand.core.selection import compare_selection
 from evenhand.core.source import Source
@@ -108,7 +108,11 @@ class AuditResult(Result):
         """Give one row for everyone, each group, each breakdown's gaps, and each group in each stratum."""
         rows = [self._record("overall", "", self.overall)]
         for breakdown in self.breakdowns:
-            rows += [self._record("group", breakdown.name, group) for group in breakdown.groups]
+            selection = {one.group: one.figures() for one in compare_selection(breakdown, self.audit)}
+            rows += [
+                self._record("group", breakdown.name, group) | selection.get(group, {})
+                for group in breakdown.groups
+            ]
             if breakdown.unknown:
                 rows.append({"kind": "unknown", "by": breakdown.name, "n": plain_count(breakdown.unknown)})
             rows.append({"kind": "gaps", "by": breakdown.name, **_columns(breakdown.gaps)})
@@ -117,9 +121,8 @@ class AuditResult(Result):
     def document(self, lang: Language) -> Document:
         within = [within_section(self.within, self.audit, lang)] if self.within else []
         meaning = opening(self.source, self.comparison.selection_is, lang)
-        return Document(
-            lang, title(self.audit, lang), meaning, audit_sections(self.audit, self.source, lang, within)
-        )
+        sections = audit_sections(self.audit, self.findings, self.source, lang, within)
+        return Document(lang, title(self.audit, lang), meaning, sections)
 
     def _record(self, kind: str, by: str, group: GroupResult) -> dict[str, Any]:
         counts = {name: plain_count(count) for name, count in group.counts.items()}
@@ -130,7 +133,7 @@ class AuditResult(Result):
     def _within_records(self, stratified: Stratified) -> list[Record]:
         by = crossing_name(stratified.by)
         rows: list[Record] = [
-            {**self._record("stratum", by, group), "stratum": " / ".join(map(str, stratum))}
+            {**self._record("stratum", by, group), "stratum": group_name(stratum)}
             for stratum, breakdown in stratified.strata.items()
             for group in breakdown.groups
         ]

@@ -8,7 +8,7 @@ from evenhand.api.audit_result import AuditResult
 from evenhand.core.comparison import Comparison, Direction
 from evenhand.core.counts import Counts
 from evenhand.core.errors import InputError
-from evenhand.core.ll144 import above_median, least_category, with_ethnicity_first
+from evenhand.core.ll144 import above_median, check_categories, least_category, with_ethnicity_first
 from evenhand.core.source import Source
 from evenhand.tables.counting import count_decisions, count_scores
 from evenhand.tables.options import InputOptions, as_texts
@@ -38,7 +38,9 @@ class LL144Result(AuditResult):
         score = self.source.options.get("score", "score")
         rule = None if self.median is None else words.above_median(score, self.median, lang)
         meaning = opening(self.source, self.comparison.selection_is, lang, rule)
-        return Document(lang, words.title(lang), meaning, words.ll144_sections(self.audit, bool(rule), lang))
+        return Document(
+            lang, words.title(lang), meaning, words.ll144_sections(self.audit, bool(rule), self.source, lang)
+        )
 
 
 def ll144(
@@ -83,6 +85,7 @@ def ll144(
         counts, median = above_median(counts)
     if ethnicity is not None:
         counts = with_ethnicity_first(counts, as_texts(hispanic))
+    check_categories(counts)
     if exclude_small:
         comparison = replace(comparison, min_group=least_category(counts), small_ratios=False)
     recorded = {**source.options, "hispanic": as_texts(hispanic), "exclude_small": exclude_small}

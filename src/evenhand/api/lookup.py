@@ -8,13 +8,17 @@ from evenhand.core.errors import listed
 from evenhand.core.groups import GroupResult
 from evenhand.core.intervals import Estimate
 from evenhand.core.names import fold, fold_group
-from evenhand.core.rates import GAPS
+from evenhand.core.rates import CELLS, GAPS, NEED_NO_LABEL, RATES
+
+_NEED_A_LABEL = {*CELLS, *RATES, *GAPS, "ece"} - {*NEED_NO_LABEL}
 
 
 def look_up(audit: Audit, key: Any) -> Estimate | float:
     """Read `metric`, `(gap, column, ...)` or `(metric, group value, ...)`. A count is a plain number."""
     metric, *where = key if isinstance(key, tuple) else (key,)
     names = [fold(name) for part in where for name in (part if isinstance(part, tuple | list) else [part])]
+    if metric in _NEED_A_LABEL and not audit.labelled:
+        raise KeyError(f"{metric} needs the true outcomes. Give the audit a label.")
     if metric in GAPS:
         return _breakdown(audit, names).gaps[metric]
     group = _group(audit, names) if names else audit.overall
@@ -23,7 +27,8 @@ def look_up(audit: Audit, key: Any) -> Estimate | float:
         raise KeyError(f"No number is called {metric!r}. There are {listed([*GAPS, *numbers], 30)}.")
     if metric == "impact_ratio" and not names:
         raise KeyError("An impact ratio belongs to a group: use result['impact_ratio', group].")
-    return numbers[metric]
+    found = numbers[metric]
+    return int(found) if isinstance(found, float) and found.is_integer() else found
 
 
 def _breakdown(audit: Audit, columns: Sequence[str]) -> Breakdown:

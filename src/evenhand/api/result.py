@@ -8,6 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from evenhand.core.errors import InputError
 from evenhand.core.source import Source
 from evenhand.tables import writing
 from evenhand.text.document import Chart, Document, Record
@@ -18,6 +19,15 @@ if TYPE_CHECKING:
     from evenhand.views.plot import Plot
 
 FilePath = str | PathLike[str]
+
+
+def check_report_name(path: FilePath) -> None:
+    """Keep a slip from putting a page in a workbook's place, or under a name that nothing can open."""
+    if Path(path).suffix.lower() not in (".html", ".htm"):
+        raise InputError(
+            f"report: the name must end in .html, not {Path(path).name!r}. For a PDF, print that page from "
+            "a browser."
+        )
 
 
 class Result(ABC):
@@ -65,6 +75,8 @@ class Result(ABC):
         """Give the report as one self-contained page, and write it to `path` if there is one."""
         from evenhand.views.report import to_html
 
+        if path is not None:
+            check_report_name(path)
         html = to_html(self._recorded(Language(lang)))
         if path is not None:
             self._write(path, html.encode())

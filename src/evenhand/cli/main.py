@@ -6,7 +6,7 @@ import sys
 import traceback
 from collections.abc import Sequence
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
 from evenhand import __version__
 from evenhand.core.errors import InputError
@@ -54,7 +54,9 @@ def run(arguments: Sequence[str]) -> int:
     except (InputError, CycloptsError, OSError) as error:
         from evenhand.views.visible import visible
 
-        print(f"Error: {visible(str(error))}", file=sys.stderr)
+        hint = ". Repeat an option for each value, as in --by sex --by race, and quote a value with spaces."
+        message = f"{error}".rstrip(".") + hint if isinstance(error, UnusedCliTokensError) else str(error)
+        print(f"Error: {visible(message)}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
         return _INTERRUPTED

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 
-from evenhand.api.result import Result
+from evenhand.api.result import Result, check_report_name
 from evenhand.cli.options import Display, Output
 from evenhand.tables.writing import check_writable
 from evenhand.text.language import Language
@@ -13,6 +13,7 @@ def check_output(output: Output, files: Sequence[str]) -> None:
     """Refuse a report that cannot be written before the work, not after it."""
     if output.report is not None:
         check_writable(output.report, files)
+        check_report_name(output.report)
 
 
 def show(result: Result, output: Display) -> None:

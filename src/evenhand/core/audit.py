@@ -14,10 +14,10 @@ from evenhand.core.contrasts import Limits, gap
 from evenhand.core.counts import MAX_GROUPS, Counts, too_many_groups
 from evenhand.core.errors import InputError
 from evenhand.core.groups import GroupResult, group_results
-from evenhand.core.impact import favoured, highest_group, impact_ratios
+from evenhand.core.impact import favoured, favoured_limits, highest_group, impact_ratios, of_good_outcome
 from evenhand.core.intervals import Estimate, plain_count
 from evenhand.core.names import Group, crossing_name
-from evenhand.core.rates import GAPS, RATES
+from evenhand.core.rates import GAPS, NEED_NO_LABEL, RATES
 
 # The columns of a breakdown's limits: every rate on its own, then each gap's rates under its correction.
 _LIMITS: list[tuple[str | None, str]] = [(None, rate) for rate in RATES]
@@ -55,6 +55,11 @@ class Breakdown:
     def compared(self) -> list[GroupResult]:
         return [group for group in self.groups if group.compared]
 
+    @property
+    def small(self) -> list[GroupResult]:
+        """The groups under `min_group`."""
+        return [group for group in self.groups if not group.compared]
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "by": list(self.by),
@@ -73,6 +78,10 @@ class Audit:
     comparison: Comparison
     labelled: bool
     weighted: bool
+
+    @property
+    def single_columns(self) -> list[Breakdown]:
+        return [breakdown for breakdown in self.breakdowns if len(breakdown.by) == 1]
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -113,7 +122,7 @@ def break_down(counts: Counts, comparison: Comparison, references: Mapping[str, 
     if len(listed) > MAX_GROUPS:
         raise too_many_groups(counts.by)
     confusion = everyone.take(listed)
-    groups = [counts.groups[index] for index in listed]
+    groups = [counts.groups[index] for index in listed.tolist()]
     compared = confusion.sizes >= comparison.min_group
     limits = _limits(confusion, comparison, int(compared.sum()))
 
@@ -158,13 +167,13 @@ def _gaps(limits: Limits, groups: Sequence[GroupResult], labelled: bool) -> dict
     gaps = {}
     undefined = np.isnan(limits.value)
     for name, rates in GAPS.items():
-        if not labelled and name != "demographic_parity":
+        if not labelled and name not in NEED_NO_LABEL:
             gaps[name] = Gap()
             continue
         parts = [gap(_column(limits, None, rate), _column(limits, name, rate)) for rate in rates]
         value, low, high = np.max([(part.value, part.low, part.high) for part in parts], axis=0).tolist()
         lacking = undefined[:, [_LIMIT_COLUMN[name, rate] for rate in rates]].any(axis=1)
-        left_out = [groups[index].group for index in np.flatnonzero(lacking)]
+        left_out = [groups[index].group for index in np.flatnonzero(lacking).tolist()]
         gaps[name] = Gap(value, low, high, tuple(left_out))
     return gaps
 
@@ -172,17 +181,16 @@ def _gaps(limits: Limits, groups: Sequence[GroupResult], labelled: bool) -> dict
 def _ratios(
     confusion: Confusion, comparison: Comparison, compared: Bools, named: int | None, limits: Limits
 ) -> tuple[int | None, list[Estimate]]:
-    def of_good_outcome(selection: Limits) -> Limits:
-        return selection.complement() if comparison.selection_is == "harm" else selection
-
-    good, total = favoured(confusion.mass, comparison.selection_is), confusion.mass.sum(axis=1)
+    direction = comparison.selection_is
+    good, total = favoured(confusion.mass, direction), confusion.mass.sum(axis=1)
     if named is not None:
         tail = comparison.tail / max(int(compared.sum()) - 1, 1)
-        against_one = of_good_outcome(confusion.limits(["selection_rate"], tail).take((slice(None), 0)))
+        against_one = favoured_limits(confusion, direction, tail)
         return named, impact_ratios(good, total, compared, named, against_one, None)
     highest = highest_group(good, total, compared)
     plain, strict = (
-        of_good_outcome(_column(limits, name, "selection_rate")) for name in (None, "demographic_parity")
+        of_good_outcome(_column(limits, name, "selection_rate"), direction)
+        for name in (None, "demographic_parity")
     )
     return highest, impact_ratios(good, total, compared, highest, plain, strict)
 

@@ -11,10 +11,10 @@ from evenhand.core.arrays import Bools, Floats, Ints
 from evenhand.core.contrasts import Limits
 from evenhand.core.counts import Counts
 from evenhand.core.intervals import clopper_pearson
-from evenhand.core.rates import CELLS, DENOMINATORS, NUMERATORS, RATES, divide
+from evenhand.core.rates import CELLS, DENOMINATORS, NEED_NO_LABEL, NUMERATORS, RATES, divide
 
 COLUMN = {rate: column for column, rate in enumerate(RATES)}
-_NEEDS_NO_LABEL = np.array([rate == "selection_rate" for rate in RATES])
+_NEEDS_NO_LABEL = np.array([rate in NEED_NO_LABEL for rate in RATES])
 
 
 @dataclass(frozen=True, eq=False)

@@ -71,15 +71,15 @@ def find(audit: Audit) -> list[Finding]:
     return sorted(findings, key=lambda finding: (not finding.clear, -finding.touched))
 
 
-def without_echoes(findings: Sequence[Finding]) -> list[Finding]:
-    """Drop the clear findings in a crossing that one of its columns already shows, in the same direction."""
+def with_echoes_later(findings: Sequence[Finding]) -> list[Finding]:
+    """Put a crossing's clear findings after the other clear ones, where one of its columns shows as much."""
 
     def claims(finding: Finding) -> set[tuple[object, ...]]:
         parts = zip(finding.by, finding.group.group, strict=True)
         return {(*part, finding.rate, finding.difference.value > 0) for part in parts if finding.clear}
 
     shown = {claim for finding in findings if len(finding.by) == 1 for claim in claims(finding)}
-    return [finding for finding in findings if len(finding.by) == 1 or not claims(finding) & shown]
+    return sorted(findings, key=lambda one: (not one.clear, len(one.by) > 1 and bool(claims(one) & shown)))
 
 
 def _compare(breakdown: Breakdown, audit: Audit) -> list[Finding]:

@@ -4,6 +4,7 @@ import numpy as np
 
 from evenhand.core.arrays import Bools, Floats
 from evenhand.core.comparison import Direction
+from evenhand.core.confusion import Confusion
 from evenhand.core.contrasts import Limits, ratio_limits, ratio_to_highest_limits
 from evenhand.core.intervals import Estimate
 from evenhand.core.rates import divide
@@ -14,6 +15,15 @@ FOUR_FIFTHS = 0.8
 def favoured(cells: Floats, selection_is: Direction | None) -> Floats:
     """Count those with the good outcome, from confusion matrices shaped (..., 4)."""
     return cells[..., 0 if selection_is == "harm" else 1 :: 2].sum(axis=-1)
+
+
+def favoured_limits(confusion: Confusion, selection_is: Direction | None, tail: float) -> Limits:
+    """Give each group's rate of the good outcome."""
+    return of_good_outcome(confusion.limits(["selection_rate"], tail).take((slice(None), 0)), selection_is)
+
+
+def of_good_outcome(selection: Limits, selection_is: Direction | None) -> Limits:
+    return selection.complement() if selection_is == "harm" else selection
 
 
 def highest_group(good: Floats, total: Floats, compared: Bools) -> int | None:

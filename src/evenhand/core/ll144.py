@@ -8,14 +8,25 @@ import numpy as np
 
 from evenhand.core.counts import Counts
 from evenhand.core.errors import InputError, listed, option
-from evenhand.core.names import fold
+from evenhand.core.names import YES_OR_NO, fold, is_no_answer
 
 HISPANIC = "Hispanic or Latino"
 
 _TERM = r"(hispanic|latin[oaex])"
 _IS_HISPANIC = re.compile(rf"{_TERM}((\s*/\s*| or | ){_TERM})?(/a)?")
 _IS_NOT = re.compile(rf"no[nt]?[\s_-]*{_IS_HISPANIC.pattern}")
-_YES, _NO = {"1", "true", "yes", "y", "예"}, {"0", "false", "no", "n", "아니오"}
+
+
+def check_categories(counts: Counts) -> None:
+    """Refuse answers such as "Declined", which the law counts as unknown and never as a category."""
+    for index, column in enumerate(counts.by):
+        if found := sorted(
+            {value for group in counts.groups if (value := group[index]) and is_no_answer(value)}
+        ):
+            raise InputError(
+                f"{column!r} has {listed(found)}, which is no category under the law. Count each such value "
+                f"as not known, as with {option('unknown', found[0])}."
+            )
 
 
 def least_category(counts: Counts) -> int:
@@ -54,8 +65,8 @@ def _hispanic_values(column: str, values: Sequence[str], named: Sequence[str]) -
         if absent := [name for name in named if fold(name) not in map(fold, values)]:
             raise InputError(f"hispanic: {column!r} has no value {listed(absent)}. It has {listed(values)}.")
         return {value for value in values if fold(value) in map(fold, named)}
-    yes = {value for value in values if fold(value) in _YES or _IS_HISPANIC.fullmatch(fold(value))}
-    no = {value for value in values if fold(value) in _NO or _IS_NOT.fullmatch(fold(value))}
+    yes = {value for value in values if YES_OR_NO.get(fold(value)) or _IS_HISPANIC.fullmatch(fold(value))}
+    no = {value for value in values if YES_OR_NO.get(fold(value)) is False or _IS_NOT.fullmatch(fold(value))}
     if unclear := [value for value in values if value not in yes | no]:
         raise InputError(
             f"ethnicity: cannot tell whether {listed(unclear)} in {column!r} means Hispanic or Latino. Name "

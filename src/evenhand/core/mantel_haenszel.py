@@ -5,17 +5,35 @@ Each argument has one entry for each stratum: k1 of n1 in the group, and k2 of n
 
 from math import erfc, exp, inf, nan, sqrt
 
+import numpy as np
+
 from evenhand.core.arrays import Floats
-from evenhand.core.intervals import Estimate
+from evenhand.core.contrasts import Limits
+from evenhand.core.intervals import Estimate, clopper_pearson
 from evenhand.core.rates import divide
 
 
-def pooled_ratio(k1: Floats, n1: Floats, k2: Floats, n2: Floats, z: float) -> Estimate:
-    """Pool the ratios of the rates, with Greenland and Robins' (1985) variance."""
-    total = n1 + n2
-    top, bottom = (k1 * n2 / total).sum(), (k2 * n1 / total).sum()
-    scatter = ((n1 * n2 * (k1 + k2) - k1 * k2 * total) / total**2).sum()
-    return _on_log_scale(top, bottom, float(divide(scatter, top * bottom)), z)
+def pooled_rates(k1: Floats, n1: Floats, k2: Floats, n2: Floats, tail: float) -> tuple[Limits, Limits]:
+    """Give both groups' rates over the same mix of strata. Their quotient is the Mantel–Haenszel ratio.
+
+    Each takes exact limits at its effective sample size, since the usual large-sample variance finds
+    differences between equal groups where one is small and selection is rare.
+    """
+    weight, sizes = n1 * n2 / (n1 + n2), np.array([n1, n2])
+    share, each = weight / weight.sum(), np.array([k1, k2]) / sizes
+    rates = np.minimum((share * each).sum(axis=1), 1)
+    leverage = share**2 / sizes
+
+    def matching(variances: Floats) -> Floats:
+        return divide(rates * (1 - rates), (leverage * variances).sum(axis=1))
+
+    # Kish's size stands, unless the strata's own variances show it to be too small or too large. A tiny
+    # stratum shows too little variance, so the size is raised only as far as a cautious one allows.
+    shrunk = (each * sizes + 0.5) / (sizes + 1)
+    least, most = matching(shrunk * (1 - shrunk) * (1 + 1 / sizes)), matching(each * (1 - each))
+    n = np.fmin(np.maximum(1 / leverage.sum(axis=1), least), np.where(most > 0, most, nan))
+    limits = Limits(rates, *clopper_pearson(rates * n, n, tail))
+    return limits.take(0), limits.take(1)
 
 
 def pooled_odds_ratio(k1: Floats, n1: Floats, k2: Floats, n2: Floats, z: float) -> Estimate:
@@ -26,22 +44,6 @@ def pooled_odds_ratio(k1: Floats, n1: Floats, k2: Floats, n2: Floats, z: float) 
     agreeing = (k1 + n2 - k2) / total
     shares = divide(tops, top) + divide(bottoms, bottom)
     variance = (shares * (divide(agreeing, top) + divide(1 - agreeing, bottom))).sum() / 2
-    return _on_log_scale(top, bottom, float(variance), z)
-
-
-def excess(k1: Floats, n1: Floats, k2: Floats, n2: Floats) -> float:
-    """Give the group's hits beyond those expected if both had one rate in each stratum."""
-    return float((k1 - n1 * (k1 + k2) / (n1 + n2)).sum())
-
-
-def p_value(k1: Floats, n1: Floats, k2: Floats, n2: Floats) -> float:
-    """Test that no stratum differs, two-sided and without a continuity correction."""
-    total, hits = n1 + n2, k1 + k2
-    variance = (n1 * n2 * hits * (total - hits) / (total**2 * (total - 1))).sum()
-    return erfc(abs(excess(k1, n1, k2, n2)) / sqrt(2 * variance)) if variance > 1e-12 else nan
-
-
-def _on_log_scale(top: float, bottom: float, variance: float, z: float) -> Estimate:
     if bottom <= 0:
         return Estimate()
     value = float(top / bottom)
@@ -49,3 +51,11 @@ def _on_log_scale(top: float, bottom: float, variance: float, z: float) -> Estim
         return Estimate(value, 0.0, inf)
     reach = exp(min(z * sqrt(variance), 700))
     return Estimate(value, value / reach, value * reach)
+
+
+def p_value(k1: Floats, n1: Floats, k2: Floats, n2: Floats) -> float:
+    """Test that no stratum differs, two-sided and without a continuity correction."""
+    total, hits = n1 + n2, k1 + k2
+    variance = (n1 * n2 * hits * (total - hits) / (total**2 * (total - 1))).sum()
+    excess = (k1 - n1 * hits / total).sum()
+    return erfc(abs(excess) / sqrt(2 * variance)) if variance > 1e-12 else nan

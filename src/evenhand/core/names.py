@@ -9,6 +9,15 @@ import numpy as np
 Group = tuple[str | None, ...]
 """One value for each `by` column. None is unknown."""
 
+YES_OR_NO = dict.fromkeys(["1", "true", "yes", "y", "예"], True)
+YES_OR_NO |= dict.fromkeys(["0", "false", "no", "n", "아니오", "아니요"], False)
+"""The folded values whose meaning needs no option."""
+
+_NO_ANSWER = re.compile(
+    r"(i )?(declined?|refused|(prefer|choose|chose) not to|(do not|don['’]t) (wish|want) to)\b.*"
+    r"|(not |un)(known|specified|disclosed|stated|reported|provided|answered)|no (answer|response)"
+    r"|missing|#?n/a|null|nan|\?|-|미상|무응답|미응답|모름|응답 ?거부"
+)
 _FLOATS = (float, np.floating)
 _WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
 _LEADING_NUMBER = re.compile(r"(<|>=)?(-?\d+(?:\.\d+)?)")
@@ -27,6 +36,11 @@ def fold(value: object) -> str:
     text = text.removesuffix(".").rstrip() or text
     # pandas writes whole numbers as 1.0 once one of them is missing.
     return whole[1] if text.endswith("0") and (whole := _WHOLE_NUMBER.fullmatch(text)) else text
+
+
+def is_no_answer(value: str) -> bool:
+    """Tell whether a group's name looks like a question left unanswered, such as "Prefer not to say"."""
+    return bool(_NO_ANSWER.fullmatch(fold(value)))
 
 
 def fold_group(group: Group) -> Group:

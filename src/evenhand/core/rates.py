@@ -30,6 +30,8 @@ GAPS = {
 }
 """The rates that each gap compares. With two, the gap is the larger."""
 
+NEED_NO_LABEL = ("selection_rate", "demographic_parity", "impact_ratio")
+
 NUMERATORS = np.array([[cell in above for above, _ in RATES.values()] for cell in CELLS], dtype=float)
 DENOMINATORS = np.array([[cell in below for _, below in RATES.values()] for cell in CELLS], dtype=float)
 

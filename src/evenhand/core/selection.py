@@ -34,6 +34,11 @@ class Selection:
             "group": list(self.group.group),
             "benchmark": list(self.benchmark.group),
             "impact_ratio": self.group.impact_ratio.to_dict(),
+            **self.figures(),
+        }
+
+    def figures(self) -> dict[str, Any]:
+        return {
             "below_four_fifths": self.below_four_fifths,
             "p_value": plain(self.p_value),
             "shortfall": plain(self.shortfall),

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import compress
+from math import nan
 from typing import Any
 
 import numpy as np
@@ -10,14 +12,17 @@ from evenhand.core import mantel_haenszel
 from evenhand.core.audit import Audit, Breakdown, break_down
 from evenhand.core.comparison import Comparison
 from evenhand.core.confusion import COLUMN
+from evenhand.core.contrasts import Limits, difference, ratio_limits
 from evenhand.core.counts import Counts
+from evenhand.core.findings import Verdict, verdict
 from evenhand.core.groups import GroupResult
-from evenhand.core.impact import favoured
-from evenhand.core.intervals import Estimate, normal_quantile, plain, plain_count
+from evenhand.core.impact import favoured, favoured_limits
+from evenhand.core.intervals import Estimate, clopper_pearson, normal_quantile, plain, plain_count
 from evenhand.core.names import Group, group_order
 from evenhand.core.rates import divide
 
-_EVEN = 1e-9  # ratios this near 1 have no direction
+_UNDEFINED = Estimate()
+_EVEN = 1e-9  # differences this small have no direction
 
 
 @dataclass(frozen=True)
@@ -26,22 +31,34 @@ class Pooled:
 
     group: GroupResult
     reference: GroupResult
-    strata: int
-    people: float
-    """The group's people in those strata."""
     overall_ratio: float
-    """The same ratio with the strata ignored."""
-    ratio: Estimate
-    odds_ratio: Estimate
-    p_value: float
-    clear: bool
-    excess: float
-    """How many more of the group had the good outcome than equal rates in each stratum would give."""
+    """The ratio with the strata ignored."""
+    overall_difference: Estimate
+    strata: int = 0
+    people: float = 0
+    """The group's people in those strata."""
+    ratio: Estimate = _UNDEFINED
+    difference: Estimate = _UNDEFINED
+    odds_ratio: Estimate = _UNDEFINED
+    p_value: float = nan
+    higher_in: tuple[Group, ...] = ()
+    """The strata in which the group's own rate is clearly the higher."""
+    lower_in: tuple[Group, ...] = ()
+
+    @property
+    def verdict(self) -> Verdict:
+        return verdict(self.difference)
+
+    @property
+    def clear(self) -> bool:
+        return self.verdict == "clear_difference"
 
     @property
     def reverses(self) -> bool:
-        overall = self.overall_ratio - 1
-        return min(abs(overall), abs(self.excess)) > _EVEN and overall * self.excess < 0
+        """Whether the two differences point opposite ways. Where neither is clear, that is only noise."""
+        values = self.overall_difference.value, self.difference.value
+        opposite = min(values) < -_EVEN and max(values) > _EVEN
+        return opposite and (self.clear or verdict(self.overall_difference) == "clear_difference")
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -51,10 +68,13 @@ class Pooled:
             "n": plain_count(self.people),
             "overall_ratio": plain(self.overall_ratio),
             "ratio": self.ratio.to_dict(),
+            "difference": self.difference.to_dict(),
             "odds_ratio": self.odds_ratio.to_dict(),
             "p_value": plain(self.p_value),
             "clear": self.clear,
             "reverses": self.reverses,
+            "higher_in": [list(stratum) for stratum in self.higher_in],
+            "lower_in": [list(stratum) for stratum in self.lower_in],
         }
 
 
@@ -126,27 +146,44 @@ def _pool(whole: Breakdown, strata: Mapping[Group, Breakdown], comparison: Compa
 
     others = [group for group in whole.compared if group is not reference]
     tail = comparison.tail / max(len(others), 1)
-    overall = divide(
-        favoured(whole.confusion.mass, comparison.selection_is), whole.confusion.mass.sum(axis=1)
-    )
+    mass = whole.confusion.mass
+    favoured_rate = divide(favoured(mass, comparison.selection_is), mass.sum(axis=1))
+    overall = favoured_limits(whole.confusion, comparison.selection_is, tail)
+    in_strata = Limits(divide(good, total), *clopper_pearson(good, total, tail / max(len(strata), 1)))
     theirs = position[reference.group]
 
     def pooled(group: GroupResult) -> Pooled:
         own = position[group.group]
+        ratio = float(divide(favoured_rate[own], favoured_rate[theirs]))
+        ignoring_strata = Pooled(
+            group, reference, ratio, _difference(overall.take(own), overall.take(theirs))
+        )
         both = (total[own] > 0) & (total[theirs] > 0)
+        if not both.any():
+            return ignoring_strata
         tables = good[own, both], total[own, both], good[theirs, both], total[theirs, both]
-        p_value = mantel_haenszel.p_value(*tables)
-        return Pooled(
-            group,
-            reference,
+        rates = mantel_haenszel.pooled_rates(*tables, tail)
+        each = difference(in_strata.take(own), in_strata.take(theirs))
+        return replace(
+            ignoring_strata,
             strata=int(both.sum()),
             people=float(people[own, both].sum()),
-            overall_ratio=float(divide(overall[own], overall[theirs])),
-            ratio=mantel_haenszel.pooled_ratio(*tables, normal_quantile(1 - tail)),
+            ratio=_ratio(*rates),
+            difference=_difference(*rates),
             odds_ratio=mantel_haenszel.pooled_odds_ratio(*tables, normal_quantile(1 - tail)),
-            p_value=p_value,
-            clear=bool(p_value < 2 * tail),
-            excess=mantel_haenszel.excess(*tables),
+            p_value=mantel_haenszel.p_value(*tables),
+            higher_in=tuple(compress(strata, each.low > 0)),
+            lower_in=tuple(compress(strata, each.high < 0)),
         )
 
     return tuple(map(pooled, others))
+
+
+def _difference(first: Limits, second: Limits) -> Estimate:
+    return Estimate(*map(float, difference(first, second)))
+
+
+def _ratio(top: Limits, bottom: Limits) -> Estimate:
+    if bottom.value == 0:
+        return Estimate()
+    return Estimate(float(top.value / bottom.value), *map(float, ratio_limits(top, bottom)))

@@ -5,15 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from evenhand.core.errors import InputError, listed, option
-from evenhand.core.names import fold, group_order, spell
+from evenhand.core.names import YES_OR_NO, fold, group_order, spell
 from evenhand.tables.numerals import MISSING_WORDS
 from evenhand.tables.options import InputOptions, as_texts
 
 MOST_VALUES = 1_000
 SIDE_OPTIONS = {"label": ("positive", "negative"), "decision": ("selected", "rejected")}
-
-_STANDARD = dict.fromkeys(["1", "true", "yes", "y", "예"], True)
-_STANDARD |= dict.fromkeys(["0", "false", "no", "n", "아니오", "아니요"], False)
 
 
 @dataclass(frozen=True)
@@ -76,7 +73,7 @@ def _named_side(key: str, yes: set[str], no: set[str]) -> bool | None:
     """A named value stands for its synonyms too: 1 for True, and yes for Y."""
     if key in yes | no:
         return key in yes
-    sides = {each in yes for each in yes | no if key in _STANDARD and _STANDARD.get(each) == _STANDARD[key]}
+    sides = {each in yes for each in yes | no if key in YES_OR_NO and YES_OR_NO.get(each) == YES_OR_NO[key]}
     return sides.pop() if len(sides) == 1 else None
 
 
@@ -90,7 +87,7 @@ def _check_named(
 ) -> None:
     """A value that no row has is a slip, unless the column is standard and happens to lack it."""
     for name, named, wanted in zip(SIDE_OPTIONS[role], (yes, no), (True, False), strict=True):
-        standard = all(key in _STANDARD or key in MISSING_WORDS for key in (*side, *named))
+        standard = all(key in YES_OR_NO or key in MISSING_WORDS for key in (*side, *named))
         if named - {""} and not standard and wanted not in [side[key] for key in side if key]:
             raise InputError(
                 f"{name}: no row has {listed(sorted(named - {''}))} in {column!r}. Its values are "
@@ -99,13 +96,13 @@ def _check_named(
 
 
 def _unnamed_sides(rest: list[str], yes: set[str], no: set[str]) -> dict[str, bool | None]:
-    meanings = {_STANDARD.get(key, key) for key in rest}
+    meanings = {YES_OR_NO.get(key, key) for key in rest}
     if (
         not (yes | no) - {""}
-        and all(key in _STANDARD for key in rest)
+        and all(key in YES_OR_NO for key in rest)
         and (len(meanings) == 2 or "" not in yes)
     ):
-        return {key: _STANDARD[key] for key in rest}
+        return {key: YES_OR_NO[key] for key in rest}
     if len(meanings) == 1 and (yes or no):
         return dict.fromkeys(rest, not yes - {""} if yes - {""} or no - {""} else not yes)
     return {}

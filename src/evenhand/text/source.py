@@ -5,7 +5,7 @@ from typing import Any
 
 from evenhand import __version__
 from evenhand.core.comparison import Direction
-from evenhand.core.names import group_name
+from evenhand.core.names import group_name, spell
 from evenhand.core.source import Source
 from evenhand.text.document import Block, Section, Table
 from evenhand.text.language import Language, sentences
@@ -79,13 +79,13 @@ def source_section(source: Source, lang: Language, settings: Mapping[str, Any]) 
     if source.skipped:
         skipped = [[group_name(group), people(n)] for group, n in source.skipped.items()]
         blocks.append(Table(lang.pick(["Group", "Rows skipped"], ["집단", "건너뛴 행"]), skipped))
-    return Section(lang.pick("How this was made", "만든 방법"), blocks, report_only=True)
+    return Section(lang.pick("How this was made", "산출 정보"), blocks, report_only=True)
 
 
 def _selection_rule(options: Mapping[str, Any], lang: Language) -> str:
     if options.get("decision"):
         return _equals(options["decision"], options.get("selected"), lang)
-    return f"{options.get('score') or 'score'} ≥ {options.get('threshold', 0.5)}"
+    return f"{options.get('score') or 'score'} ≥ {spell(options.get('threshold', 0.5))}"
 
 
 def named_values(values: list[object] | None, lang: Language) -> str:
@@ -96,7 +96,7 @@ def named_values(values: list[object] | None, lang: Language) -> str:
 
 def _equals(column: str, values: list[object] | None, lang: Language) -> str:
     shown = named_values(values, lang) or lang.pick("yes", "예")
-    return lang.pick(f"{column} is {shown}", f"{column} 값이 {shown}")
+    return lang.pick(f"{column} is {shown}", f"{column} 값이 {shown}인 경우")
 
 
 def _direction(selection_is: Direction | None, lang: Language) -> str:

@@ -1,5 +1,6 @@
 """What each rate and gap is called, and the question that it asks."""
 
+from evenhand.core.findings import Verdict
 from evenhand.text.language import Language
 
 _NAMES = {
@@ -38,6 +39,21 @@ _EMPTY_DENOMINATORS = {
     ("ppv",): ("no one was selected", "선정된 사람이 없음"),
     ("npv",): ("everyone was selected", "모두 선정됨"),
 }
+
+_VERDICTS: dict[Verdict, tuple[str, str]] = {
+    "clear_difference": ("a clear difference", "뚜렷한 차이"),
+    "similar": ("similar", "비슷함"),
+    "too_little_data": ("too little data to tell", "자료가 적어 판단할 수 없음"),
+    "undefined": ("undefined", "미정의"),
+}
+
+
+def verdict_name(judged: Verdict, lang: Language) -> str:
+    return lang.pick(*_VERDICTS[judged])
+
+
+def verdict_lead(judged: Verdict, lang: Language) -> str:
+    return verdict_name(judged, lang).capitalize() + "."
 
 
 def name(metric: str, lang: Language) -> str:

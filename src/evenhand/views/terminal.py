@@ -18,8 +18,13 @@ _WIDTH = 110
 _LEAD_STYLES = {"plain": "bold", "note": "bold", "alert": "bold red", "good": "bold green"}
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError  # Rich would exit with 1, which means a broken requirement
+
+
 def draw(document: Document, console: Console | None = None) -> None:
-    console = console or Console()
+    console = console or _Console()
     console.width = min(console.width, _WIDTH) if console.is_terminal else _WIDTH
     for part in _parts(document):
         # Sentences that go to a file or a pipe stay on one line, where a search can find them.

@@ -88,7 +88,7 @@ def _rows(audit: Audit, describe: Callable[[GroupResult], tuple[Estimate, str]])
             yield {
                 "name": name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…",
                 "text": text,
-                "series": series if len(groups) <= _SERIES else _SERIES - 1,
+                "series": series if len(groups) <= _SERIES else None,
                 **Estimate.to_dict(estimate),
             }
 

@@ -3,53 +3,46 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from math import ceil
+from typing import get_args
 
 from evenhand.core.audit import Audit
 from evenhand.core.comparison import Direction
-from evenhand.core.findings import COMPARED_RATES, Finding, Verdict, verdict, without_echoes
+from evenhand.core.findings import Finding, Verdict, verdict, with_echoes_later
 from evenhand.core.groups import GroupResult
 from evenhand.core.intervals import confidence_level
 from evenhand.core.names import crossing_name
 from evenhand.core.rates import GAPS
 from evenhand.core.source import Source
 from evenhand.text import terms
+from evenhand.text.audit.cautions import cautions
+from evenhand.text.audit.selection import below_four_fifths
 from evenhand.text.document import Paragraph, Section
 from evenhand.text.language import Language
 from evenhand.text.numbers import people, percent, points
 from evenhand.text.source import named_values
+from evenhand.text.terms import verdict_lead, verdict_name
 
 MOST_FINDINGS = 5
 
-_VERDICTS: dict[Verdict, tuple[str, str]] = {
-    "clear_difference": ("a clear difference", "뚜렷한 차이"),
-    "similar": ("similar", "비슷함"),
-    "too_little_data": ("too little data to tell", "자료가 적어 판단할 수 없음"),
-    "undefined": ("undefined", "미정의"),
-}
-
-
-def verdict_name(judged: Verdict, lang: Language) -> str:
-    return lang.pick(*_VERDICTS[judged])
-
 
 def findings_section(audit: Audit, findings: Sequence[Finding], source: Source, lang: Language) -> Section:
-    headlines = without_echoes(findings)[:MOST_FINDINGS]
-    shown = [_paragraph(finding, audit.comparison.selection_is, source, lang) for finding in headlines]
+    headlines = with_echoes_later(findings)[:MOST_FINDINGS]
+    shown = [_paragraph(finding, audit, source, lang) for finding in headlines]
     clear = sum(finding.clear for finding in headlines)
     shown[clear:clear] = _between_other_groups(audit, findings, lang)
-    return Section(
-        lang.pick("Findings", "주요 결과"), [*shown[:MOST_FINDINGS], _tally(audit, findings, lang)]
-    )
+    blocks = [*cautions(audit, lang), *shown[:MOST_FINDINGS], *below_four_fifths(audit, lang)]
+    return Section(lang.pick("Findings", "주요 결과"), [*blocks, _tally(audit, findings, lang)])
 
 
-def _paragraph(finding: Finding, direction: Direction | None, source: Source, lang: Language) -> Paragraph:
+def _paragraph(finding: Finding, audit: Audit, source: Source, lang: Language) -> Paragraph:
     lead = verdict_name(finding.verdict, lang).capitalize()
     if finding.verdict == "undefined":
         return Paragraph(_undefined(finding, lang), lead=lead + ".")
     low, high = finding.difference.low, finding.difference.high
-    frequencies = _frequencies(finding, source, lang)
+    frequencies = _frequencies(finding, audit.weighted, source, lang)
     if finding.clear:
-        return Paragraph(f"{frequencies} {_size(finding, direction, lang)}", "alert", lead + ".")
+        size = _size(finding, audit.comparison.selection_is, lang)
+        return Paragraph(f"{frequencies} {size}", "alert", lead + ".")
     if finding.verdict == "similar":
         most = points(ceil(1000 * max(-low, high)) / 1000)
         lead += lang.pick(
@@ -65,38 +58,44 @@ def _paragraph(finding: Finding, direction: Direction | None, source: Source, la
     return Paragraph(f"{frequencies} {doubt}", lead=lead + ".")
 
 
-def _frequencies(finding: Finding, source: Source, lang: Language) -> str:
+def _frequencies(finding: Finding, weighted: bool, source: Source, lang: Language) -> str:
     rates = [group.rates[finding.rate] for group in (finding.group, finding.reference)]
     base = _base([rate.value for rate in rates], finding.clear)
     own, theirs = (people(round(base * rate.value)) for rate in rates)
-    own_count, their_count = (f"{people(rate.numerator)}/{people(rate.denominator)}" for rate in rates)
-    who, what = _who_and_what(finding.rate, source, lang)
-    by, group, reference, every = (
-        crossing_name(finding.by),
-        finding.group.name,
-        finding.reference.name,
-        people(base),
+    # Under weights a rate is not its counts' quotient, and the two would seem to disagree.
+    counts = lang.pick("weighted; {1} counted", "가중치 적용, 실제 {1}명") if weighted else "{0}/{1}"
+    own_count, their_count = (
+        counts.format(people(rate.numerator), people(rate.denominator)) for rate in rates
     )
+    who, what = _who_and_what(finding.rate, own == "1", source, lang)
+    by, every = crossing_name(finding.by), people(base)
+    group, reference = finding.group.name, finding.reference.name
     return lang.pick(
-        f"By {by}: of every {every} people in the group {group}{who}, {own} {what} ({own_count}); "
-        f"in {reference}, {theirs} ({their_count}).",
+        f"By {by}{who}: {own} in {every} {what} in the group {group} ({own_count}), against {theirs} in "
+        f"{every} in the group {reference} ({their_count}).",
         f"{by} 기준으로 {who}{every}명당 {group} 집단은 {own}명({own_count}), "
         f"{reference} 집단은 {theirs}명({their_count})이 {what}.",
     )
 
 
-def _who_and_what(rate: str, source: Source, lang: Language) -> tuple[str, str]:
+def _who_and_what(rate: str, one: bool, source: Source, lang: Language) -> tuple[str, str]:
     """Say whom a rate counts and what happened to them, in the table's own words for the label."""
     label = source.options.get("label")
     yes, no = (named_values(source.options.get(side), lang) for side in ("positive", "negative"))
     yes, no = yes or lang.pick("positive", "양성"), no or lang.pick("negative", "음성")
-    selected = lang.pick("were selected", "선정되었습니다")
+    were = "was" if one else "were"
     return {
-        "selection_rate": ("", selected),
-        "tpr": (lang.pick(f" whose “{label}” is {yes}", f"{label} 값이 {yes}인 사람 "), selected),
-        "fpr": (lang.pick(f" whose “{label}” is {no}", f"{label} 값이 {no}인 사람 "), selected),
+        "selection_rate": lang.pick(("", f"{were} selected"), ("", "선정되었습니다")),
+        "tpr": lang.pick(
+            (f", among people whose {label} is {yes}", f"{were} selected"),
+            (f"{label} 값이 {yes}인 사람 ", "선정되었습니다"),
+        ),
+        "fpr": lang.pick(
+            (f", among people whose {label} is {no}", f"{were} selected by mistake"),
+            (f"{label} 값이 {no}인 사람 ", "잘못 선정되었습니다"),
+        ),
         "ppv": lang.pick(
-            (" who were selected", f"had {yes} as their “{label}”"),
+            (", among those selected", f"had {yes} as their {label}"),
             ("선정된 사람 ", f"{label} 값이 {yes}인 사람이었습니다"),
         ),
     }[rate]
@@ -119,14 +118,13 @@ def _size(finding: Finding, direction: Direction | None, lang: Language) -> str:
     least, most = (points(end, places) for end in ends)
     name = finding.group.name
     size = lang.pick(
-        f"So it happens {'less' if less else 'more'} often in {name}, by {least} to {most} percentage "
-        "points.",
+        f"That is {'less' if less else 'more'} often for {name}, by {least} to {most} percentage points.",
         f"{name} 집단의 비율이 {least}~{most}%p 더 {'낮습니다' if less else '높습니다'}.",
     )
     if direction is None or finding.rate == "ppv":
         return size
     worse = (finding.group if less == (direction == "benefit") else finding.reference).name
-    return size + lang.pick(f" That is worse for {worse}.", f" {worse} 집단에 불리한 차이입니다.")
+    return size + lang.pick(f" It is worse for {worse}.", f" {worse} 집단에 불리한 차이입니다.")
 
 
 def _undefined(finding: Finding, lang: Language) -> str:
@@ -161,7 +159,7 @@ def _between_other_groups(audit: Audit, findings: Sequence[Finding], lang: Langu
                 f"{breakdown.name} 기준으로 {terms.name(rate, lang)} 값이 집단마다 다릅니다. "
                 f"최저 {lowest}, 최고 {highest}.",
             )
-            yield Paragraph(text, "alert", verdict_name("clear_difference", lang).capitalize() + ".")
+            yield Paragraph(text, "alert", verdict_lead("clear_difference", lang))
 
 
 def _with_rate(group: GroupResult, name: str) -> str:
@@ -175,7 +173,7 @@ def _tally(audit: Audit, findings: Sequence[Finding], lang: Language) -> Paragra
             "There are fewer than two groups to compare, so no gap or ratio can be measured.",
             "비교할 집단이 둘 미만이어서 격차와 비율을 잴 수 없습니다.",
         )
-        return Paragraph(text, lead=verdict_name("undefined", lang).capitalize() + ".")
+        return Paragraph(text, lead=verdict_lead("undefined", lang))
     verdicts = Counter(finding.verdict for finding in findings)
     sure = confidence_level(audit.comparison.confidence)
     parts = [
@@ -184,19 +182,21 @@ def _tally(audit: Audit, findings: Sequence[Finding], lang: Language) -> Paragra
             f"범위는 우연을 감안한 {sure} 신뢰구간입니다.",
         )
     ]
-    if len(findings) > len(COMPARED_RATES):
+    if len(findings) > MOST_FINDINGS:
         each = lang.listing(
             [
-                f"{verdict_name(kind, lang)} {people(verdicts[kind])}{lang.pick('', '건')}"
-                for kind in _VERDICTS
+                lang.pick("“{}” in {}", "{} {}건").format(verdict_name(kind, lang), people(verdicts[kind]))
+                for kind in get_args(Verdict)
                 if verdicts[kind]
             ]
         )
         total = people(len(findings))
         parts.append(
             lang.pick(
-                f"These touch the most people. All {total} comparisons: {each}.",
-                f"비교 {total}건 중 가장 많은 사람에게 해당하는 것만 보였습니다. 전체: {each}.",
+                f"Clear differences come first, then what touches the most people. Of {total} comparisons, "
+                f"the finding is {each}.",
+                f"비교 {total}건 중 뚜렷한 차이를 먼저, 많은 사람에게 해당하는 순으로 보였습니다. 전체: "
+                f"{each}.",
             )
         )
     if audit.weighted:
@@ -208,7 +208,7 @@ def _tally(audit: Audit, findings: Sequence[Finding], lang: Language) -> Paragra
         )
     parts.append(
         lang.pick(
-            "The numbers show differences; they cannot say why, or what is just.",
+            "The numbers show differences; they cannot say why they arise, or whether they are justified.",
             "숫자는 차이를 보여 줄 뿐, 그 이유나 정당성을 말해 주지는 않습니다.",
         )
     )

@@ -2,8 +2,10 @@
 
 from evenhand.core.audit import Audit, Breakdown
 from evenhand.core.intervals import confidence_level
+from evenhand.core.source import Source
 from evenhand.text import terms
 from evenhand.text.audit.charts import ratio_chart
+from evenhand.text.audit.selection import below_four_fifths
 from evenhand.text.audit.tables import estimate_cell, group_cell, ratio_note
 from evenhand.text.document import Paragraph, Section, Table
 from evenhand.text.language import Language, sentences
@@ -17,7 +19,7 @@ def title(lang: Language) -> str:
 def above_median(score: str, median: float, lang: Language) -> str:
     return lang.pick(
         f"{score} is above the whole sample's median, {median:.15g}",
-        f"{score} 값이 전체 표본의 중앙값({median:.15g})보다 큼",
+        f"{score} 값이 전체 표본의 중앙값({median:.15g})보다 큰 경우",
     )
 
 
@@ -30,14 +32,17 @@ def notice(lang: Language) -> str:
     )
 
 
-def ll144_sections(audit: Audit, scoring: bool, lang: Language) -> list[Section]:
+def ll144_sections(audit: Audit, scoring: bool, source: Source, lang: Language) -> list[Section]:
     headings = lang.pick(
         ["Sex categories", "Race/ethnicity categories", "Intersectional categories"],
         ["성별 범주", "인종·민족 범주", "교차 범주"],
     )
     chart = ratio_chart(audit, lang)
     return [
-        Section(lang.pick("Read this first", "먼저 읽어 주세요"), [Paragraph(notice(lang))]),
+        Section(
+            lang.pick("Read this first", "먼저 읽어 주세요"),
+            [Paragraph(notice(lang)), _who(audit, source, lang), *below_four_fifths(audit, lang)],
+        ),
         *(
             Section(heading, [_table(breakdown, audit, scoring, lang)])
             for heading, breakdown in zip(headings, audit.breakdowns, strict=True)
@@ -48,6 +53,20 @@ def ll144_sections(audit: Audit, scoring: bool, lang: Language) -> list[Section]
             report_only=True,
         ),
     ]
+
+
+def _who(audit: Audit, source: Source, lang: Language) -> Paragraph:
+    total, selected = people(audit.overall.n), people(audit.overall.selected)
+    counted = lang.pick(
+        f"{total} applicants, of whom {selected} were selected.",
+        f"지원자 {total}명 중 {selected}명이 선정되었습니다.",
+    )
+    precedence = lang.pick(
+        "Hispanic or Latino applicants are counted as such, whatever their race.",
+        "히스패닉·라틴계 지원자는 인종과 관계없이 Hispanic or Latino 범주로 셌습니다.",
+    )
+    has_ethnicity = len(source.options["by"]) > len(audit.single_columns)
+    return Paragraph(sentences(counted, precedence if has_ethnicity else ""))
 
 
 def _table(breakdown: Breakdown, audit: Audit, scoring: bool, lang: Language) -> Table:

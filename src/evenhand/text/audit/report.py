@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from evenhand.core.audit import Audit, Breakdown
-from evenhand.core.findings import Finding, compared_rates, find
+from evenhand.core.findings import Finding, compared_rates
 from evenhand.core.source import Source
 from evenhand.text import terms
 from evenhand.text.audit import charts, tables
 from evenhand.text.audit.findings import findings_section
+from evenhand.text.audit.selection import selection_table
 from evenhand.text.document import Block, Bullets, Paragraph, Section, Table
 from evenhand.text.language import Language
 from evenhand.text.numbers import people, percent
@@ -21,9 +22,8 @@ def title(audit: Audit, lang: Language) -> str:
 
 
 def audit_sections(
-    audit: Audit, source: Source, lang: Language, within: Sequence[Section] = ()
+    audit: Audit, findings: Sequence[Finding], source: Source, lang: Language, within: Sequence[Section] = ()
 ) -> list[Section]:
-    findings = find(audit)
     sections = [findings_section(audit, findings, source, lang), *within, _who(audit, lang)]
     for rate in compared_rates(audit):
         blocks = [charts.rate_chart(audit, rate, lang)]
@@ -33,7 +33,7 @@ def audit_sections(
     if audit.overall.calibration is not None:
         heading = lang.pick("Does a score mean the same in every group?", "점수의 뜻이 모든 집단에서 같은가?")
         confidence = audit.comparison.confidence
-        drawn = [charts.calibration_chart(part, confidence, lang) for part in _single_columns(audit)]
+        drawn = [charts.calibration_chart(part, confidence, lang) for part in audit.single_columns]
         sections.append(Section(heading, drawn, report_only=True))
     sections.append(_limits(audit, lang))
     sections += [_numbers(breakdown, audit, findings, lang) for breakdown in audit.breakdowns]
@@ -43,10 +43,6 @@ def audit_sections(
     return sections
 
 
-def _single_columns(audit: Audit) -> list[Breakdown]:
-    return [breakdown for breakdown in audit.breakdowns if len(breakdown.by) == 1]
-
-
 def _who(audit: Audit, lang: Language) -> Section:
     total, selected = audit.overall.n, people(audit.overall.selected)
     summary = lang.pick(
@@ -54,14 +50,14 @@ def _who(audit: Audit, lang: Language) -> Section:
         f"전체 {people(total)}명 중 {selected}명이 선정되었습니다.",
     )
     rows = []
-    for breakdown in _single_columns(audit):
+    for breakdown in audit.single_columns:
         sizes = [(group.name, group.n) for group in breakdown.groups]
         if breakdown.unknown:
             sizes.append((lang.pick("(unknown)", "(미상)"), breakdown.unknown))
         rows += [[breakdown.name, name, people(n), percent(n / total)] for name, n in sizes]
     headings = lang.pick(["Column", "Group", "People", "Share"], ["열", "집단", "인원", "구성비"])
     blocks: list[Block] = [Paragraph(summary), Table(headings, rows, text_columns=2)]
-    return Section(lang.pick("Who is in the data", "자료에 포함된 사람"), blocks, report_only=True)
+    return Section(lang.pick("Who is in the data", "분석 대상"), blocks, report_only=True)
 
 
 def _numbers(breakdown: Breakdown, audit: Audit, findings: Sequence[Finding], lang: Language) -> Section:
@@ -69,7 +65,7 @@ def _numbers(breakdown: Breakdown, audit: Audit, findings: Sequence[Finding], la
     blocks = [
         tables.rates_table(breakdown, audit, metrics, lang, findings),
         tables.gaps_table(breakdown, audit, lang),
-        tables.selection_table(breakdown, audit, lang),
+        selection_table(breakdown, audit, lang),
     ]
     heading = lang.pick(f"The numbers, by {breakdown.name}", f"{breakdown.name} 기준 수치")
     return Section(heading, [block for block in blocks if block is not None])

@@ -1,29 +1,35 @@
 """The comparison within strata, in words and tables."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from evenhand.core.audit import Audit
 from evenhand.core.names import crossing_name, group_name
 from evenhand.core.strata import Pooled, Stratified
 from evenhand.text import terms
-from evenhand.text.audit.findings import MOST_FINDINGS, verdict_name
+from evenhand.text.audit.findings import MOST_FINDINGS
 from evenhand.text.audit.tables import (
     estimate_cell,
     group_cell,
     rate_cell,
     ratio_note,
-    small_note,
     unknown_note,
 )
 from evenhand.text.document import Block, Paragraph, Section, Table
 from evenhand.text.language import Language, sentences
-from evenhand.text.numbers import against, decimal, p_value, people
+from evenhand.text.numbers import against, decimal, p_value, people, signed
+from evenhand.text.terms import verdict_lead, verdict_name
 
 
 def within_section(results: Sequence[Stratified], audit: Audit, lang: Language) -> Section:
     within = crossing_name(results[0].within)
     pooled = [comparison for result in results for comparison in result.pooled]
-    pooled.sort(key=lambda comparison: (not comparison.reverses, not comparison.clear, -comparison.group.n))
+    pooled.sort(
+        key=lambda comparison: (
+            not comparison.reverses,
+            not _shows_a_difference(comparison),
+            -comparison.group.n,
+        )
+    )
     harm = audit.comparison.selection_is == "harm"
     blocks: list[Block] = [
         _paragraph(comparison, within, harm, lang) for comparison in pooled[:MOST_FINDINGS]
@@ -42,38 +48,72 @@ def within_section(results: Sequence[Stratified], audit: Audit, lang: Language) 
     return Section(lang.pick(f"Within each {within}", f"{within}별 비교"), blocks)
 
 
+def _shows_a_difference(pooled: Pooled) -> bool:
+    return pooled.clear or bool(pooled.higher_in or pooled.lower_in)
+
+
 def _paragraph(pooled: Pooled, within: str, harm: bool, lang: Language) -> Paragraph:
-    group, reference, ratio = pooled.group.name, pooled.reference.name, pooled.ratio
+    group, reference = pooled.group.name, pooled.reference.name
     if not pooled.strata:
         text = lang.pick(
             f"No {within} holds both {group} and {reference}, so they cannot be compared within it.",
             f"{group} 집단과 {reference} 집단이 함께 있는 {within} 값이 없어 비교할 수 없습니다.",
         )
-        return Paragraph(text, lead=verdict_name("undefined", lang).capitalize() + ".")
-    overall, value = against(pooled.overall_ratio, 1, 2), against(ratio.value, 1, 2)
-    low, high = against(ratio.low, 1, 2), against(ratio.high, 1, 2)
+        return Paragraph(text, lead=verdict_lead("undefined", lang))
     rate = (
         lang.pick("rate of not being selected", "미선정률") if harm else lang.pick("selection rate", "선정률")
     )
-    text = lang.pick(
+    sizes, strata = _sizes(pooled, within, rate, lang), sentences(*_clear_strata(pooled, rate, lang))
+    if pooled.reverses:
+        surely = (
+            lang.pick("The reversed difference is clear.", "뒤집힌 차이는 뚜렷합니다.")
+            if pooled.clear
+            else lang.pick("The reversed difference could be chance.", "뒤집힌 차이는 우연일 수 있습니다.")
+        )
+        lead = lang.pick("The direction reverses.", "방향이 뒤집힙니다.")
+        return Paragraph(sentences(sizes, surely, strata), "alert", lead)
+    text = sentences(sizes, strata)
+    if (pooled.higher_in and pooled.lower_in) or (strata and not pooled.clear):
+        lead = lang.pick(f"It depends on the {within}.", f"{within} 값에 따라 다릅니다.")
+        return Paragraph(text, "alert", lead)
+    lead = lang.pick("Like for like: {}.", "같은 조건끼리 비교: {}.").format(
+        verdict_name(pooled.verdict, lang)
+    )
+    return Paragraph(text, "alert" if pooled.clear else "plain", lead)
+
+
+def _sizes(pooled: Pooled, within: str, rate: str, lang: Language) -> str:
+    group, reference = pooled.group.name, pooled.reference.name
+    if not pooled.ratio.defined:
+        overall, like = (signed(100 * one.value, 1) for one in (pooled.overall_difference, pooled.difference))
+        return lang.pick(
+            f"The {rate} of {group} minus that of {reference} is {overall} points overall, and {like} "
+            f"within the same {within}.",
+            f"{group} 집단의 {rate}에서 {reference} 집단의 값을 빼면 전체로는 {overall}%p, {within} 값이 "
+            f"같은 사람끼리는 {like}%p입니다.",
+        )
+    ends = pooled.overall_ratio, pooled.ratio.value, pooled.ratio.low, pooled.ratio.high
+    overall, value, low, high = (against(end, 1, 2) for end in ends)
+    return lang.pick(
         f"Overall, the {rate} of {group} is {overall} times that of {reference}. Within the same {within}, "
         f"it is {value} times ({low} to {high}).",
         f"전체로 보면 {group} 집단의 {rate}은 {reference} 집단의 {overall}배입니다. {within} 값이 같은 "
         f"사람끼리 비교하면 {value}배({low}~{high})입니다.",
     )
-    judged = (
-        lang.pick("Like for like, a clear difference.", "같은 조건끼리 비교해도 뚜렷한 차이.")
-        if pooled.clear
-        else lang.pick("Like for like, no clear difference.", "같은 조건끼리는 뚜렷한 차이 없음.")
+
+
+def _clear_strata(pooled: Pooled, rate: str, lang: Language) -> Iterator[str]:
+    group = pooled.group.name
+    sides = (
+        (pooled.higher_in, lang.pick("higher", "높습니다")),
+        (pooled.lower_in, lang.pick("lower", "낮습니다")),
     )
-    if not pooled.reverses:
-        return Paragraph(text, "alert" if pooled.clear else "plain", judged)
-    surely = (
-        lang.pick("That reversed difference is clear.", "뒤집힌 차이는 뚜렷합니다.")
-        if pooled.clear
-        else lang.pick("That reversed difference could be chance.", "뒤집힌 차이는 우연일 수 있습니다.")
-    )
-    return Paragraph(f"{text} {surely}", "alert", lang.pick("The direction reverses.", "방향이 뒤집힙니다."))
+    for strata, side in sides:
+        if names := lang.listing([group_name(stratum) for stratum in strata]):
+            yield lang.pick(
+                f"In {names}, the {rate} of {group} is clearly {side}.",
+                f"{names}에서는 {group} 집단의 {rate}이 뚜렷이 {side}.",
+            )
 
 
 def _pooled_table(result: Stratified, audit: Audit, lang: Language) -> Table:
@@ -91,7 +131,7 @@ def _pooled_table(result: Stratified, audit: Audit, lang: Language) -> Table:
     reference = result.pooled[0].reference.name
     headings = lang.pick(
         ["People compared", "Overall ratio", "Pooled ratio", "Pooled odds ratio", "p"],
-        ["비교한 인원", "전체 비율비", "통합 비율비", "통합 오즈비", "p"],
+        ["비교한 인원", "전체 영향 비율", "통합 영향 비율", "통합 오즈비", "p"],
     )
     caption = lang.pick(
         f"Pooled by Mantel–Haenszel, against {reference}", f"{reference} 집단 대비 Mantel–Haenszel 통합 비교"
@@ -99,9 +139,10 @@ def _pooled_table(result: Stratified, audit: Audit, lang: Language) -> Table:
     note = lang.pick(
         f"Only strata that hold both the group and {reference} are pooled. A ratio is undefined where it "
         "would divide by zero. One pooled figure can hide strata that differ in opposite ways: read the "
-        "next table too.",
-        f"해당 집단과 {reference} 집단이 모두 있는 층만 통합합니다. 분모가 0인 비율은 미정의입니다. 층마다 "
-        "차이의 방향이 반대이면 통합값에 드러나지 않으므로 다음 표도 함께 보십시오.",
+        "next table too. The odds ratio and p are large-sample figures.",
+        f"{crossing_name(result.within)} 값이 같은 사람들을 한 층이라고 합니다. 해당 집단과 {reference} "
+        "집단이 모두 있는 층만 통합합니다. 분모가 0인 비율은 미정의입니다. 층마다 차이의 방향이 반대이면 "
+        "통합값에 드러나지 않으므로 다음 표도 함께 보십시오. 오즈비와 p는 표본이 클 때에만 정확합니다.",
     )
     return Table(
         [crossing_name(result.by), *headings], rows, caption, sentences(note, ratio_note(audit, lang))
@@ -121,6 +162,10 @@ def _strata_table(result: Stratified, audit: Audit, unknown_group: str, lang: La
         for stratum, group in members
     ]
     unknown = people(result.unknown)
+    small = lang.pick(
+        "† Under the least group size in this stratum, so never divided by.",
+        "† 이 층에서는 최소 인원 미만이어서 영향 비율의 분모로 쓰지 않았습니다.",
+    )
     note = sentences(
         lang.pick(
             "Each ratio is to the stratum's reference, where one was named and is there, and else to its "
@@ -129,7 +174,7 @@ def _strata_table(result: Stratified, audit: Audit, unknown_group: str, lang: La
             "집단이 하나뿐이거나 분모가 0이면 미정의입니다.",
         ),
         ratio_note(audit, lang),
-        small_note((group for _, group in members), lang),
+        "" if all(group.compared for _, group in members) else small,
         lang.pick(f"Unknown {within}: {unknown}.", f"{within} 미상: {unknown}명.") if result.unknown else "",
         unknown_group,
     )

@@ -9,12 +9,11 @@ from evenhand.core.impact import FOUR_FIFTHS
 from evenhand.core.intervals import Estimate
 from evenhand.core.names import group_name
 from evenhand.core.rates import GAPS
-from evenhand.core.selection import Selection, compare_selection
 from evenhand.text import terms
-from evenhand.text.audit.findings import verdict_name
 from evenhand.text.document import Table
 from evenhand.text.language import Language, sentences
-from evenhand.text.numbers import UNDEFINED, against, decimal, p_value, people, percent, points
+from evenhand.text.numbers import UNDEFINED, against, decimal, people, percent, points
+from evenhand.text.terms import verdict_name
 
 _SMALL = "†"
 
@@ -34,7 +33,7 @@ def estimate_cell(estimate: Estimate, bound: float = FOUR_FIFTHS) -> str:
 
 
 def group_cell(group: GroupResult) -> str:
-    return group.name if group.compared else f"{group.name} {_SMALL}"
+    return group.name if group.compared else f"{group.name}\N{NO-BREAK SPACE}{_SMALL}"
 
 
 def unknown_note(breakdown: Breakdown, lang: Language) -> str:
@@ -47,7 +46,7 @@ def unknown_note(breakdown: Breakdown, lang: Language) -> str:
     )
 
 
-def small_note(groups: Iterable[GroupResult], lang: Language) -> str:
+def _small_note(groups: Iterable[GroupResult], lang: Language) -> str:
     if all(group.compared for group in groups):
         return ""
     return _SMALL + lang.pick(
@@ -95,7 +94,7 @@ def rates_table(
         _marks_note(breakdown, lang) if marks else "",
         terms.abbreviations(metrics, lang),
         *(_undefined_note(breakdown, rate, lang) for rate in metrics if rate != "ece"),
-        small_note(breakdown.groups, lang),
+        _small_note(breakdown.groups, lang),
         unknown_note(breakdown, lang),
     )
     headings = [
@@ -103,7 +102,7 @@ def rates_table(
         lang.pick("People", "인원"),
         *(terms.short_name(rate, lang) for rate in metrics),
     ]
-    return Table(headings, rows, lang.pick("Rates", "집단별 비율"), note)
+    return Table(headings, rows, lang.pick(f"Rates by {breakdown.name}", f"{breakdown.name} 기준 비율"), note)
 
 
 def gaps_table(breakdown: Breakdown, audit: Audit, lang: Language) -> Table:
@@ -134,7 +133,8 @@ def gap_note(name: str, gap: Gap, lang: Language) -> str:
         names = lang.listing([group_name(group) for group in gap.left_out])
         if gap.defined:
             return lang.pick(
-                f"{title} leaves out {names}, whose rate is undefined; its interval allows them any rate.",
+                f"{title} leaves out {names}, where the rate is undefined; the interval allows any rate "
+                "there.",
                 f"{title}: 비율이 미정의인 집단({names})은 값에서 빼고, 신뢰구간에서는 어떤 비율이든 "
                 "가능하다고 봅니다.",
             )
@@ -144,56 +144,6 @@ def gap_note(name: str, gap: Gap, lang: Language) -> str:
     if gap.defined:
         return ""
     return lang.pick(f"{title} needs two groups.", f"{title}: 집단이 둘 이상이어야 합니다.")
-
-
-def selection_table(breakdown: Breakdown, audit: Audit, lang: Language) -> Table | None:
-    comparisons = compare_selection(breakdown, audit)
-    if not comparisons:
-        return None
-    benchmark = comparisons[0].benchmark.name
-    rows = [
-        [
-            compared.group.name,
-            _four_fifths(compared, lang),
-            estimate_cell(compared.group.impact_ratio),
-            p_value(compared.p_value),
-            decimal(compared.shortfall, 1),
-        ]
-        for compared in comparisons
-    ]
-    no_ratio = lang.pick(
-        f"{UNDEFINED} No ratio exists, as the rate of {benchmark} is 0.",
-        f"{UNDEFINED} {benchmark} 집단의 비율이 0이어서 영향 비율은 미정의입니다.",
-    )
-    no_test = lang.pick(
-        "Fisher's test does not apply to weights.", "가중치가 있으면 Fisher 검정을 쓸 수 없습니다."
-    )
-    note = sentences(
-        lang.pick(
-            f"Impact ratio: the group's rate over that of {benchmark}. Fisher's p: how often chance alone "
-            f"gives so large a difference. Shortfall: the people it would take to match {benchmark}.",
-            f"영향 비율: 집단의 비율을 {benchmark} 집단의 비율로 나눈 값. Fisher p: 우연만으로 이만큼 "
-            f"차이가 날 확률. 부족 인원: {benchmark} 집단과 같은 비율이 되는 데 모자라는 인원.",
-        ),
-        ratio_note(audit, lang),
-        "" if comparisons[0].group.impact_ratio.defined else no_ratio,
-        no_test if audit.weighted else "",
-        unknown_note(breakdown, lang),
-    )
-    headings = lang.pick(
-        ["Four fifths", "Impact ratio", "Fisher's p", "Shortfall"],
-        ["4/5 규칙", "영향 비율", "Fisher p", "부족 인원"],
-    )
-    caption = lang.pick(f"Selection, against {benchmark}", f"{benchmark} 집단 대비 선정")
-    return Table([breakdown.name, *headings], rows, caption, note, text_columns=2)
-
-
-def _four_fifths(compared: Selection, lang: Language) -> str:
-    ratio = compared.group.impact_ratio
-    if not ratio.defined:
-        return UNDEFINED
-    side = lang.pick("below", "미달") if compared.below_four_fifths else lang.pick("not below", "미달 아님")
-    return side + (lang.pick(", but uncertain", "(불확실)") if ratio.low < FOUR_FIFTHS <= ratio.high else "")
 
 
 def _marks_note(breakdown: Breakdown, lang: Language) -> str:

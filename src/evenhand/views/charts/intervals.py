@@ -1,6 +1,7 @@
 """A dot and its interval on each row.
 
-`rows`: name, value, low, high (None where undefined), text (shown on the right), series.
+`rows`: name, value, low, high (None where undefined), text (shown on the right), series
+(None for a plain dot).
 `rules` (optional): value, for a dashed vertical line. `domain` (optional): value, for the axis to include.
 Labels: `x`, and optionally `format` (a d3 format; per cent by default).
 """
@@ -26,13 +27,17 @@ def spec(chart: Chart) -> Any:
     x = alt.X("value:Q", axis=axis, scale=alt.Scale(zero=False))
     each = alt.Chart(alt.NamedData("rows")).transform_window(row="row_number()")
     each = each.encode(y=alt.Y("row:O", axis=None))
+    styled, plain = (
+        each.transform_filter(test) for test in ("isValid(datum.series)", "!isValid(datum.series)")
+    )
+    ends: dict[str, Any] = {"x": alt.X("low:Q", axis=axis), "x2": "high:Q"}
     layers = [
         each.mark_text(align="right", dx=-12).encode(x=alt.value(0), text="name:N"),
         each.mark_text(align="left", dx=14, color=MUTED).encode(x=alt.value("width"), text="text:N"),
-        each.mark_point(filled=True, size=90, opacity=1).encode(x=x, **by_series()),
-        each.mark_rule(strokeWidth=2.5, opacity=0.6).encode(
-            x=alt.X("low:Q", axis=axis), x2="high:Q", color=by_series()["color"]
-        ),
+        styled.mark_point(filled=True, size=90, opacity=1).encode(x=x, **by_series()),
+        styled.mark_rule(strokeWidth=2.5, opacity=0.6).encode(color=by_series()["color"], **ends),
+        plain.mark_point(filled=True, size=90, opacity=1, color=MUTED).encode(x=x),
+        plain.mark_rule(strokeWidth=2.5, opacity=0.6, color=MUTED).encode(**ends),
     ]
     if "rules" in chart.datasets:
         layers.append(alt.Chart(alt.NamedData("rules")).mark_rule(strokeDash=[4, 4], color=MUTED).encode(x=x))

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import evenhand
-from evenhand.text.language import Language, with_particle
+from evenhand.text.language import Language
 
 
 def audited(*groups, **options):
@@ -22,13 +22,15 @@ def first_finding(result):
 @pytest.mark.parametrize(
     ("groups", "words"),
     [
-        ([(500, 1000), (100, 500)], "A clear difference. By g: of every 100 people in the group b, 20 were"),
+        ([(500, 1000), (100, 500)], "A clear difference. By g: 20 in 100 were selected in the group b"),
         ([(5000, 10_000), (4990, 9999)], "Similar: any difference is below 1.5 points."),
         ([(5, 10), (1, 5)], "Too little data to tell."),
         (
             [(400, 100_000), (45, 90_000)],
-            "of every 10,000 people in the group b, 5 were selected (45/90,000); in a, 40",
+            "5 in 10,000 were selected in the group b (45/90,000), against 40 in 10,000",
         ),
+        ([(100, 1000), (5, 500)], "1 in 100 was selected"),
+        ([(0, 1000), (0, 500)], "Nobody was selected"),
         ([(5, 10)], "fewer than two groups"),
         ([(100, 200), (61, 100), (39, 100)], "It runs from 39.0% (c, 39/100) to 61.0% (b, 61/100)."),
     ],
@@ -80,23 +82,31 @@ def test_any_audit_can_be_said_in_both_languages(rows, direction, min_group):
         assert not re.search(r"\b(nan|inf|fair)\b", result.to_text(lang))
 
 
-def test_korean_particles_follow_the_last_sound():
-    assert [with_particle(word, "은/는") for word in ("여성", "남자", "10", "5%", "Male")] == [
-        "여성은",
-        "남자는",
-        "10은",
-        "5%는",
-        "Male은(는)",
-    ]
-    assert [with_particle(word, "으로/로") for word in ("선정률", "집단", "격차")] == [
-        "선정률로",
-        "집단으로",
-        "격차로",
-    ]
-
-
-def test_a_crossing_does_not_repeat_what_a_column_shows():
+def test_a_crossing_follows_the_columns_that_show_the_same():
     by = {"sex": list("FFFFMMMM"), "site": list("xxyyxxyy")}
     result = evenhand.audit(by=by, decision=[1, 0] * 4, count=[100, 900, 100, 900, 600, 600, 500, 500])
-    assert [finding.clear for finding in result.findings].count(True) == 3
-    assert result.to_text().count("A clear difference.") == 1
+    shown = re.findall(r"A clear difference. By ([^:]+):", result.to_text())
+    assert shown == ["sex", "sex × site", "sex × site"]
+
+
+def test_similar_rates_do_not_hide_a_low_ratio():
+    findings = audited((4, 1000), (12, 1001)).document(Language.EN).sections[0].blocks
+    assert findings[0].lead.startswith("Similar")
+    assert "Against b (12 of 1,001 selected): a 0.33 (could be chance)." in findings[1].text
+
+
+@pytest.mark.parametrize(
+    ("by", "words"),
+    [
+        (["a", "b", None, None], "leave out 50.0% of the people: 2 unknown"),
+        (["a", "b", "Declined", "b"], "include “Declined”"),
+        (list(range(30)), "cuts a quantity into ranges"),
+    ],
+)
+def test_doubts_about_the_groups_come_first(by, words):
+    assert words in first_finding(evenhand.audit(by=by, decision=[1, 0] * (len(by) // 2)))
+
+
+def test_a_weighted_rate_is_not_set_beside_a_fraction_that_differs():
+    result = evenhand.audit(by=list("aabb"), decision=[1, 0, 1, 0], weight=[1, 9, 1, 1])
+    assert "(weighted; 2 counted)" in first_finding(result)
