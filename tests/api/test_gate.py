@@ -115,3 +115,9 @@ def test_a_ceiling_on_ratios_needs_a_reference_in_every_column():
     result = evenhand.audit(by=by, decision=[1, 0, 1, 1], reference="M", selection_is="benefit")
     with pytest.raises(InputError, match="for each column"):
         result.check("impact_ratio<=1.25")
+
+
+def test_a_value_near_the_bound_is_given_as_the_cause():
+    result = audited((500, 1000), (400, 1000))
+    assert "almost on the bound" in result.check("demographic_parity<=0.102").summary()
+    assert "almost on the bound" not in result.check("demographic_parity<=0.12").summary()

@@ -72,7 +72,8 @@ class GroupResult:
             "group": list(self.group),
             "compared": self.compared,
             **{name: plain_count(count) for name, count in self.counts.items()},
-            **{name: estimate.to_dict() for name, estimate in self.estimates.items()},
+            **{name: estimate.to_dict() for name, estimate in self.rates.items()},
+            "impact_ratio": self.impact_ratio.to_dict(),
             "ece": {"value": plain(self.ece), "bins": self.calibration.bins() if self.calibration else []},
         }
 

@@ -32,7 +32,7 @@ def spell(value: object) -> str:
 
 def fold(value: object) -> str:
     """Give the key under which case, surrounding spaces, a closing period and Unicode form are alike."""
-    text = unicodedata.normalize("NFKC", spell(value)).strip().casefold()
+    text = unicodedata.normalize("NFKC", value if isinstance(value, str) else spell(value)).strip().casefold()
     text = text.removesuffix(".").rstrip() or text
     # pandas writes whole numbers as 1.0 once one of them is missing.
     return whole[1] if text.endswith("0") and (whole := _WHOLE_NUMBER.fullmatch(text)) else text

@@ -11,6 +11,7 @@ from evenhand.text.document import Paragraph, Section, Tone
 from evenhand.text.language import Language, sentences
 from evenhand.text.numbers import against, people
 
+_NEAR = 0.005
 _VERDICTS: dict[Outcome, tuple[Tone, str, str]] = {
     "broken": ("alert", "Broken", "위반"),
     "undecided": ("plain", "Undecided", "판단 보류"),
@@ -92,10 +93,12 @@ def _what_next(check: Check, lang: Language) -> str:
         return ""
     if check.rows_needed is not None:
         rows = people(check.rows_needed)
-        return lang.pick(
+        needed = lang.pick(
             f"If the rates hold, about {rows} rows in all would decide it.",
             f"비율이 지금과 같다면 전체 약 {rows}행이 있어야 판단할 수 있습니다.",
         )
+        near = lang.pick("The value is almost on the bound.", "값이 경계에 매우 가깝습니다.")
+        return sentences(near if abs(check.estimate.value - check.requirement.bound) < _NEAR else "", needed)
     rates = GAPS.get(check.requirement.metric, [check.requirement.metric])
     if all(group.estimates[rate].defined for group in check.breakdown.compared for rate in rates):
         cause = lang.pick("the value is at the bound", "값이 경계에 걸쳐")
