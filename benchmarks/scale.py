@@ -2,8 +2,9 @@
 
 Parquet with five groups, a label, a decision and a Float32 score. The peer is the same engine's own
 group-by on the same columns, with no checks and no intervals. Spark runs locally on every core, and is timed
-once it has warmed up. The billion-row cost is an estimate: Spark's measured rate for each added row, carried
-on in a straight line. It leaves out a cluster's start-up and any slower storage.
+once it has warmed up. Its memory is that of Python alone. The billion-row cost is an estimate: Spark's
+measured rate for each added row, carried on in a straight line. It leaves out a cluster's start-up and any
+slower storage.
 """
 
 import os
@@ -14,6 +15,7 @@ import numpy as np
 
 from benchmarks.audit import NAMES
 from benchmarks.harness import Bench, Peer, call, command
+from benchmarks.harness.tasks import Timing
 
 SMALL, LARGE = 10_000_000, 100_000_000
 KEYS = ("race", "label", "decision")
@@ -56,11 +58,18 @@ def opened(engine: str, path: Path):
     return path
 
 
+def warmed(engine: str, work):
+    """The harness takes a slow first run as it is, but Spark's first is mostly Java compiling."""
+    if engine == "Spark":
+        work()
+    return work
+
+
 def ours(engine: str, path: Path, outcome: str = "decision"):
     from evenhand import audit
 
     data = opened(engine, path)
-    return lambda: audit(data, by="race", label="label", **{outcome: outcome})
+    return warmed(engine, lambda: audit(data, by="race", label="label", **{outcome: outcome}))
 
 
 def theirs(engine: str, path: Path, outcome: str = "decision"):
@@ -70,7 +79,7 @@ def theirs(engine: str, path: Path, outcome: str = "decision"):
     if engine == "DuckDB":
         return lambda: data.aggregate(f"{', '.join(KEYS)}, count(*)").fetchall()
     if engine == "Spark":
-        return lambda: data.groupBy(*KEYS).count().collect()
+        return warmed(engine, lambda: data.groupBy(*KEYS).count().collect())
     score = pl.col("score")
     by_score = pl.scan_parquet(path).group_by(
         "race", "label", at=score >= 0.5, bin=(score * 10).cast(pl.Int8)
@@ -152,7 +161,9 @@ def on_spark(bench: Bench) -> None:
         bench.figure("Spark", "not measured: Java is not on PATH")
         return
     bench.heading("Spark")
-    small = bench.job("Spark, 10M decisions", call(ours, "Spark", saved(bench.folder, SMALL)), timeout=120)
+    small = Timing()
+    if bench.wants(name := "Spark, 10M decisions"):
+        small = bench.job(name, call(ours, "Spark", saved(bench.folder, SMALL)), timeout=120)
     large = against_engine(bench, "Spark", LARGE)
     if small.finished and large:
         seconds = small.seconds + (large.seconds - small.seconds) * (10**9 - SMALL) / (LARGE - SMALL)

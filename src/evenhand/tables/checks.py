@@ -19,6 +19,7 @@ from evenhand.tables.options import as_texts
 from evenhand.tables.reading import UNREADABLE, Reading, role
 from evenhand.tables.sides import SIDE_OPTIONS, Sides, find_sides, shown
 from evenhand.tables.table import Table, steps
+from evenhand.tables.totals import refuse_total_group
 
 DEFAULT_THRESHOLD = 0.5
 
@@ -80,6 +81,8 @@ def check_cells(reading: Reading, cells: Cells) -> Checked:
         )
         counts = counts.take(kept)
     _check_someone(reading, counts)
+    if cells.count is not None:
+        refuse_total_group(counts)
     return Checked(counts, source, kept)
 
 
@@ -185,6 +188,7 @@ def _recorded(reading: Reading, sides: dict[str, Sides]) -> dict[str, Any]:
         "bins": dict(roles.bins),
         "skip_incomplete": bool(options.get("skip_incomplete")),
         "sheet": table.sheet,
+        "total_rows_left_out": table.total_rows,
         "encoding": options.get("encoding"),
         "decimal": options.get("decimal"),
     }

@@ -67,7 +67,7 @@ def find_layout(path: Path, name: str, named: Mapping[str, str]) -> Layout:
         lines = [line for line in lines if line.strip(_SEPARATORS + '" \r\n')]
         raise no_header(named, [row for mark in _SEPARATORS for _, row in _rows(lines, mark, False)], name)
     return _with_ending(
-        path, min(layouts, key=lambda layout: (layout.lines_above, -len(layout.header.names)))
+        path, name, min(layouts, key=lambda layout: (layout.lines_above, -len(layout.header.names)))
     )
 
 
@@ -166,13 +166,21 @@ def _is_spaced(text: str, separator: str) -> bool:
     return f'{separator} "' in re.sub(quoted_cell, "", text, flags=re.MULTILINE)
 
 
-def _with_ending(path: Path, layout: Layout) -> Layout:
+def _with_ending(path: Path, name: str, layout: Layout) -> Layout:
     with path.open("rb") as file:
         file.seek(max(path.stat().st_size - _TAIL, 0))
-        lines = [line.decode(errors="replace") for line in file.read().splitlines()]
+        tail = file.read()
+    lines = [line.decode(errors="replace") for line in tail.splitlines()]
     filled = [line for line in lines if line.strip(f'{layout.separator}" ')]
     last = next(_rows(filled[-1:], layout.separator, layout.spaced), (0, []))[1]
     total = is_total(last + [""] * (len(layout.header.names) - len(last)))
+    width = min(map(len, filter(None, layout.first_rows[:-1])), default=0)
+    is_cut = not tail.endswith((b"\n", b"\r")) and lines[-1:] == filled[-1:] and lines[-1].count('"') % 2 == 0
+    if is_cut and not total and len(last) < width == len(layout.header.names):
+        raise InputError(
+            f"The last line of {name} has only {len(last)} of the {width} cells, and no line end, so the "
+            "file may have been cut short. Get a whole copy, or complete or delete that line."
+        )
     return replace(
         layout,
         ends_blank=lines[-1:] != filled[-1:],

@@ -87,9 +87,11 @@ def unreadable_bin(reading: Reading, position: int) -> InputError:
 
 def check_not_percentages(reading: Reading, threshold: float) -> None:
     column = reading.roles.single["score"]
-    if reading.table.is_text(column) and reading.table.sample(column).str.contains("%").any():
+    table = reading.table
+    # A workbook shows 75% for a cell that holds 0.75, and does not say so to its reader.
+    if table.sheet or (table.is_text(column) and table.sample(column).str.contains("%").any()):
         raise InputError(
-            f"threshold: {column!r} holds percentages, and 75% is read as 0.75. "
+            f"threshold: every score in {column!r} is from 0 to 1, and 75% is read as 0.75. "
             f"Give {option('threshold', threshold / 100)} for {threshold:g}%."
         )
 

@@ -17,9 +17,10 @@ from evenhand.core.errors import InputError, option
 from evenhand.tables import delimited, json_lines
 from evenhand.tables.columns import Header, absent, no_column
 from evenhand.tables.digest import Stamp
-from evenhand.tables.options import InputOptions
+from evenhand.tables.options import InputOptions, as_texts
 from evenhand.tables.paths import reason
 from evenhand.tables.table import ROW, Table
+from evenhand.tables.totals import refuse_notes, refuse_subtotals
 
 SMALL_INPUT = 4_000_000
 """Up to this many bytes in all, files are read into memory once, rather than scanned for each question."""
@@ -65,8 +66,7 @@ class File:
         if start.startswith(_WORKBOOKS):
             from evenhand.tables.workbook import read_workbook
 
-            rows, header, sheet = read_workbook(self.path, self.name, named, options.get("sheet"))
-            return replace(Table.of(rows, header), names=(self.name,), sheet=sheet)
+            return _only_people(read_workbook(self.path, self.name, named, options.get("sheet")), options)
         if options.get("sheet") is not None:
             raise InputError(f"{option('sheet')} is for workbooks, and {self.name} is not one. Leave it out.")
         if start.startswith(_PARQUET):
@@ -76,7 +76,7 @@ class File:
                 is_strict = start.startswith(b"{") and care is not Care.REWRITTEN
                 path = self.path if is_strict else json_lines.rewrite(self.path, self.name, spare)
                 return self._typed(json_lines.scan(path), named)
-            return self._delimited(wanted, care, spare)
+            return _only_people(self._delimited(wanted, care, spare), options)
 
     def _typed(self, frame: pl.LazyFrame, named: Mapping[str, str]) -> Table:
         frame = frame.with_columns(
@@ -95,6 +95,7 @@ class File:
     def _delimited(self, wanted: Wanted, care: Care, spare: Path) -> Table:
         path, layout = self.path, delimited.find_layout(self.path, self.name, wanted.named)
         delimited.refuse_ids(path, layout, wanted.groups)
+        total_rows = int(layout.ends_in_total)
         if care is Care.REWRITTEN or not layout.scannable:
             path, layout = spare, delimited.rewrite(path, self.name, layout, spare)
         if self.is_small:
@@ -103,7 +104,14 @@ class File:
             is_quick = care is Care.NAMED_COLUMNS and not (layout.ends_blank or wanted.options.get("decimal"))
             frame = nw.from_native(delimited.scan(path, layout, wanted.named if is_quick else None))
             table = Table(frame, layout.header, first_rows=layout.first_rows)
-        return replace(table, names=(self.name,), separator=layout.separator)
+        return replace(table, names=(self.name,), separator=layout.separator, total_rows=total_rows)
+
+
+def _only_people(table: Table, options: InputOptions) -> Table:
+    refuse_subtotals(table)
+    if "" in as_texts(options.get("rejected")) + as_texts(options.get("negative")):
+        refuse_notes(table)
+    return table
 
 
 def unpacked(path: Path, name: str, encoding: str | None, spare: Path) -> Path:

@@ -27,6 +27,8 @@ def rewrite(path: Path, name: str, copy: Path) -> Path:
                     f"Line {line:,} of {name} must be a JSON object, with a key for each column."
                 )
             out.write(json.dumps(record) + "\n")
+    if not copy.stat().st_size:
+        raise InputError(f"{name} is empty. It needs one JSON object for each row.")
     return copy
 
 

@@ -113,5 +113,6 @@ def _stacked(tables: list[Table]) -> Table:
         height=sum(heights) if len(heights) == len(tables) else None,
         separator=";" if any(table.separator == ";" for table in tables) else tables[0].separator,
         rows=None,
+        total_rows=sum(table.total_rows for table in tables),
         parts=tuple(map(nw.from_native, frames)),
     )

@@ -35,6 +35,8 @@ def find_sides(role: str, column: str, found: Sequence[str | None], options: Inp
         _check_named(role, column, found, side, yes, no)
         side |= _unnamed_sides(rest, yes, no)
         if any(side[key] is None for key in rest):
+            if options.get("count") is not None and all(key.isdecimal() for key in rest):
+                raise _wide_table(role, column, found)
             raise unclear_sides(role, column, found)
     return Sides(*({value for value, key in keys.items() if side[key] is each} for each in (True, False)))
 
@@ -62,6 +64,14 @@ def unclear_sides(role: str, column: str, found: Sequence[str | None]) -> InputE
     return InputError(
         f"{start} With more than two, name both sides with {option(yes)} and {option(no)}. "
         "Each can be given several values."
+    )
+
+
+def _wide_table(role: str, column: str, found: Sequence[str | None]) -> InputError:
+    return InputError(
+        f"{role}: the column {column!r} has the values {listed(shown(found))}. If those are numbers of "
+        "people, give each group one row for yes and one for no, each with its own count. If they are codes, "
+        f"name them with {' and '.join(map(option, SIDE_OPTIONS[role]))}."
     )
 
 
@@ -97,12 +107,11 @@ def _check_named(
 
 def _unnamed_sides(rest: list[str], yes: set[str], no: set[str]) -> dict[str, bool | None]:
     meanings = {YES_OR_NO.get(key, key) for key in rest}
-    if (
-        not (yes | no) - {""}
-        and all(key in YES_OR_NO for key in rest)
-        and (len(meanings) == 2 or "" not in yes)
-    ):
+    has_word = bool((yes | no) - {""})
+    # Naming only the blank leaves standard values their meaning, unless the blank is the one yes.
+    if not has_word and all(key in YES_OR_NO for key in rest) and (len(meanings) == 2 or not yes):
         return {key: YES_OR_NO[key] for key in rest}
-    if len(meanings) == 1 and (yes or no):
-        return dict.fromkeys(rest, not yes - {""} if yes - {""} or no - {""} else not yes)
+    if len(meanings) == 1 and (yes or no):  # the other of a pair
+        yes_is_named = bool(yes - {""} if has_word else yes)
+        return dict.fromkeys(rest, not yes_is_named)
     return {}

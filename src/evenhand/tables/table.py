@@ -39,6 +39,10 @@ class Table:
     """The number of rows, where they are all in memory."""
     separator: str | None = None
     sheet: str | None = None
+    header_row: int = 0
+    """The header's row number in a workbook's sheet."""
+    total_rows: int = 0
+    """Closing rows of totals that were left out."""
     decimal: str | None = None
     parts: tuple[Frame, ...] = ()
     """Each file's own frame, where there are several."""
@@ -102,6 +106,8 @@ class Table:
             return f" in row {row[ROW]:,}"
         file = f" of {self.names[row[FILE]]}" if len(self.names) > 1 else ""
         header = " (counting from below the header)" if self.separator or self.sheet else ""
+        if self.sheet and not file:
+            header = f" (row {row[ROW] + self.header_row:,} of the sheet {self.sheet!r})"
         return f" in row {row[ROW]:,}{file}{header}"
 
 

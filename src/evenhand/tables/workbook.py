@@ -1,6 +1,7 @@
 """Excel and OpenDocument workbooks, from typed cells: read as text, their numbers would be rounded."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -20,14 +21,12 @@ from evenhand.tables.columns import Header, absent, no_header
 from evenhand.tables.delimited import HEADER_ROWS
 from evenhand.tables.paths import reason
 from evenhand.tables.series import text_of, to_series
-from evenhand.tables.table import ROW
+from evenhand.tables.table import ROW, Table
 from evenhand.tables.totals import is_total
 
 
-def read_workbook(
-    path: Path, name: str, named: Mapping[str, str], sheet: str | None
-) -> tuple[pl.DataFrame, Header, str]:
-    """Give the rows, header and name of the sheet that holds the named columns."""
+def read_workbook(path: Path, name: str, named: Mapping[str, str], sheet: str | None) -> Table:
+    """Read the sheet that holds the named columns."""
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             sheets = [_sheet(book, title) for title in _titles(book, name, sheet)]
@@ -47,12 +46,14 @@ def read_workbook(
         for number, row in enumerate(rows[top + 1 :], start=1)
         if any(not isinstance(cell, str) or cell.strip() for cell in row)
     ]
-    if numbered and is_total(rows[top + numbered[-1][0]]):
+    total = bool(numbered) and is_total(rows[top + numbered[-1][0]])
+    if total:
         numbered.pop()
     names = (ROW, *header.names)
     columns = list(zip(*numbered, strict=True)) or [()] * len(names)
     frame = pl.DataFrame({name: to_series(cells, name) for name, cells in zip(names, columns, strict=True)})
-    return frame.cast({ROW: pl.UInt32}), header, chosen.name
+    table = Table.of(frame.cast({ROW: pl.UInt32}), header)
+    return replace(table, names=(name,), sheet=chosen.name, header_row=top + 1, total_rows=int(total))
 
 
 def _titles(book: CalamineWorkbook, name: str, sheet: str | None) -> list[str]:
