@@ -70,6 +70,7 @@ def test_a_group_with_no_evaluation_rows_is_undefined_everywhere(read, applicant
     assert "their TPR is undefined" in bias
     assert "DP gap is undefined" in tradeoffs
     assert "frontier" not in tradeoffs
+    assert "has no evaluation rows" in json.loads(answers[4])["lesson"]["experiments"][1]["finding"]
     assert not any(re.search(r"\bnan\b", answer) for answer in answers)
 
 

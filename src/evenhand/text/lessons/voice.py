@@ -134,6 +134,15 @@ class Voice:
         return f"{self.pick('interval', '구간')} {decimal(gap.low)}–{decimal(gap.high)}, {conclusion}"
 
     @property
+    def nothing_to_compare(self) -> str:
+        return self.pick(
+            "A group has no evaluation rows, so the DP gap is undefined. Try another seed or a larger "
+            "sample.",
+            "평가 집합에 행이 없는 집단이 있어 DP 격차가 정의되지 않습니다. 시드를 바꾸거나 표본을 늘려 "
+            "보세요.",
+        )
+
+    @property
     def dash_note(self) -> str:
         return self.pick(
             f"A dash ({UNDEFINED}) is undefined: its denominator is zero.",

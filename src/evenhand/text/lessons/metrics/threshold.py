@@ -57,6 +57,8 @@ def threshold_experiment(facts: MetricsFacts, v: Voice) -> Experiment:
 def _finding(audit: Audit, v: Voice) -> str:
     results, threshold = v.results(audit), decimal(v.settings.threshold, 2)
     present = [group for group, result in enumerate(results) if result.n]
+    if not present:
+        return v.nothing_to_compare
     by_rate = sorted(present, key=lambda group: results[group].rates["selection_rate"].value)
     ends = [
         (v.group(group), percent(results[group].rates["selection_rate"].value))

@@ -1,5 +1,7 @@
 """Chapter 4's comparison: the baseline and the three fixes, side by side."""
 
+from math import isnan
+
 from evenhand.core.changes import Change
 from evenhand.core.findings import verdict
 from evenhand.core.intervals import Estimate
@@ -66,6 +68,8 @@ def _finding(facts: MitigationFacts, v: Voice) -> str:
             methods, written(metric, headline(facts.audits["baseline"], metric))
         )
 
+    if isnan(headline(facts.audits["baseline"], "demographic_parity")):
+        return v.nothing_to_compare
     parity = sentences(
         claim(
             "demographic_parity",

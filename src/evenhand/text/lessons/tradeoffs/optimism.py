@@ -55,6 +55,8 @@ def optimism_experiment(facts: TradeoffsFacts, v: Voice) -> Experiment:
 
 
 def _optimism_finding(facts: TradeoffsFacts, honest: float, peeked: float, v: Voice) -> str:
+    if np.isnan(honest):
+        return v.nothing_to_compare
     by_rule, by_peeking = (pair_text(facts.evaluation, pair) for pair in (facts.honest, facts.peeked))
     text = v.pick(
         f"The calibration rows choose {by_rule}, which then costs {decimal(honest)} on the evaluation rows. "
@@ -62,7 +64,7 @@ def _optimism_finding(facts: TradeoffsFacts, honest: float, peeked: float, v: Vo
         f"보정 집합에서는 {by_rule} 조합이 뽑히고, 평가 집합에서 잰 비용은 {decimal(honest)}입니다. 엿보고 "
         f"고르면 {by_peeking} 조합이 뽑히고, 비용은 {decimal(peeked)}입니다.",
     )
-    if decimal(honest) == decimal(peeked):  # or both are undefined
+    if decimal(honest) == decimal(peeked):
         return text + v.pick(
             " This time, peeking gained nothing visible.",
             " 이번에는 엿보아서 얻은 이득이 눈에 띄지 않습니다.",
