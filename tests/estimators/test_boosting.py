@@ -1,3 +1,5 @@
+import pickle
+
 import lightgbm
 import numpy as np
 import pytest
@@ -5,9 +7,11 @@ import xgboost
 from fairlearn.metrics import demographic_parity_difference
 from scipy.optimize import approx_fprime, minimize
 from scipy.special import expit
+from sklearn import clone
+from sklearn.frozen import FrozenEstimator
 
 from benchmarks.mitigation import scikit_learn_encoder
-from evenhand import FairObjective, InputError
+from evenhand import FairObjective, GroupThresholds, InputError
 
 ROUNDS = 40
 
@@ -137,3 +141,26 @@ def test_the_gradient_matches_a_numerical_one(constraint, sets):
 def test_other_rows_than_its_own_are_refused(matrix, y, sex, boost):
     with pytest.raises(InputError, match="made for other rows"):
         boost(matrix[::-1].copy(), y[::-1], FairObjective(y, sex))
+
+
+@pytest.mark.filterwarnings("ignore:Cannot compute class probabilities")
+@pytest.mark.parametrize(
+    "model",
+    [xgboost.XGBClassifier(n_estimators=5, n_jobs=1), lightgbm.LGBMClassifier(n_estimators=5, n_jobs=1)],
+)
+def test_a_pickled_model_predicts_but_holds_nobodys_label_or_group(matrix, y, sex, model):
+    objective = FairObjective(y, sex)
+    model = clone(clone(model).set_params(objective=objective)).fit(matrix, y)
+    saved = pickle.dumps(model)
+    assert objective.label.tobytes() not in saved
+    assert objective.penalty.group.tobytes() not in saved
+    assert (pickle.loads(saved).predict(matrix) == model.predict(matrix)).all()
+    with pytest.raises(InputError, match="came from a pickle"):
+        pickle.loads(saved).fit(matrix, y)
+
+
+@pytest.mark.filterwarnings("ignore:Cannot compute class probabilities")
+def test_thresholds_can_cut_lightgbms_log_odds(matrix, y, sex):
+    booster = lightgbm.LGBMClassifier(objective=FairObjective(y, sex), n_estimators=20, n_jobs=1)
+    model = GroupThresholds(FrozenEstimator(booster.fit(matrix, y)), confidence=None)
+    assert model.fit(matrix, y, sensitive_features=sex).score(matrix, y, sensitive_features=sex) > 0.82

@@ -132,6 +132,7 @@ def test_a_group_with_one_label_suits_parity_but_not_odds(X, y):
             lambda X, y, sex: (X.assign(pay=[*map(str, X.index[1:]), "ask"]), y, sex),
             "'ask'[^-]*Convert[^-]*$",
         ),
+        (lambda X, y, sex: (X.assign(debt=np.inf), y, sex), "'debt' has 'inf'[^-]*$"),
         (lambda X, y, sex: (X, 0 * y, sex), "one class"),
         (lambda X, y, sex: (X, y.index % 3, sex), "Only binary"),
         (lambda X, y, sex: (X, y.map({1: "yes"}), sex), "missing"),

@@ -1,7 +1,7 @@
 """The penalty as a custom objective for LightGBM and XGBoost. Neither library is imported."""
 
 from numbers import Real
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -59,8 +59,25 @@ class FairObjective:
         if strength:
             needs_comparison(constraint, groups, group, self.label)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave the rows out of a pickle: they are people, and a model that has it gets shared."""
+        return {"learning_rate": self.learning_rate}
+
+    def __deepcopy__(self, memo: object = None) -> Self:
+        """Keep the rows, as `clone` and LightGBM expect of a copy."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), _run=None)
+        return twin
+
+    __copy__ = __deepcopy__
+
     def __call__(self, first: Any, second: Any, sample_weight: Any = None) -> tuple[Floats, Floats]:
         """Give the gradient and curvature. `train` passes (logits, dataset), a wrapper (labels, logits)."""
+        if not hasattr(self, "label"):
+            raise InputError(
+                "This objective came from a pickle, which leaves out the training rows' labels and groups. "
+                "Make a new one to train with, in the process that trains."
+            )
         if hasattr(second, "get_label"):
             labels, logit, sample_weight = second.get_label(), first, second.get_weight()
         else:

@@ -167,7 +167,11 @@ class GroupThresholds(Wrapper):
                 f"{listed(np.array(theirs).tolist())}. Give both the same labels."
             )
         if hasattr(model, "predict_proba"):
-            return model.predict_proba(X)[:, self._positive_index]
-        if hasattr(model, "decision_function"):
-            return model.decision_function(X) * (1 if self._positive_index else -1)
-        raise InputError("estimator must have predict_proba or decision_function, to give scores to cut.")
+            scores = model.predict_proba(X)
+        elif hasattr(model, "decision_function"):
+            scores = model.decision_function(X)
+        else:
+            raise InputError("estimator must have predict_proba or decision_function, to give scores to cut.")
+        if scores.ndim == 1:  # LightGBM's predict_proba too gives log-odds, under a custom objective.
+            return scores if self._positive_index else -scores
+        return scores[:, self._positive_index]
