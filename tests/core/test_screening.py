@@ -90,3 +90,16 @@ def test_adults_proxies_are_not_taken_for_copies(by, rows):
     group, label = columns.pop(by), columns.pop("income").codes == 1
     counts = Counts((by,), tuple((name,) for name in group.categories), group.codes, label)
     assert len(screen(list(columns.values()), counts).inputs) == 13
+
+
+def test_an_amount_is_no_copy_where_each_person_fills_many_rows():
+    rows = np.repeat(np.arange(ROWS), 20)
+    income = column(np.random.RandomState(1).rand(ROWS)).take(rows)
+    assert screen([income], COUNTS.take(rows)).inputs == (income,)
+
+
+def test_a_column_that_marks_a_small_group_is_a_copy():
+    group = np.where(np.arange(4_000) < 60, 2, np.arange(4_000) % 2)
+    counts = Counts(COUNTS.by, COUNTS.groups, group)
+    with pytest.raises(InputError, match="copy of the group"):
+        screen([column(np.where(group == 2, "KR", "US"))], counts)

@@ -22,8 +22,12 @@ _SLIPS = 0.02
 """A copy may get this share of the smaller side wrong, as a column with a few typing errors does."""
 _EVIDENCE = 5
 """The people that each value must stand for before a match is more than chance."""
-_COMMON = 0.05
-"""A group this large counts as copied when a column marks it alone, as a dummy column does."""
+_MOST_MARKED = 20
+"""The largest groups, which each count as copied when a column marks one alone, as a dummy column does."""
+_FEWEST_MARKED = 30
+"""A smaller group could be marked by chance, unless it is a good part of the table."""
+_MOST_CODES = 20
+"""Numbers with more values on both sides are amounts, which only a cut can turn into a copy."""
 
 
 @dataclass(frozen=True)
@@ -97,8 +101,8 @@ def _targets(counts: Counts) -> list[tuple[str, str, Bools, list[Bools]]]:
         known = np.array([None not in group for group in alone.groups], dtype=bool)[alone.group]
         group = alone.group[known]
         sizes = np.bincount(group)
-        large = [index for index in np.argsort(-sizes) if sizes[index] >= _COMMON * len(group)]
-        sides = [group == index for index in large or np.argsort(-sizes)[:1]]
+        fewest = min(_FEWEST_MARKED, len(group) / _MOST_MARKED)
+        sides = [group == index for index in np.argsort(-sizes)[:_MOST_MARKED] if sizes[index] >= fewest]
         targets.append((f"the group {name!r}", "no model could decide without the group", known, sides))
     return targets
 
@@ -122,6 +126,8 @@ def _gives_away(codes: Ints, ordered: bool, side: Bools) -> bool:
     if wrong.sum() > _SLIPS * smaller:
         return False
     few_values = np.count_nonzero(inside + outside) * _EVIDENCE <= 2 * smaller
+    if ordered and min(np.count_nonzero(inside), np.count_nonzero(outside)) > _MOST_CODES:
+        few_values = False  # Where a person fills several rows, each amount has one label and one group.
     blank_for_side = inside[1:].sum() + outside[0] <= _SLIPS * smaller
     if few_values or blank_for_side:
         return True
