@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 from benchmarks.adult import adult_frame
-from benchmarks.mitigation import INPUTS, scikit_learn_encoder
+from benchmarks.mitigation import INPUTS, WORDS, scikit_learn_encoder
 from evenhand import FairLogisticRegression, InputError, mitigate
 
 ADULT = adult_frame().iloc[:3_000][[*INPUTS, "sex", "race", "income"]]
@@ -131,6 +131,7 @@ def test_the_unit_of_survey_weights_does_not_matter(result):
 def test_ids_are_left_out_and_named(result):
     with_ids = compared(ADULT.assign(row=ADULT.index, name=[f"p{row}" for row in ADULT.index]))
     assert (with_ids.inputs, with_ids.ids) == (tuple(INPUTS), ("row", "name"))
+    assert with_ids.categorical == tuple(WORDS)
     assert with_ids.to_dict()["methods"] == result.to_dict()["methods"]
     assert "Left out as IDs or dates: row and name." in with_ids.to_text()
 

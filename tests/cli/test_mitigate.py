@@ -29,7 +29,8 @@ def test_it_says_what_got_worse_and_names_no_winner(cli, file):
     out = cli("mitigate", file, *OUTCOME, "--exclude", "fnlwgt,race").out
     assert out.index("Reweighing.") < out.index("Penalty.") < out.index("Thresholds.")
     assert re.search(r"Clearly worse: .*the false positive rate for Female \(\+", out)
-    assert "Inputs: age, workclass, education," in out
+    assert "Inputs: as numbers, age," in out
+    assert "as categories, workclass, education," in " ".join(out.split())
     assert not re.search(r"fnlwgt|\b(best|winner|recommended|fair)\b", out)
 
 

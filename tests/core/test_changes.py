@@ -87,3 +87,9 @@ def test_a_tiny_groups_interval_covers_over_every_outcome(people):
     for up, down in product([0.01, 0.1, 0.3, 0.4, 0.49], repeat=2):
         chances = multinomial.pmf(moves, people, [up, down, 1 - up - down])
         assert chances @ ((low <= up - down) & (up - down <= high)) >= 0.95
+
+
+def test_chance_setbacks_of_a_group_that_was_set_aside_are_not_listed():
+    counts = decided_twice([[30, 0, 0, 10, 10, 0, 0, 50]] * 2 + [[1, 0, 0, 0, 0, 0, 1, 0]])
+    assert ("c",) in {one.group for one in measure_change(*counts).worse}
+    assert ("c",) not in {one.group for one in measure_change(*counts, Comparison(min_group=3)).worse}

@@ -24,7 +24,7 @@ from evenhand.tables.rows import read_rows
 from evenhand.text.document import Document, Record
 from evenhand.text.language import Language
 from evenhand.text.mitigation import mitigation_document
-from evenhand.views.progress import progress
+from evenhand.progress import progress
 
 MOST_PEOPLE = 20_000_000
 """The limit for a table with `count`, whose people each become a row."""
@@ -35,6 +35,8 @@ class MitigationResult(Result):
     fixes: Fixes
     inputs: tuple[str, ...]
     """The columns that the models read."""
+    categorical: tuple[str, ...]
+    """Those of them that were read as categories, not as numbers."""
     ids: tuple[str, ...]
     """The columns that were left out as IDs or dates."""
     seed: int
@@ -49,6 +51,7 @@ class MitigationResult(Result):
         return {
             "schema": 1,
             "inputs": list(self.inputs),
+            "categorical": list(self.categorical),
             "ids": list(self.ids),
             "seed": self.seed,
             **self.fixes.to_dict(),
@@ -59,7 +62,7 @@ class MitigationResult(Result):
         return [record for method in self.methods.values() for record in _records(method)]
 
     def document(self, lang: Language) -> Document:
-        return mitigation_document(self.fixes, self.inputs, self.ids, self.source, lang)
+        return mitigation_document(self.fixes, self.inputs, self.categorical, self.ids, self.source, lang)
 
     def settings(self) -> dict[str, Any]:
         comparison = self.methods["baseline"].audit.comparison
@@ -124,7 +127,8 @@ def mitigate(
     with progress("Fitting models") as report:
         fixes = compare_fixes(experiment, constraint, float(strength), comparison, report)
     names = tuple(column.name for column in screened.inputs)
-    return MitigationResult(fixes, names, screened.ids, int(seed), rows.source)
+    categorical = tuple(one.name for one in experiment.encoder.categories)
+    return MitigationResult(fixes, names, categorical, screened.ids, int(seed), rows.source)
 
 
 def _one_row_each(counts: Counts, inputs: Sequence[Input]) -> tuple[Counts, Sequence[Input]]:

@@ -49,7 +49,7 @@ class Change:
     groups: Mapping[Group, Mapping[str, Estimate]]
     gaps: Mapping[str, Estimate]
     worse: tuple[Setback, ...]
-    """Clear setbacks first, and then the largest."""
+    """Clear setbacks first, and then the largest. A group under `min_group` has only its clear ones."""
 
     def to_dict(self) -> dict[str, Any]:
         def plain(estimates: Mapping[str, Estimate]) -> dict[str, Any]:
@@ -77,10 +77,9 @@ def measure_change(before: Counts, after: Counts, comparison: Comparison | None 
     worse = [Setback("accuracy", None, overall["accuracy"])] if overall["accuracy"].value < -_SAME else []
     worse += [Setback(name, None, change) for name, change in gaps.items() if change.value > _SAME]
     better = _BETTER | {"selection_rate": {"benefit": 1, "harm": -1, None: 0}[comparison.selection_is]}
-    for group, rates in groups.items():
-        worse += [
-            Setback(name, group, one) for name, one in rates.items() if one.value * better[name] < -_SAME
-        ]
+    for (group, rates), size in zip(groups.items(), sizes[listed], strict=True):
+        fell = [Setback(name, group, one) for name, one in rates.items() if one.value * better[name] < -_SAME]
+        worse += [one for one in fell if one.clear or size >= comparison.min_group]
     return Change(
         overall, groups, gaps, tuple(sorted(worse, key=lambda one: (not one.clear, -abs(one.change.value))))
     )

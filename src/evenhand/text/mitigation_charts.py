@@ -23,7 +23,8 @@ def tradeoff_chart(fixes: Fixes, lang: Language) -> Chart:
         "Accuracy against the gap on the evaluation rows. The lines are each method's own intervals.",
         "평가 집합에서 잰 격차와 정확도입니다. 선은 각 방법의 구간입니다.",
     )
-    labels = {"x": gap_name(fixes.constraint, lang), "y": terms.name("accuracy", lang)}
+    unit = lang.pick(", in percentage points", "(%p)")
+    labels = {"x": gap_name(fixes.constraint, lang) + unit, "y": terms.name("accuracy", lang)}
     return Chart(
         "fixes", {"rows": rows}, caption, labels, [method_name(name, lang) for name in fixes.methods]
     )

@@ -13,7 +13,8 @@ from evenhand.views.charts.theme import by_series, framed
 
 def spec(chart: Chart) -> Any:
     def x(field: str) -> Any:
-        return alt.X(f"{field}:Q", axis=alt.Axis(format="~%", title=chart.labels["x"], tickCount=6))
+        in_points = "format(100 * datum.value, '~f')"
+        return alt.X(f"{field}:Q", axis=alt.Axis(labelExpr=in_points, title=chart.labels["x"], tickCount=6))
 
     def y(field: str) -> Any:
         axis = alt.Axis(format="~%", title=chart.labels["y"], tickCount=5)
