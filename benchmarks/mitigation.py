@@ -120,7 +120,7 @@ def run(bench: Bench) -> None:
 
     bench.heading("1M rows")
     for name, kind in (("1M rows of Adult", "frame"), ("1M rows of 50 numbers", "dense")):
-        plain(name, kind, MILLION)
+        plain(name, kind, MILLION, faster=2)
         timing = bench.job(f"{name}, demographic parity", call(ours, kind, MILLION, 10))
         if timing.finished:
             size = megabytes(kind)

@@ -27,6 +27,7 @@ SIZES = ([15, 15], [100, 100], [40, 2_000], [5_000, 5_000], [300] * 5, [8, 50, 5
 FLIPS = (0.1, 1.0)
 """How readily the fix changes a decision."""
 DRAWS = 400
+REDRAWS = 5_000
 COVERAGE = 0.95
 
 
@@ -62,7 +63,7 @@ def changes(people):
     return [*change.gaps.values(), *change.overall.values(), *change.groups["0",].values()]
 
 
-def coverage(design):
+def coverage(design, draws=DRAWS, skipped=0):
     """Give the share of draws in which each interval holds the true change, or is undefined."""
     sizes, flips, alike = design
     random = np.random.default_rng([len(sizes), sum(sizes), round(10 * flips), alike])
@@ -71,10 +72,11 @@ def coverage(design):
     chances = chances / chances.sum(axis=1, keepdims=True)
     truth = np.array([estimate.value for estimate in changes(chances * np.array(sizes)[:, None])])
     missed = np.zeros(len(truth))
-    for _ in range(DRAWS):
+    random.multinomial(sizes, chances, (skipped, len(sizes)))
+    for _ in range(draws):
         low, high = np.transpose([(one.low, one.high) for one in changes(random.multinomial(sizes, chances))])
         missed += (low > truth + 1e-12) | (high < truth - 1e-12)
-    return 1 - missed / DRAWS
+    return 1 - missed / draws
 
 
 def quiet():
@@ -100,13 +102,20 @@ def main():
             f"{constraint}, strength {strength}: accuracy ≥ {least} at a gap ≤ {largest}: {verdict(met[-1])}"
         )
 
-    # The worst of hundreds of estimated coverages falls short by chance alone, so each may by 3 errors.
-    floor = COVERAGE - 3 * np.sqrt(COVERAGE * (1 - COVERAGE) / DRAWS)
     print(f"\nCoverage of 95% intervals on a change, in {len(designs)} designs of {DRAWS} draws")
     for name, part in (("Gaps", covered[:, :5]), ("Rates", covered[:, 5:])):
-        met.append(part.mean() >= COVERAGE and part.min() >= floor)
+        met.append(part.mean() >= COVERAGE and part.min() >= floor(DRAWS))
         print(f"{name}: mean {part.mean():.1%}, worst {part.min():.1%}: {verdict(met[-1])}")
+    design, rate = np.unravel_index(covered[:, 5:].argmin(), covered[:, 5:].shape)
+    again = coverage(designs[design], REDRAWS, skipped=DRAWS)[5 + rate]
+    met.append(again >= floor(REDRAWS))
+    print(f"That worst rate, on {REDRAWS:,} new draws: {again:.1%}: {verdict(met[-1])}")
     return 0 if all(met) else 1
+
+
+def floor(draws):
+    """The worst of hundreds of estimated coverages falls short by chance alone, so each may by 3 errors."""
+    return COVERAGE - 3 * np.sqrt(COVERAGE * (1 - COVERAGE) / draws)
 
 
 def verdict(met):
