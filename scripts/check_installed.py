@@ -3,13 +3,14 @@
 import argparse
 import json
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from playwright.sync_api import sync_playwright
+
+from scripts.browser import ADVICE, launch
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -44,7 +45,9 @@ def check_lab(evenhand: str, folder: Path) -> None:
             announcement = lab.stdout.readline()
             assert "http://" in announcement, "The lab did not start."
             with sync_playwright() as playwright:
-                page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+                browser = launch(playwright)
+                assert browser, ADVICE
+                page = browser.new_page()
                 page.goto(f"{announcement.split()[-1]}#metrics")
                 page.wait_for_selector('main[aria-busy="false"] svg', timeout=120_000)
                 before = page.locator("main table").all_text_contents()
