@@ -169,6 +169,6 @@ def test_scores_on_another_scale_are_pointed_out(cli):
 
 
 def test_the_summary_is_never_written_over_the_input():
-    applied = Policy.load("p.json").apply(written("g,p\n0,0.5\n"), "out.csv")
+    applied = Policy.load("p.json").apply(written("g,p\n0,0.5\n", "in.html"), "out.csv")
     with pytest.raises(InputError, match="overwrite the input"):
-        applied.to_html("in.csv")
+        applied.to_html("in.html")

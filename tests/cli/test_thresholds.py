@@ -148,7 +148,7 @@ def test_a_refusal_writes_nothing_and_an_exact_fit_that_is_not_useful_says_so(cl
     ("words", "message"),
     [
         (["--out", "rows.csv"], "overwrite the input"),
-        (["--out", "p.json", "--report", "p.json"], "different files"),
+        (["--out", "p.html", "--report", "p.html"], "different files"),
         (["--confidence", "high"], "or none"),
         (["--holdout", "0"], "number of rows"),
         (["--randomize", "--sql", "p.sql", "--out", "p.json"], "cannot run in SQL"),

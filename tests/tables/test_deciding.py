@@ -71,6 +71,12 @@ def test_groups_fitted_as_numbers_are_found_however_they_are_stored(names):
     assert policy.decide(rows.assign(g=np.array(names)[rows["g"]])).tolist() == policy.decide(rows).tolist()
 
 
+@pytest.mark.parametrize("person", [{"by": "a", "score": 0.5}, {"data": {"g": "a", "p": 0.5}}])
+def test_one_persons_values_belong_in_lists(person):
+    with pytest.raises(InputError, match="put each value in a list"):
+        fitted(scored()).decide(**person)
+
+
 def test_case_and_spaces_make_no_other_group():
     policy = fitted(scored())
     assert policy.decide(by=[" A", "a.", "B "], score=[0.9, 0.1, 0.9]).tolist() == [1, 0, 1]

@@ -108,7 +108,8 @@ def _starts(window: Window, centres: Floats) -> list[Floats]:
     Margins are widest for a rate of one half, so a window can be shut there and open towards both ends.
     """
     tried = np.column_stack([centres, np.tile(_CENTRES, (len(centres), 1))])
-    has_room = np.less_equal(*window.allowed(tried, tried)).all(axis=1)
+    low, high = window.allowed(tried, tried)
+    has_room = (high - low).min(axis=1) >= 0
     nearest = []
     for centre, room in zip(centres, has_room, strict=True):
         roomy = _CENTRES[room[1:]]

@@ -1,8 +1,9 @@
 """Decide the rows of any table with a policy."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from math import prod
+from numbers import Real
 from typing import Any, TypeVar
 
 import narwhals as nw
@@ -49,6 +50,9 @@ def with_rows(decider: Decider, request: Request, work: Callable[[Reading], T], 
         raise InputError(f"Deciding has no option {listed(strangers)}. Its options are {listed(_OPTIONS)}.")
     if request.data is None and (request.by is None or request.score is None):
         raise InputError("Give a table to decide, or the values of both `by` and `score`.")
+    own_values = request.data.values() if isinstance(request.data, Mapping) else [request.score]
+    if any(isinstance(value, Real) for value in own_values):
+        raise InputError("To decide one person, put each value in a list, as in by=['Female'], score=[0.4].")
     given = {
         "by": list(decider.columns) if request.by is None else request.by,
         "score": decider.score if request.score is None else request.score,

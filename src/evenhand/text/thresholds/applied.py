@@ -7,7 +7,7 @@ from evenhand.core.policy.decided import Decided
 from evenhand.core.rates import divide
 from evenhand.core.source import Source
 from evenhand.text import terms
-from evenhand.text.document import Document, Paragraph, Section, Table
+from evenhand.text.document import Block, Document, Paragraph, Section, Table
 from evenhand.text.language import Language
 from evenhand.text.numbers import people, percent
 from evenhand.text.thresholds.rule import opening
@@ -21,7 +21,7 @@ def applied_document(decided: Decided, source: Source, out: str, lang: Language)
     )
     if blank:
         summary += lang.pick(f" Left blank: {blank:,}.", f" {blank:,}행은 판정을 비워 두었습니다.")
-    blocks = [Paragraph(summary), _groups_table(decided, lang), *doubts(decided, lang)]
+    blocks: list[Block] = [Paragraph(summary), _groups_table(decided, lang), *doubts(decided, lang)]
     applied = replace(record, source=source, decider=replace(record.decider, score=source.options["score"]))
     title, heading = lang.pick(("Policy applied", "Decisions"), ("정책 적용 결과", "판정"))
     return Document(lang, title, opening(applied, lang), [Section(heading, blocks)])
