@@ -19,12 +19,12 @@ from evenhand.core.mitigation import Experiment, Split
 from evenhand.core.penalty import check_penalty
 from evenhand.core.screening import screen
 from evenhand.core.source import Source
+from evenhand.progress import progress
 from evenhand.tables.options import InputOptions, as_list
 from evenhand.tables.rows import read_rows
 from evenhand.text.document import Document, Record
 from evenhand.text.language import Language
 from evenhand.text.mitigation import mitigation_document
-from evenhand.progress import progress
 
 MOST_PEOPLE = 20_000_000
 """The limit for a table with `count`, whose people each become a row."""

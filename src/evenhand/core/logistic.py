@@ -106,4 +106,6 @@ def _rough_fit(loss: Loss) -> Model | None:
         return None
     disparity = loss.disparity and loss.disparity.take(sample)
     design, label = loss.design.take(sample), loss.label[sample]
-    return _fit(Loss(design, label, share / share.sum(), loss.ridge, disparity, loss.strength), None, rough=True)
+    return _fit(
+        Loss(design, label, share / share.sum(), loss.ridge, disparity, loss.strength), None, rough=True
+    )
