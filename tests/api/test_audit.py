@@ -67,7 +67,7 @@ def test_rates_and_gaps_equal_fairlearns(frame, weight):
 
 def test_calibration_equals_scikit_learns(frame):
     women = frame[frame.sex == "F"]
-    rate, score = calibration_curve(women.y, women.p, n_bins=10)
+    rate, score = calibration_curve(women.y, women.p, n_bins=10, strategy="uniform")
     sizes = np.histogram(women.p, np.linspace(0, 1, 11))[0]
     expected = np.average(np.abs(rate - score), weights=sizes[sizes > 0])
     assert evenhand.audit(frame, **COLUMNS)["ece", "F"].value == pytest.approx(expected)

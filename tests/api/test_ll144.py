@@ -112,9 +112,9 @@ def test_every_format_gives_the_unknown_and_the_notice():
 )
 def test_no_answer_is_no_category(answer):
     given = {"sex": ["F", "M", answer], "race": ["Two or more races"] * 3, "decision": [0, 1, 1]}
-    with pytest.raises(InputError, match="--unknown"):
-        evenhand.ll144(**given)
-    assert evenhand.ll144(**given, unknown=answer).breakdowns[0].unknown == 1
+    result = evenhand.ll144(**given, ethnicity=["No", answer, "No"])
+    assert [breakdown.unknown for breakdown in result.breakdowns] == [1, 0, 1]
+    assert f"Counted as unknown: “{answer}”." in result.to_text()
 
 
 def test_the_first_screen_gives_the_total_the_precedence_and_the_low_ratios():

@@ -91,10 +91,13 @@ def within(**strata):
     ("strata", "words"),
     [
         ({"x": [(80, 100), (20, 100)], "y": [(20, 100), (80, 100)]}, "It depends on the job."),
-        ({"x": [(1, 5), (10, 1000)], "y": [(0, 5), (10, 1000)]}, "Like for like: too little data"),
+        ({"x": [(1, 5), (10, 1000)], "y": [(0, 5), (10, 1000)]}, "Like for like, too little data"),
         ({"x": [(0, 100), (50, 100)]}, "0.00 times (0.00 to 0.07)"),
         ({"x": [(50, 100), (0, 100)]}, "is +50.0 points overall, and +50.0 within"),
-        ({"x": [(5000, 10_000), (5000, 10_000)]}, "Like for like: similar"),
+        (
+            {"x": [(5000, 10_000), (5000, 10_000)]},
+            "Like for like, similar: any difference is below 1.4 points",
+        ),
     ],
 )
 def test_the_headline_claims_what_the_strata_show(strata, words):

@@ -8,7 +8,7 @@ from evenhand.api.audit_result import AuditResult
 from evenhand.core.comparison import Comparison, Direction
 from evenhand.core.counts import Counts
 from evenhand.core.errors import InputError
-from evenhand.core.ll144 import above_median, check_categories, least_category, with_ethnicity_first
+from evenhand.core.ll144 import above_median, least_category, with_ethnicity_first, without_no_answers
 from evenhand.core.source import Source
 from evenhand.tables.counting import count_decisions, count_scores
 from evenhand.tables.options import InputOptions, as_texts
@@ -83,10 +83,11 @@ def ll144(
     else:
         counts, source = count_scores(data, by=by, score=score, options=options, exact_median=True)
         counts, median = above_median(counts)
+    counts, no_answers = without_no_answers(counts)
     if ethnicity is not None:
         counts = with_ethnicity_first(counts, as_texts(hispanic))
-    check_categories(counts)
     if exclude_small:
         comparison = replace(comparison, min_group=least_category(counts), small_ratios=False)
     recorded = {**source.options, "hispanic": as_texts(hispanic), "exclude_small": exclude_small}
+    recorded["unknown"] = [*as_texts(options.get("unknown")), *no_answers]
     return LL144Result(counts, replace(source, options=recorded), comparison, median)

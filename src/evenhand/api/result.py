@@ -23,7 +23,7 @@ FilePath = str | PathLike[str]
 
 def check_report_name(path: FilePath) -> None:
     """Keep a slip from putting a page in a workbook's place, or under a name that nothing can open."""
-    if Path(path).suffix.lower() not in (".html", ".htm"):
+    if Path(path).suffix.lower() not in (".html", ".htm", ""):
         raise InputError(
             f"report: the name must end in .html, not {Path(path).name!r}. For a PDF, print that page from "
             "a browser."

@@ -17,16 +17,11 @@ _IS_HISPANIC = re.compile(rf"{_TERM}((\s*/\s*| or | ){_TERM})?(/a)?")
 _IS_NOT = re.compile(rf"no[nt]?[\s_-]*{_IS_HISPANIC.pattern}")
 
 
-def check_categories(counts: Counts) -> None:
-    """Refuse answers such as "Declined", which the law counts as unknown and never as a category."""
-    for index, column in enumerate(counts.by):
-        if found := sorted(
-            {value for group in counts.groups if (value := group[index]) and is_no_answer(value)}
-        ):
-            raise InputError(
-                f"{column!r} has {listed(found)}, which is no category under the law. Count each such value "
-                f"as not known, as with {option('unknown', found[0])}."
-            )
+def without_no_answers(counts: Counts) -> tuple[Counts, list[str]]:
+    """Count answers such as "Declined" as unknown, since the law's categories are fixed, and give them."""
+    found = {value for group in counts.groups for value in group if value and is_no_answer(value)}
+    groups = tuple(tuple(None if value in found else value for value in group) for group in counts.groups)
+    return replace(counts, groups=groups).with_spellings_merged(), sorted(found)
 
 
 def least_category(counts: Counts) -> int:

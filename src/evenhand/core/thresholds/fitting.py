@@ -7,7 +7,7 @@ from math import ceil, floor
 import numpy as np
 
 from evenhand.core.errors import InputError, option
-from evenhand.core.intervals import rough_count
+from evenhand.core.intervals import confidence_level, rough_count
 from evenhand.core.names import group_name
 from evenhand.core.rates import rate_values
 from evenhand.core.thresholds.problem import Outcome, Problem, Search, one_for_all
@@ -75,9 +75,9 @@ def _refusal(problem: Problem, search: Search) -> str:
     else:
         sentences = [
             f"{bound.limit_name}: these {problem.people.sum():,.0f} rows cannot show, with "
-            f"{100 * bound.confidence:g}% confidence, that any useful {kind} keeps {asked} on new rows. Only "
-            "selecting everybody or nobody, or a rule that gives up over half of what the scores gain, is "
-            "sure to.",
+            f"{confidence_level(bound.confidence)} confidence, that any useful {kind} keeps {asked} on new "
+            "rows. Only selecting everybody or nobody, or a rule that gives up over half of what the "
+            "scores gain, is sure to.",
             _limiting_group(problem),
         ]
     if (limit := tightest_limit(problem, search)) is None:

@@ -9,7 +9,7 @@ from evenhand.core.audit import Audit
 from evenhand.core.comparison import Direction
 from evenhand.core.findings import Finding, Verdict, verdict, with_echoes_later
 from evenhand.core.groups import GroupResult
-from evenhand.core.intervals import confidence_level
+from evenhand.core.intervals import Estimate, confidence_level
 from evenhand.core.names import crossing_name
 from evenhand.core.rates import GAPS
 from evenhand.core.source import Source
@@ -44,11 +44,7 @@ def _paragraph(finding: Finding, audit: Audit, source: Source, lang: Language) -
         size = _size(finding, audit.comparison.selection_is, lang)
         return Paragraph(f"{frequencies} {size}", "alert", lead + ".")
     if finding.verdict == "similar":
-        most = points(ceil(1000 * max(-low, high)) / 1000)
-        lead += lang.pick(
-            f": any difference is below {most} points.", f": 차이가 있더라도 {most}%p 미만입니다."
-        )
-        return Paragraph(frequencies, lead=lead)
+        return Paragraph(frequencies, lead=lead + similar_within(finding.difference, lang))
     name = finding.group.name
     doubt = lang.pick(
         f"The true rate for {name} could be anywhere from {points(-low)} points lower to {points(high)} "
@@ -56,6 +52,12 @@ def _paragraph(finding: Finding, audit: Audit, source: Source, lang: Language) -
         f"{name} 집단의 실제 비율은 {points(-low)}%p 낮을 수도, {points(high)}%p 높을 수도 있습니다.",
     )
     return Paragraph(f"{frequencies} {doubt}", lead=lead + ".")
+
+
+def similar_within(difference: Estimate, lang: Language) -> str:
+    """Finish the verdict "similar" with its bound."""
+    most = points(ceil(1000 * max(-difference.low, difference.high)) / 1000)
+    return lang.pick(f": any difference is below {most} points.", f": 차이가 있더라도 {most}%p 미만입니다.")
 
 
 def _frequencies(finding: Finding, weighted: bool, source: Source, lang: Language) -> str:

@@ -66,7 +66,9 @@ def _who(audit: Audit, source: Source, lang: Language) -> Paragraph:
         "히스패닉·라틴계 지원자는 인종과 관계없이 Hispanic or Latino 범주로 셌습니다.",
     )
     has_ethnicity = len(source.options["by"]) > len(audit.single_columns)
-    return Paragraph(sentences(counted, precedence if has_ethnicity else ""))
+    values = lang.listing([f"“{value}”" for value in source.options["unknown"]])
+    unknown = values and lang.pick(f"Counted as unknown: {values}.", f"미상으로 센 값: {values}.")
+    return Paragraph(sentences(counted, unknown, precedence if has_ethnicity else ""))
 
 
 def _table(breakdown: Breakdown, audit: Audit, scoring: bool, lang: Language) -> Table:

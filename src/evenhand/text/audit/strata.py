@@ -6,7 +6,7 @@ from evenhand.core.audit import Audit
 from evenhand.core.names import crossing_name, group_name
 from evenhand.core.strata import Pooled, Stratified
 from evenhand.text import terms
-from evenhand.text.audit.findings import MOST_FINDINGS
+from evenhand.text.audit.findings import MOST_FINDINGS, similar_within
 from evenhand.text.audit.tables import (
     estimate_cell,
     group_cell,
@@ -76,9 +76,8 @@ def _paragraph(pooled: Pooled, within: str, harm: bool, lang: Language) -> Parag
     if (pooled.higher_in and pooled.lower_in) or (strata and not pooled.clear):
         lead = lang.pick(f"It depends on the {within}.", f"{within} 값에 따라 다릅니다.")
         return Paragraph(text, "alert", lead)
-    lead = lang.pick("Like for like: {}.", "같은 조건끼리 비교: {}.").format(
-        verdict_name(pooled.verdict, lang)
-    )
+    lead = lang.pick("Like for like, ", "같은 조건끼리 비교하면 ") + verdict_name(pooled.verdict, lang)
+    lead += similar_within(pooled.difference, lang) if pooled.verdict == "similar" else "."
     return Paragraph(text, "alert" if pooled.clear else "plain", lead)
 
 
