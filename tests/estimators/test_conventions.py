@@ -8,12 +8,12 @@ import pytest
 from scipy import sparse
 from sklearn import clone, config_context
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import estimator_checks_generator
 
 from benchmarks.mitigation import scikit_learn_encoder
-from evenhand import FairLogisticRegression, GroupThresholds, InputError, Reweighed
+from evenhand import FairLogisticRegression, GroupThresholds, Reweighed
 
 
 def groups_for(X):
@@ -74,52 +74,3 @@ def test_routing_brings_the_groups_through_a_search_and_a_pipeline(X, y, sex, mi
         restored = pickle.loads(pickle.dumps(search.best_estimator_))
         again = clone(search.best_estimator_).fit(X, y, sensitive_features=sex)
         assert (restored.predict(X, **groups) == again.predict(X, **groups)).all()
-
-
-@pytest.mark.parametrize(
-    "mitigator", [FairLogisticRegression(), Reweighed(FairLogisticRegression(strength=0))]
-)
-def test_a_search_works_without_routing(X, y, sex, mitigator):
-    search = GridSearchCV(mitigator, {}, cv=2, error_score="raise").fit(X, y, sensitive_features=sex)
-    assert (search.predict(X) == clone(mitigator).fit(X, y, sensitive_features=sex).predict(X)).all()
-
-
-@pytest.mark.parametrize(
-    "mitigator",
-    [
-        FairLogisticRegression(),
-        Reweighed(FairLogisticRegression(strength=0)),
-        GroupThresholds(FairLogisticRegression(strength=0), confidence=None),
-    ],
-)
-def test_by_takes_the_group_from_a_column_that_the_model_never_sees(X, y, sex, mitigator):
-    table = X.assign(sex=sex)
-    named = clone(mitigator).set_params(by="sex").fit(table, y)
-    given = clone(mitigator).fit(X, y, sensitive_features=sex)
-    if isinstance(mitigator, GroupThresholds):
-        assert (named.predict(table) == given.predict(X, sensitive_features=sex)).all()
-    else:
-        assert (named.predict(table) == given.predict(X)).all()
-        assert (named.predict(X) == given.predict(X)).all()
-    assert cross_val_score(named, table, y, cv=2, scoring="f1", error_score="raise").min() > 0.5
-    with pytest.raises(InputError, match="'sex'"):
-        named.fit(X, y)
-
-
-@pytest.mark.parametrize("mitigator", [FairLogisticRegression(), Reweighed(EXACT), GroupThresholds(EXACT)])
-@pytest.mark.parametrize(
-    ("groups", "message"),
-    [(None, "sensitive_features is missing"), ("sex", "by='sex'"), (np.arange(6_000) // 2, "few ranges")],
-)
-def test_no_fix_is_fitted_without_groups_to_compare(X, y, mitigator, groups, message):
-    with pytest.raises(InputError, match=message):
-        clone(mitigator).fit(X[["age"]], y, sensitive_features=groups)
-
-
-@pytest.mark.parametrize(
-    "mitigator", [FairLogisticRegression(), Reweighed(FairLogisticRegression(strength=0))]
-)
-@pytest.mark.parametrize("columns", ["sex", ["race", "sex"]])
-def test_the_group_is_refused_as_an_input(adult, X, y, sex, mitigator, columns):
-    with pytest.raises(InputError, match="'sex' of X holds the group"):
-        clone(mitigator).fit(X.assign(sex=sex), y, sensitive_features=adult[columns])

@@ -126,7 +126,6 @@ def test_a_group_with_one_label_suits_parity_but_not_odds(X, y):
         (lambda X, y, sex: (X, y, sex[::-1]), "X and sensitive_features.*index"),
         (lambda X, y, sex: (X, y, ["all"] * len(y)), "two groups"),
         (lambda X, y, sex: (X, y, np.arange(len(y))), "5,000 groups"),
-        (lambda X, y, sex: (X.assign(man=sex == "Male"), y, sex.to_numpy()), "'man' of X holds the group"),
         (lambda X, y, sex: (X.assign(day=pd.to_datetime(X.index % 99, unit="D")), y, sex), "dates in 'day'"),
         (
             lambda X, y, sex: (X.assign(pay=[*map(str, X.index[1:]), "ask"]), y, sex),
@@ -179,3 +178,12 @@ def test_a_large_array_equals_scikit_learn(order):
     y = X[:, :5].sum(axis=1) + random.logistic(size=len(X)) > 1
     theirs = LogisticRegression(solver="newton-cholesky", tol=1e-12).fit(X, y, weight)
     assert FairLogisticRegression(strength=0).fit(X, y, weight).coef_ == pytest.approx(theirs.coef_, abs=1e-7)
+
+
+@pytest.mark.parametrize("columns", ["sex", ["race", "sex"]])
+def test_a_group_among_the_inputs_is_used_and_pointed_out(adult, X, y, sex, columns):
+    with pytest.warns(UserWarning, match="'man' of X holds the group"):
+        model = FairLogisticRegression().fit(
+            X.assign(man=(sex == "Male") * 1), y, sensitive_features=adult[columns]
+        )
+    assert model.coefficients_["man"] != 0

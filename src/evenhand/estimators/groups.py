@@ -1,6 +1,7 @@
 """Find each row's group, and refuse groups that a fix could not act on."""
 
-from collections.abc import Mapping, Sequence, Sized
+import warnings
+from collections.abc import Sequence, Sized
 from typing import Any
 
 import numpy as np
@@ -65,21 +66,11 @@ def _named_columns(X: Any) -> list[Any]:
     return column_names(X)
 
 
-def refuse_namesakes(X: Any, groups: Any) -> None:
-    """Stop a model that promises to predict without the group from being given its column."""
-    if not is_frame(X):
-        return
-    if is_frame(groups) or isinstance(groups, Mapping):
-        names = column_names(groups) if is_frame(groups) else list(groups)
-    else:
-        names = [getattr(groups, "name", None)]
-    for name in column_names(X):
-        if name and isinstance(name, str) and name in names:
-            raise _group_among_inputs(name)
+def point_out_copies(inputs: Sequence[Input], group: Ints) -> None:
+    """Warn of an input that varies between groups and never within one, as their dummy columns do.
 
-
-def refuse_copies(inputs: Sequence[Input], group: Ints) -> None:
-    """Refuse an input that varies between groups and never within one, as their dummy columns do."""
+    As in scikit-learn, X is the user's choice of inputs, so the column is used all the same.
+    """
     known = np.flatnonzero(group >= 0)
     if len(known) < _ROWS_FOR_A_COPY * (int(group.max()) + 1):
         return
@@ -90,14 +81,12 @@ def refuse_copies(inputs: Sequence[Input], group: Ints) -> None:
         typical = values[member]
         parts = (known[:1_000], known)  # The first rows usually settle it.
         if np.ptp(typical) and all((values[rows] == typical[group[rows]]).all() for rows in parts):
-            raise _group_among_inputs(column.name)
-
-
-def _group_among_inputs(name: str) -> InputError:
-    return InputError(
-        f"The column {name!r} of X holds the group, so the model would decide by it. Drop it from X, or "
-        f"construct the estimator with by={name!r} in place of sensitive_features."
-    )
+            warnings.warn(
+                f"The column {column.name!r} of X holds the group, so this model decides by it. If that is "
+                f"not meant, drop it, or construct the estimator with by={column.name!r} in place of "
+                "sensitive_features.",
+                stacklevel=2,
+            )
 
 
 def group_codes(sensitive_features: Any) -> tuple[tuple[Group, ...], Ints]:

@@ -22,8 +22,7 @@ from evenhand.estimators.frames import advising, frame_inputs, is_frame, refuse_
 from evenhand.estimators.groups import (
     group_codes,
     needs_comparison,
-    refuse_copies,
-    refuse_namesakes,
+    point_out_copies,
     split_groups,
     without_groups,
 )
@@ -135,7 +134,6 @@ class FairLogisticRegression(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         weight = read_weight(sample_weight, label)
         penalty = None
         if any(strengths):
-            refuse_namesakes(X, given)
             groups, group = group_codes(given)
             needs_comparison(self.constraint, groups, group, label, weight)
             penalty = Penalty(self.constraint, 0, group)
@@ -162,7 +160,7 @@ class FairLogisticRegression(ClassifierMixin, BaseEstimator):  # type: ignore[mi
             inputs = frame_inputs(X)
             refuse_dates(inputs)
             if penalty:
-                refuse_copies(inputs, penalty.group)
+                point_out_copies(inputs, penalty.group)
             with advising("Drop it."):
                 self.encoder_ = Encoder.fit(inputs, weight)
             return self.encoder_.encode(inputs, len(X)), np.zeros(len(self.encoder_.names))

@@ -15,7 +15,6 @@ from evenhand.estimators.arguments import check_paired, class_codes, read_weight
 from evenhand.estimators.groups import (
     group_codes,
     needs_two_groups,
-    refuse_namesakes,
     split_groups,
     without_groups,
 )
@@ -80,7 +79,6 @@ class Reweighed(Wrapper):
         X, groups = split_groups(X, self.by, sensitive_features)
         validate_data(self, X, y, skip_check_array=True)
         check_paired(X=X, y=y, sensitive_features=groups, sample_weight=sample_weight)
-        refuse_namesakes(X, groups)
         weight, self.weights_ = _weigh(y, groups, sample_weight)
         self.estimator_ = fit_clone(self.estimator, X, y, weight, groups, params)
         self.classes_ = self.estimator_.classes_
