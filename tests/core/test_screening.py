@@ -26,6 +26,7 @@ def column(values, name="x"):
     "one",
     [
         column(np.arange(ROWS) + 1000),
+        column(5 * np.arange(ROWS)),
         column(np.argsort(np.argsort(PAY))),
         column([f"P{row}" for row in range(ROWS)]),
         column(RANDOM.randint(10**9, size=ROWS), "Applicant ID"),

@@ -26,9 +26,10 @@ def read_columns(
             f"Add columns to the table, or check {option('inputs')} and {option('exclude')}."
         )
     for role in ("label", "decision"):
-        if (name := rows.source.options.get(role)) in (column.name for column in rows.inputs) and inputs:
+        taken = rows.source.options.get(role)
+        if isinstance(roles.get(role), str) and any(column.name == taken for column in rows.inputs):
             raise InputError(
-                f"inputs: {name!r} is the {role}, so it would only find itself. Take it out of "
-                f"{option('inputs')}."
+                f"inputs: {taken!r} is the {role}, so it would only find itself. "
+                f"Take it out of {option('inputs')}."
             )
     return rows

@@ -74,7 +74,7 @@ class Distinct:
     rows: Ints
     people: Floats
     identifies_rows: bool
-    """An ID that never repeats. Its values predict nothing, and their order may be how the file was sorted."""
+    """An ID that never repeats. Its values predict nothing, and their order may be only a sort's."""
 
     @property
     def whole(self) -> bool:

@@ -1,6 +1,5 @@
 """Which columns may be a model's inputs: not an ID, and not the label or the group under another name."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,14 +7,11 @@ import numpy as np
 
 from evenhand.core.arrays import Bools, Ints
 from evenhand.core.counts import Counts
+from evenhand.core.dates import is_dates
 from evenhand.core.errors import InputError, option
-from evenhand.core.inputs import Categorical, Input, Numeric
+from evenhand.core.identifiers import is_id
+from evenhand.core.inputs import Input, Numeric
 
-_ID_NAME = re.compile(
-    r"(?i:(?:^|[\W_])(?:id|uuid|guid|key|no\.?|number)$|^id[\W_])|[a-z]I[dD]$|번호$|아이디$|사번$|학번$"
-)
-_DATE = re.compile(r"(?:19|20)\d\d(?:[-./]|년) ?\d\d?(?:[-./월]|$)|\d\d?([-./])\d\d?\1(?:19|20)?\d\d\b")
-_FEWEST_IDS = 20
 _MANY_GROUPS = 50
 _SAMPLE = 50_000
 _SLIPS = 0.02
@@ -39,7 +35,7 @@ class Screened:
 
 def screen(inputs: Sequence[Input], counts: Counts, named: bool = False) -> Screened:
     """Leave out IDs and dates, unless `named`, and refuse copies. `counts` has an entry for each row."""
-    ids = () if named else tuple(column.name for column in inputs if _is_id(column) or is_dates(column))
+    ids = () if named else tuple(column.name for column in inputs if is_id(column) or is_dates(column))
     kept = tuple(column for column in inputs if column.name not in ids)
     rows = np.arange(len(counts))
     if len(rows) > _SAMPLE:
@@ -64,30 +60,6 @@ def check_group_count(groups: int, rows: int, argument: str, fix: str) -> None:
             f"{argument}: {rows:,} rows hold {groups:,} different values, too many to compare as groups. "
             f"{fix}, or merge the small groups."
         )
-
-
-def is_dates(column: Input) -> bool:
-    if isinstance(column, Numeric) or len(column.categories) < _FEWEST_IDS:
-        return False
-    return sum(bool(_DATE.match(value)) for value in column.categories) > 0.9 * len(column.categories)
-
-
-def _is_id(column: Input) -> bool:
-    if isinstance(column, Categorical):
-        filled = int(np.count_nonzero(column.codes >= 0))
-        distinct = len(np.flatnonzero(np.bincount(column.codes[column.codes >= 0])))
-        return bool(distinct >= _FEWEST_IDS and distinct > filled / (10 if _named_id(column) else 2))
-    values = column.values[np.isfinite(column.values)]
-    if len(values) < _FEWEST_IDS or (values != np.floor(values)).any():
-        return False
-    distinct = len(np.unique(values))
-    # Whole amounts of money can all differ too, but unlike row numbers they leave wide spaces between them.
-    counts_up = distinct > 0.99 * len(values) and np.ptp(values) < 2 * distinct
-    return bool(counts_up or (_named_id(column) and distinct >= max(_FEWEST_IDS, len(values) / 10)))
-
-
-def _named_id(column: Input) -> bool:
-    return bool(_ID_NAME.search(column.name.strip()))
 
 
 def _targets(counts: Counts) -> list[tuple[str, str, Bools, list[Bools]]]:

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from sklearn.utils import _safe_indexing
 
+from evenhand.core.dates import is_dates
 from evenhand.core.errors import InputError, listed
 from evenhand.core.inputs import Categorical, Input
-from evenhand.core.screening import is_dates
 from evenhand.tables.rows import read_inputs
 
 _CELLS_AT_ONCE = 1_000_000
