@@ -60,6 +60,14 @@ def test_when_python_cannot_start_the_page_says_so_and_stays_readable(open_page,
         reader.page.wait_for_selector("main.stale[aria-busy=false]")
 
 
+def test_without_the_chart_library_the_page_says_so_and_its_numbers_still_follow(open_page, files):
+    rest = {name: content for name, content in files.items() if name != "vega.js"}
+    with serving(rest, port=0) as url, open_page(url + "?lang=en#metrics") as reader:
+        reader.move(threshold=0)
+        assert "charts could not be drawn" in reader.text("#messages")
+        assert "100.0% of the Female rows" in reader.text(".finding")
+
+
 def test_a_users_table_runs_with_its_own_names_as_text(open_page, applicants, tmp_path):
     applicants.to_csv(tmp_path / "hiring.csv", index=False)
     dataset = read_dataset(tmp_path / "hiring.csv", by=["region"], label="hired", options={})

@@ -14,6 +14,7 @@ const main = document.querySelector("main");
 
 const state = {};
 let latest = 0; // the number of the newest request
+let earliest = 0; // the request that opened this view: any answer before it belongs to another
 let live = false;
 let shown = null;
 let fading = null;
@@ -31,18 +32,18 @@ const page = frame(built, {
 const ask = startEngine({
   wheel: built.wheel,
   onStage: page.stage,
-  async onAnswer({ id, lang, lesson, settings, damaged }) {
-    if (lesson.name !== state.chapter || lang !== state.lang) return;
+  async onAnswer({ id, lesson, settings, damaged }) {
+    if (id < earliest) return;
     if (id === latest) {
       state.settings = settings;
       writeAddress(state);
       if (damaged.length) page.damaged([...state.damaged, ...damaged]);
     }
-    await draw(lesson);
+    const charted = await draw(lesson);
     markStale(false);
     if (id !== latest) return markStale(true);
     live = true;
-    page.stage("live");
+    if (charted) page.stage("live");
     page.show(state);
     main.setAttribute("aria-busy", "false");
   },
@@ -73,7 +74,7 @@ function request() {
   ask({ id: ++latest, chapter: state.chapter, lang: state.lang, settings: state.settings });
 }
 
-function draw(lesson) {
+async function draw(lesson) {
   if (shown?.chapter !== state.chapter || shown.lang !== state.lang) {
     const arrived = shown && shown.chapter !== state.chapter;
     shown?.close();
@@ -87,10 +88,17 @@ function draw(lesson) {
     main.replaceChildren(shown.node);
     if (arrived) main.focus({ preventScroll: true });
   }
-  return shown.update(lesson);
+  try {
+    await shown.update(lesson);
+    return true;
+  } catch (error) {
+    if (!page.broken()) page.failed("charts", error.message);
+    return false;
+  }
 }
 
 function refresh() {
+  earliest = latest + 1;
   const atDefaults = Object.keys(state.settings).length === 0;
   page.show(state);
   markStale(!atDefaults);

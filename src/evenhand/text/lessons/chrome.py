@@ -47,6 +47,11 @@ _WORDS = {
         "Python을 시작하는 데 시간이 너무 오래 걸립니다. 계속 시도하고 있으니, 연결이 느리다면 조금 더 "
         "기다려 주세요.",
     ),
+    "failed_charts": (
+        "The charts could not be drawn, though the text and tables still hold. Check the connection and "
+        "reload.",
+        "그림을 그리지 못했습니다. 본문과 표는 그대로 읽을 수 있습니다. 연결을 확인하고 새로 고쳐 보세요.",
+    ),
     "failed_answer": (
         "These settings could not be computed, so the results on the page are out of date. Change a "
         "control to try again.",

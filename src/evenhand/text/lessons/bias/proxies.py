@@ -123,7 +123,7 @@ def _proxy_table(facts: BiasFacts, v: Voice) -> MarkedTable:
         return max(2 * (found.auc or 0) - 1, 0) if found else 0
 
     ranked = sorted(facts.proxies.items(), key=lambda item: -bar(item[1]))
-    on, off = v.pick(("on", "off"), ("켬", "끔"))
+    on, off = v.pick(("on", "off"), ("사용", "제외"))
     rows = [row(v.pick("All that are on", "켠 입력 전체"), "", facts.together)]
     rows += [row(name, on if name in v.settings.inputs else off, found) for name, found in ranked]
     note = v.pick(
@@ -144,7 +144,7 @@ def _proxy_table(facts: BiasFacts, v: Voice) -> MarkedTable:
             "가장 확실히 드러나는 집단의 값입니다. 상관계수는 집단이 둘일 때만 구할 수 있어 싣지 않았습니다.",
         )
     table = Table(
-        v.pick(["Input", "Switch", "Pearson r", "AUC"], ["입력", "사용", "피어슨 r", "AUC"]),
+        v.pick(["Input", "Switch", "Pearson r", "AUC"], ["입력", "상태", "피어슨 r", "AUC"]),
         rows,
         v.pick(
             f"How well each input predicts {v.by}",
