@@ -5,7 +5,8 @@ predicts sex from 13 columns: each alone, all together, and without each of the 
 scikit-learn does the same with a logistic regression on one-hot categories and ranges. `scan` looks for a
 high error rate in the decisions of a logistic regression. AIF360's `bias_scan` has its default ten restarts
 and a penalty of 1. It gives one subgroup, with its rate on the rows that chose it; Evenhand gives several,
-with their rates on the confirming half.
+with their rates on the confirming half. A command's time includes starting Python, on both sides. A peer
+that is stopped gives a lower bound on the ratio, and no result to show.
 """
 
 import sys
@@ -14,8 +15,8 @@ from benchmarks.adult import adult_frame
 from benchmarks.discovery_peers import proxies_in_scikit_learn, scan_in_aif360
 from benchmarks.harness import AIF360, Bench, Peer, call, command
 
-SIZES = {"Adult": None, "1M rows": 1_000_000}
-TIMEOUT = 25
+SIZES = {"Adult": (None, 90), "1M rows": (1_000_000, 20)}
+"""The rows and the time limit. On Adult the peers must finish, to show what they find."""
 
 
 def table(rows, task):
@@ -96,14 +97,14 @@ def run(bench: Bench) -> None:
     )
     for task, ours, theirs, options, peer, environment, goal in tasks:
         bench.heading(f"`{task}`")
-        for size, rows in SIZES.items():
+        for size, (rows, timeout) in SIZES.items():
             in_python = Peer(peer, call(theirs, rows), environment, faster=goal)
-            bench.job(f"{task}, {size}, Python", call(ours, rows), in_python, timeout=TIMEOUT)
+            bench.job(f"{task}, {size}, Python", call(ours, rows), in_python, timeout=timeout)
             if bench.wants(name := f"{task}, {size}, command"):
                 path = bench.folder / f"{task}.csv"
                 table(rows, task).to_csv(path, index=False)
                 script = Peer(peer, command("python", "-m", __name__, task, path), environment, faster=goal)
-                bench.job(name, command("evenhand", task, path, *options), script, timeout=TIMEOUT)
+                bench.job(name, command("evenhand", task, path, *options), script, timeout=timeout)
 
 
 if __name__ == "__main__":

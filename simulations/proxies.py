@@ -8,10 +8,19 @@ from scipy.stats import norm
 
 from evenhand.core.counts import Counts
 from evenhand.core.inputs import Categorical, Numeric
-from evenhand.core.proxies import find_proxies
+from evenhand.core.proxies import ProxyCheck, find_proxies
 
 RUNS = 1_000
 LEAST_COVERAGE, MOST_FALSE_ALARMS = 0.93, 0.05  # 93% is three standard errors under 95%, at this many runs
+# The joint model's margin was not tuned on any of these.
+JOINT_RUNS = 300
+JOINT = {
+    "1 column, 6,000 rows": dict(rows=6_000, columns=1, shares=(0.5, 0.5)),
+    "12 columns, 6,000 rows": dict(rows=6_000, columns=12, shares=(0.5, 0.5)),
+    "a group of 2%, 2,500 rows": dict(rows=2_500, columns=3, shares=(0.98, 0.02)),
+    "3 groups, 5,000 rows": dict(rows=5_000, columns=2, shares=(0.6, 0.3, 0.1)),
+    "5,000 weighted rows": dict(rows=5_000, columns=6, shares=(0.7, 0.3), weighted=True),
+}
 
 
 def categories(name, codes):
@@ -44,6 +53,26 @@ def trial(random, rows):
     return held, alarms | {"all together": result.together.clear}
 
 
+def noise_looks_clear(seed, rows, columns, shares, weighted=False):
+    """Whether columns of noise look clear together."""
+    random = np.random.default_rng([1, seed, rows, columns])
+    noise = [
+        Numeric(str(index), random.normal(size=rows))
+        if index % 2
+        else categories(str(index), random.integers(random.choice([2, 8, 100]), size=rows))
+        for index in range(columns)
+    ]
+    weight = random.lognormal(size=rows) if weighted else None
+    counts = Counts(
+        ("group",),
+        tuple((str(index),) for index in range(len(shares))),
+        random.choice(len(shares), rows, p=shares),
+        weight=weight,
+        weight_squared=None if weight is None else weight**2,
+    )
+    return ProxyCheck(noise, counts).together(column.name for column in noise).clear
+
+
 def main():
     missed = False
     for rows in (200, 5_000):
@@ -59,6 +88,10 @@ def main():
         for name, alarms in sorted(false_alarms.items()):
             missed |= np.mean(alarms) > MOST_FALSE_ALARMS
             print(f"{rows:,} rows, noise, {name}: clear in {np.mean(alarms):.1%} of {RUNS:,} runs")
+    for name, design in JOINT.items():
+        share = np.mean([noise_looks_clear(seed, **design) for seed in range(JOINT_RUNS)])
+        missed |= share > MOST_FALSE_ALARMS
+        print(f"Noise together, {name}: clear in {share:.1%} of {JOINT_RUNS} runs")
     print(f"Goals: coverage at least {LEAST_COVERAGE:.0%}, false alarms at most {MOST_FALSE_ALARMS:.0%}.")
     return int(missed)
 

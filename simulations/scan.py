@@ -2,6 +2,7 @@
 
 import sys
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -15,6 +16,14 @@ from evenhand.core.scan.run import scan_subgroups
 ROWS, ERROR_RATE, PLANTED_RATE, PLANTED_SHARE = 50_000, 0.15, 0.30, 0.02
 CATEGORIES = (2, 3, 4, 6, 10)
 SAME_PEOPLE = 0.5  # of their union: a finding counts as the planted subgroup from this overlap
+# The stated limit was not tuned on any of these.
+AT_LIMIT = {
+    "10% of 2,000 rows, error 15%": dict(rows=2_000, error_rate=0.15, share=0.1),
+    "2% of 10,000 rows, error 2%": dict(rows=10_000, error_rate=0.02, share=0.02),
+    "2% of 10,000 rows, error 45%": dict(rows=10_000, error_rate=0.45, share=0.02),
+    "0.5% of 20,000 correlated rows": dict(rows=20_000, error_rate=0.1, share=0.005, correlation=0.6),
+    "2% of 10,000 rows, 30 columns": dict(rows=10_000, error_rate=0.15, share=0.02, tables=3),
+}
 
 
 def table(random, correlation, rows):
@@ -75,13 +84,28 @@ def false_alarm(seed, correlation, rows=ROWS, weighted=False):
     return bool(scan(columns, wrong, weight))
 
 
-def ranks_first(seed, correlation, rate=PLANTED_RATE, share=PLANTED_SHARE, conditions=None):
+def ranks_first(seed, correlation):
     random = np.random.default_rng([1, seed, round(10 * correlation)])
     columns = table(random, correlation, ROWS)
-    planted = plant(random, columns, conditions or 1 + seed % 3, share)
-    findings = scan(columns, random.random(ROWS) < np.where(planted, rate, ERROR_RATE))
+    planted = plant(random, columns, 1 + seed % 3, PLANTED_SHARE)
+    return is_first(planted, columns, random.random(ROWS) < np.where(planted, PLANTED_RATE, ERROR_RATE))
+
+
+def is_first(planted, columns, wrong):
+    findings = scan(columns, wrong)
     first = meets(columns, findings[0].conditions) if findings else ~planted
     return (first & planted).sum() >= SAME_PEOPLE * (first | planted).sum()
+
+
+def found_at_limit(seed, rows, error_rate, share, correlation=0.0, tables=1):
+    """Plant three conditions at the rate that the scan says it would usually find."""
+    random = np.random.default_rng([2, seed, rows, tables])
+    columns = table(random, correlation, rows)
+    planted = plant(random, columns, 3, share)
+    for extra in range(1, tables):
+        columns += [replace(one, name=f"{one.name}-{extra}") for one in table(random, correlation, rows)]
+    rate = detectable_rate(error_rate, rows, share, "higher")
+    return is_first(planted, columns, random.random(rows) < np.where(planted, rate, error_rate))
 
 
 def trials():
@@ -91,10 +115,8 @@ def trials():
         yield f"Planted ranks first, {name}", partial(ranks_first, correlation=correlation), 300, 0.9, 1
     weighted = partial(false_alarm, correlation=0.6, rows=5_000, weighted=True)
     yield "No effect, 5,000 weighted rows", weighted, 300, 0, 0.05
-    for share in (0.005, 0.02, 0.1):
-        rate = detectable_rate(ERROR_RATE, ROWS, share, "higher")
-        stated = partial(ranks_first, correlation=0.0, rate=rate, share=share, conditions=3)
-        yield f"Ranks first at the stated limit, {share:.1%} of rows at {rate:.1%}", stated, 100, POWER, 1
+    for name, design in AT_LIMIT.items():
+        yield f"Ranks first at the stated limit, {name}", partial(found_at_limit, **design), 100, POWER, 1
 
 
 def main():
