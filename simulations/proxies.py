@@ -15,11 +15,11 @@ LEAST_COVERAGE, MOST_FALSE_ALARMS = 0.93, 0.05  # 93% is three standard errors u
 # The joint model's margin was not tuned on any of these.
 JOINT_RUNS = 300
 JOINT = {
-    "1 column, 6,000 rows": dict(rows=6_000, columns=1, shares=(0.5, 0.5)),
-    "12 columns, 6,000 rows": dict(rows=6_000, columns=12, shares=(0.5, 0.5)),
-    "a group of 2%, 2,500 rows": dict(rows=2_500, columns=3, shares=(0.98, 0.02)),
-    "3 groups, 5,000 rows": dict(rows=5_000, columns=2, shares=(0.6, 0.3, 0.1)),
-    "5,000 weighted rows": dict(rows=5_000, columns=6, shares=(0.7, 0.3), weighted=True),
+    "1 column, 6,000 rows": {"rows": 6_000, "columns": 1, "shares": (0.5, 0.5)},
+    "12 columns, 6,000 rows": {"rows": 6_000, "columns": 12, "shares": (0.5, 0.5)},
+    "a group of 2%, 2,500 rows": {"rows": 2_500, "columns": 3, "shares": (0.98, 0.02)},
+    "3 groups, 5,000 rows": {"rows": 5_000, "columns": 2, "shares": (0.6, 0.3, 0.1)},
+    "5,000 weighted rows": {"rows": 5_000, "columns": 6, "shares": (0.7, 0.3), "weighted": True},
 }
 
 

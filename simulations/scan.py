@@ -18,11 +18,11 @@ CATEGORIES = (2, 3, 4, 6, 10)
 SAME_PEOPLE = 0.5  # of their union: a finding counts as the planted subgroup from this overlap
 # The stated limit was not tuned on any of these.
 AT_LIMIT = {
-    "10% of 2,000 rows, error 15%": dict(rows=2_000, error_rate=0.15, share=0.1),
-    "2% of 10,000 rows, error 2%": dict(rows=10_000, error_rate=0.02, share=0.02),
-    "2% of 10,000 rows, error 45%": dict(rows=10_000, error_rate=0.45, share=0.02),
-    "0.5% of 20,000 correlated rows": dict(rows=20_000, error_rate=0.1, share=0.005, correlation=0.6),
-    "2% of 10,000 rows, 30 columns": dict(rows=10_000, error_rate=0.15, share=0.02, tables=3),
+    "10% of 2,000 rows, error 15%": {"rows": 2_000, "error_rate": 0.15, "share": 0.1},
+    "2% of 10,000 rows, error 2%": {"rows": 10_000, "error_rate": 0.02, "share": 0.02},
+    "2% of 10,000 rows, error 45%": {"rows": 10_000, "error_rate": 0.45, "share": 0.02},
+    "0.5% of 20,000 correlated rows": {"rows": 20_000, "error_rate": 0.1, "share": 0.005, "correlation": 0.6},
+    "2% of 10,000 rows, 30 columns": {"rows": 10_000, "error_rate": 0.15, "share": 0.02, "tables": 3},
 }
 
 
