@@ -14,8 +14,9 @@ from evenhand.core.audit import measure
 from evenhand.core.comparison import Comparison
 from evenhand.core.counts import Counts
 from evenhand.core.strata import stratify
-from simulations.intervals import LEAST_COVERAGE, MOST_FALSE_ALARMS, SAMPLES
+from simulations.intervals import LEAST_COVERAGE, MOST_FALSE_ALARMS
 
+SAMPLES = 1_000
 SIZES = [  # for each group, its people in each stratum; the last group is the reference
     [(5, 5, 5), (1000, 1000, 1000)],
     [(2, 3, 2)] * 9 + [(2000, 2000, 2000)],
