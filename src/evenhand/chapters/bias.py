@@ -25,8 +25,8 @@ def run(bench: Bench, settings: Settings) -> BiasFacts:
     training, subject = settings.training, bench.dataset.subject
     thinned, whole = bench.trained(training), bench.trained(training._replace(keep=1.0))
     others = tuple(name for name in settings.inputs if name != subject.by)
-    together = _giveaway(bench, training, others)
     proxies = {name: _giveaway(bench, training, name) for name in subject.inputs if name != subject.by}
+    together = _giveaway(bench, training, others)  # after the columns, whose work it reuses
     bands = [_bands(bench, training._replace(keep=share)) for share in SHARES]
     return BiasFacts(
         audit=thinned.audit,

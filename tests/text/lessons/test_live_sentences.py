@@ -72,7 +72,7 @@ def shown(value, name):
 
 
 def test_sampling_and_proxies(run):
-    chapter = run("bias", slow_pieces=1)
+    chapter = run("bias", slow_pieces=12)  # each input as a proxy, then all together
     sampling, proxies = findings(chapter)
     female = chapter.facts.audit.breakdowns[0].groups[0]
     found, missed = female.cells["tp"], female.cells["fn"]
