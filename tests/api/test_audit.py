@@ -1,3 +1,4 @@
+import io
 import json
 import pickle
 from functools import reduce
@@ -211,3 +212,12 @@ def test_the_table_holds_the_hiring_comparisons():
     row = result.to_frame("pandas").set_index("group").loc["b"]
     assert (row.below_four_fifths, row.shortfall) == (True, pytest.approx(15))
     assert row.p_value == pytest.approx(stats.fisher_exact([[30, 70], [15, 85]]).pvalue)
+
+
+def test_csv_says_what_was_read_and_what_selected_means(frame):
+    result = evenhand.audit(frame, **COLUMNS, where="site=x")
+    table = pd.read_csv(io.StringIO(result.to_csv()))
+    assert list(table) == [*result.to_frame().columns, "about"]
+    assert "p >= 0.5" in table.about[0]
+    assert result.to_csv().isascii()
+    assert "site = x" in table.about[0]

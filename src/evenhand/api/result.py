@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 
 FilePath = str | PathLike[str]
 
+# Our own marks should not make a table need the byte order mark that trips some readers.
+_PLAIN_MARKS = str.maketrans({"“": '"', "”": '"', "≥": ">=", "≤": "<=", "×": "x", "−": "-", "λ": "lambda"})
+
 
 def check_report_name(path: FilePath) -> None:
     """Keep a slip from putting a page in a workbook's place, or under a name that nothing can open."""
@@ -58,8 +61,15 @@ class Result(ABC):
         """Give `records()` as a dataframe: "polars", "pandas" or "pyarrow"."""
         return writing.to_frame(self.records(), backend)
 
-    def to_csv(self) -> str:
-        return writing.csv_text(self.records())
+    def to_csv(self, lang: str = "en") -> str:
+        """Give `records()`. A last column says, in the first row, what was read and what it means."""
+        records = [
+            {**record, "by": record["by"].translate(_PLAIN_MARKS)} if record.get("by") else record
+            for record in self.records()
+        ]
+        names = dict.fromkeys(name for record in records for name in record)
+        about = {"about": self.document(Language(lang)).opening.translate(_PLAIN_MARKS)}
+        return writing.csv_text([names | dict(*records[:1]) | about, *records[1:]])
 
     def to_text(self, lang: str = "en") -> str:
         from evenhand.views.terminal import to_text

@@ -23,7 +23,7 @@ def show(result: Result, output: Display) -> None:
         case "json":
             print(result.to_json())
         case "csv":
-            text = result.to_csv()
+            text = result.to_csv(output.lang)
             # Excel takes a file for UTF-8 only if it starts with a byte order mark.
             print(text if text.isascii() or sys.stdout.isatty() else "\ufeff" + text, end="")
         case "markdown":
