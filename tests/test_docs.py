@@ -17,6 +17,8 @@ from urllib.parse import unquote, urlsplit
 import pytest
 from markdown_it import MarkdownIt
 
+from scripts.boosters import boosting_libraries
+
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 NOTEBOOKS = sorted(ROOT.glob("docs/*.ipynb"))
@@ -71,6 +73,8 @@ def run_examples(page, folder):
     blocks = list(examples(page))
     if os.name == "nt" and any(language == "sh" for _, _, language, *_ in blocks):
         pytest.skip("The shell examples need bash. On Windows, run the tests in WSL.")
+    if any("import lightgbm" in code for *_, code, _ in blocks):
+        boosting_libraries()
     return subprocess.run(
         [sys.executable, "-W", "error", "-c", RUNNER],
         input=json.dumps(blocks),

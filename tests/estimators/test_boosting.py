@@ -1,9 +1,7 @@
 import pickle
 
-import lightgbm
 import numpy as np
 import pytest
-import xgboost
 from fairlearn.metrics import demographic_parity_difference
 from scipy.optimize import approx_fprime, minimize
 from scipy.special import expit
@@ -12,7 +10,9 @@ from sklearn.frozen import FrozenEstimator
 
 from benchmarks.mitigation import scikit_learn_encoder
 from evenhand import FairObjective, GroupThresholds, InputError
+from scripts.boosters import boosting_libraries
 
+lightgbm, xgboost = boosting_libraries()
 ROUNDS = 40
 
 
