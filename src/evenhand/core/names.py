@@ -18,9 +18,10 @@ _NO_ANSWER = re.compile(
     r"|(not |un)(known|specified|disclosed|stated|reported|provided|answered)|no (answer|response)"
     r"|missing|#?n/a|null|nan|\?|-|미상|무응답|미응답|모름|응답 ?거부"
 )
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
 _FLOATS = (float, np.floating)
 _WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
-_LEADING_NUMBER = re.compile(r"(<|>=)?(-?\d+(?:\.\d+)?)")
+_LEADING_NUMBER = re.compile(r"(<|>=|[(\[])?(-?\d+(?:\.\d+)?)")
 
 
 def spell(value: object) -> str:
@@ -31,8 +32,11 @@ def spell(value: object) -> str:
 
 
 def fold(value: object) -> str:
-    """Give the key under which case, surrounding spaces, a closing period and Unicode form are alike."""
-    text = unicodedata.normalize("NFKC", value if isinstance(value, str) else spell(value)).strip().casefold()
+    """Give the key under which case, spacing, a closing period and Unicode form make no difference."""
+    text = value if isinstance(value, str) else spell(value)
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text))
+    text = " ".join(text.split()).casefold()
     text = text.removesuffix(".").rstrip() or text
     # pandas writes whole numbers as 1.0 once one of them is missing.
     return whole[1] if text.endswith("0") and (whole := _WHOLE_NUMBER.fullmatch(text)) else text
@@ -56,7 +60,7 @@ def crossing_name(columns: Iterable[str]) -> str:
 
 
 def group_order(group: Group) -> list[tuple[int, float, bool, str]]:
-    """Sort numbers and bins ("<25", "25-<40", ">=40") by size, then words, then the unknown."""
+    """Sort numbers and bins ("<25", "25-<40", "(9, 20]") by size, then words, then the unknown."""
     return [_value_order(value) for value in group]
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from evenhand import InputError, Policy, PolicyWarning, fit_thresholds
+from evenhand.core.names import fold
 from evenhand.core.policy.draws import draws
 from evenhand.core.policy.file import checksum
 
@@ -35,6 +36,12 @@ def test_a_format_1_policy_decides_as_it_always_has():
     np.testing.assert_array_equal(policy.decide(rows, skip_incomplete=True), [1, 0, 0, 1, 0, 1, np.nan])
     assert policy.expected.overall.n == 8
     assert "IN (' male', 'Male')" in policy.to_sql()
+
+
+def test_format_1_matches_groups_whatever_their_spacing():
+    assert fold(" African \t\u00a0American\u200b.") == "african american"
+    rows = {"sex": ["\ufeffMa\u00adle\u200b", "Ma le"], "age": [39, 39], "score": [0.5, 0.5]}
+    np.testing.assert_array_equal(Policy.load(PLAIN).decide(rows, skip_incomplete=True), [1, np.nan])
 
 
 def test_a_format_1_lottery_draws_as_the_format_describes():
