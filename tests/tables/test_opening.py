@@ -11,6 +11,7 @@ import numpy as np
 import openpyxl
 import polars as pl
 import pytest
+import xlwt
 
 from evenhand import InputError
 from evenhand.tables.counting import count_decisions, count_scores
@@ -147,6 +148,66 @@ def test_json_as_python_writes_it_is_read_and_a_broken_line_is_named(write, tall
     }
     with pytest.raises(InputError, match=r"Line 3 of table\.csv is not valid JSON"):
         count(write('{"sex": "F", "hired": 1}\n\n{"sex": '))
+
+
+def test_a_formula_with_no_saved_value_is_not_a_blank(tmp_path, tally):
+    rows = [["sex", "hired", "note"], ["F", "yes", "=1+1"], ["F", None]]
+    workbook(tmp_path / "a.xlsx", Other=[[], [], [None, "=1+1"]], Data=rows)
+    assert tally(count(tmp_path / "a.xlsx", rejected="")[0]) == {("F", 1): 1, ("F", 0): 1}
+    workbook(tmp_path / "a.xlsx", Data=[*rows, ["M", '=IF(1<2,"yes","")']])
+    with pytest.raises(InputError, match=r"'Data'!B4 of a\.xlsx has no saved value"):
+        count(tmp_path / "a.xlsx", rejected="")
+
+
+def test_two_tables_on_a_sheet_are_one_unless_a_title_could_pass_for_a_person(tmp_path, tally):
+    first, second = ([FRAME.columns, *half.rows()] for half in (FRAME[:2], FRAME[2:]))
+    workbook(tmp_path / "a.xlsx", Data=[*first, [], *second])
+    assert tally(count(tmp_path / "a.xlsx")[0]) == EXPECTED
+    workbook(tmp_path / "a.xlsx", Data=[*first, [], ["2025"], *second])
+    with pytest.raises(InputError, match=r"Row 5 of the sheet 'Data'.*'2025'.*a note"):
+        count(tmp_path / "a.xlsx", rejected="")
+
+
+@pytest.mark.parametrize(
+    ("header", "merged"),
+    [
+        ([["sex", "Outcome"], [None, "hired", "when"]], ["A1:A2", "B1:C1"]),
+        ([["sex", "hired", "Dates"], [None, None, "from", "to"]], ["A1:A2", "B1:B2", "C1:D1"]),
+    ],
+)
+def test_a_header_may_be_merged_over_two_rows(header, merged, tmp_path, tally):
+    book = workbook(tmp_path / "a.xlsx", Data=[*header, *FRAME.rows()])
+    for cells in merged:
+        book["Data"].merge_cells(cells)
+    book.save(tmp_path / "a.xlsx")
+    assert tally(count(tmp_path / "a.xlsx", rejected="")[0]) == EXPECTED
+
+
+def test_an_opendocument_sheet_is_read(tmp_path, tally):
+    FRAME.to_pandas().to_excel(tmp_path / "a.ods", startrow=2, startcol=1)
+    assert tally(count(tmp_path / "a.ods")[0]) == EXPECTED
+
+
+def test_an_old_excel_sheet_is_read(tmp_path, tally):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("Data")
+    sheet.write_merge(1, 2, 0, 0, "F")
+    for row, cells in enumerate([FRAME.columns, *FRAME.rows()]):
+        for column, cell in enumerate(cells):
+            if cell != "F":
+                sheet.write(row, column, cell)
+    book.save(tmp_path / "a.xls")
+    assert tally(count(tmp_path / "a.xls")[0]) == EXPECTED
+
+
+def test_a_web_page_saved_as_a_workbook_is_named(write):
+    with pytest.raises(InputError, match="is a web page"):
+        count(write("<html><table><tr><td>sex</td></tr></table>", "a.xls"))
+
+
+def test_a_pandas_index_is_pointed_out():
+    with pytest.raises(InputError, match=r"by: 'sex' is in the index.*reset_index"):
+        count(FRAME.to_pandas().set_index("sex"))
 
 
 def test_a_merged_cell_belongs_to_each_of_its_rows(tmp_path, tally):

@@ -34,6 +34,7 @@ class Applied(Result):
         groups = [None, *map(list, self.decided.record.decider.groups)]
         cells = self.decided.cells
         return {
+            "schema": 1,
             "out": self.out,
             **_totals(cells.sum(axis=0)),
             "beyond_fitted_scores": self.decided.beyond,
@@ -60,7 +61,8 @@ def apply(record: PolicyRecord, request: Request, out: Path, column: str) -> App
         check_free(table, column)
         batches = decided_batches(record.decider, reading, tally, carried=table.header.names)
         write_decided(table, batches, column, draft)
-        options = {"by": list(roles.by), **roles.single, "where": dict(roles.where)}
+        options: dict[str, Any] = {"by": list(roles.by), **roles.single, "where": dict(roles.where)}
+        options |= {"total_rows_left_out": table.total_rows} if table.total_rows else {}
         return Source(table.names, options, reading.filtered, paths=table.paths), tally
 
     with write_whole(out, request.data) as draft:

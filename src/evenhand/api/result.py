@@ -14,6 +14,7 @@ from evenhand.tables import writing
 from evenhand.text.document import Chart, Document, Record
 from evenhand.text.language import Language
 from evenhand.text.source import source_section
+from evenhand.views.visible import visible
 
 if TYPE_CHECKING:
     from evenhand.views.plot import Plot
@@ -69,7 +70,7 @@ class Result(ABC):
         ]
         names = dict.fromkeys(name for record in records for name in record)
         about = {"about": self.document(Language(lang)).opening.translate(_PLAIN_MARKS)}
-        return writing.csv_text([names | dict(*records[:1]) | about, *records[1:]])
+        return visible(writing.csv_text([names | dict(*records[:1]) | about, *records[1:]]))
 
     def to_text(self, lang: str = "en") -> str:
         from evenhand.views.terminal import to_text
@@ -98,6 +99,11 @@ class Result(ABC):
 
         blocks = [block for section in self.document(Language(lang)).sections for block in section.blocks]
         plot = Plot([block for block in blocks if isinstance(block, Chart)])
+        if not plot.charts:
+            raise InputError(
+                "plot: this result has no chart. A scan has one only if it finds something, and a policy "
+                "only until it is saved and loaded. Print the result, or use `to_html`."
+            )
         if path is not None:
             self._write(path, plot.to_bytes(Path(path).suffix))
         return plot

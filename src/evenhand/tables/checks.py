@@ -17,7 +17,7 @@ from evenhand.tables.digest import digests
 from evenhand.tables.groups import find_groups
 from evenhand.tables.options import as_texts
 from evenhand.tables.reading import UNREADABLE, Reading, role
-from evenhand.tables.sides import SIDE_OPTIONS, Sides, find_sides, shown
+from evenhand.tables.sides import SIDE_OPTIONS, Sides, find_sides, shown, wide_table
 from evenhand.tables.table import Table, steps
 from evenhand.tables.totals import refuse_total_group
 
@@ -81,8 +81,9 @@ def check_cells(reading: Reading, cells: Cells) -> Checked:
         )
         counts = counts.take(kept)
     _check_someone(reading, counts)
-    if cells.count is not None:
-        refuse_total_group(counts)
+    refuse_total_group(counts, has_counts=cells.count is not None)
+    if cells.count is not None and "decision" in sides:
+        _refuse_wide_table(reading, cells, counts, sides["decision"])
     return Checked(counts, source, kept)
 
 
@@ -166,6 +167,14 @@ def _check_someone(reading: Reading, counts: Counts) -> None:
             raise InputError(
                 f"{name}: {reading.roles.single[name]!r} is 0 in every row, so nobody is counted."
             )
+
+
+def _refuse_wide_table(reading: Reading, cells: Cells, counts: Counts, sides: Sides) -> None:
+    """In "F,12,0 / M,18,1" the last column is more likely the number hired than the decision of all 18."""
+    is_named = all(as_texts(reading.options.get(side)) for side in SIDE_OPTIONS["decision"])
+    has_a_row_each = _rows(cells, np.ones(cells.size, dtype=bool)) == len(counts.groups)
+    if has_a_row_each and not is_named and shown(sides.yes) == ["1"] and counts.sizes.max() > 1:
+        raise wide_table("decision", reading.roles.single["decision"], [*sides.yes, *sides.no])
 
 
 def _recorded(reading: Reading, sides: dict[str, Sides]) -> dict[str, Any]:

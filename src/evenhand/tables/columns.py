@@ -1,7 +1,9 @@
 """Matching the names that people give to the names that a table has."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from evenhand.core.errors import InputError, listed
 from evenhand.core.names import fold
@@ -26,7 +28,7 @@ class Header:
         """Find a column: by its exact name if there is one, or else whatever its case and spaces."""
         wanted = str(given)
         found = [index for index, text in enumerate(self.written) if text == wanted]
-        found = found or [index for index, text in enumerate(self.written) if _key(text) == _key(wanted)]
+        found = found or [index for index, text in enumerate(self.written) if fold(text) == fold(wanted)]
         found = found or [index for index, name in enumerate(self.names) if name == wanted]
         if not found:
             raise no_column(wanted, argument, self.names)
@@ -38,11 +40,19 @@ class Header:
     def find(self, given: object, argument: str = "column") -> str:
         return self.names[self.position(given, argument)]
 
+    @cached_property
+    def has_words(self) -> bool:
+        """A row that equals a header such as 0,1 may be data."""
+        return any(re.search(r"[^\W\d]{3}", text) for text in self.written)
+
+    def is_repeat(self, cells: Sequence[str]) -> bool:
+        return self.has_words and tuple(cells) == self.written
+
 
 def absent(named: Iterable[str], row: Iterable[object]) -> list[str]:
     """Give the named columns that a row does not hold."""
-    keys = {_key(cell) for cell in row}
-    return [name for name in named if _key(name) not in keys]
+    keys = {fold(cell) for cell in row}
+    return [name for name in named if fold(name) not in keys]
 
 
 def no_header(named: Mapping[str, str], rows: Iterable[Sequence[object]], file: str) -> InputError:
@@ -58,8 +68,8 @@ def no_header(named: Mapping[str, str], rows: Iterable[Sequence[object]], file: 
 def no_column(wanted: str, argument: str, names: Sequence[str], place: str = "") -> InputError:
     from difflib import get_close_matches
 
-    keys = {_key(name): name for name in names}
-    close = get_close_matches(_key(wanted), keys, n=1)
+    keys = {fold(name): name for name in names}
+    close = get_close_matches(fold(wanted), keys, n=1)
     hint = f" Did you mean {keys[close[0]]!r}?" if close else ""
     shown = listed([name[:60] for name in names], 30)
     return InputError(f"{argument}: there is no column {wanted!r}{place}.{hint} The columns are {shown}.")
@@ -74,7 +84,3 @@ def unused(name: str, taken: Mapping[str, object]) -> str:
         copy += 1
         candidate = f"{name} ({copy})"
     return candidate
-
-
-def _key(name: object) -> str:
-    return " ".join(fold(name).lstrip("\ufeff").split())  # spreadsheets wrap long names over lines

@@ -14,7 +14,7 @@ from evenhand.core.errors import InputError
 from evenhand.core.names import fold
 from evenhand.tables.columns import Header, absent, no_header
 from evenhand.tables.table import ROW
-from evenhand.tables.totals import is_total
+from evenhand.tables.totals import ENDS_IN_TOTAL, RowCheck, is_total
 
 HEADER_ROWS = 200
 """How far down a header is looked for."""
@@ -43,8 +43,10 @@ class Layout:
     """False where Polars would misread the file, so that it has to be rewritten."""
     first_rows: Sequence[Sequence[str]] = ()
     """The rows below the header that were seen while looking for it."""
-    ends_blank: bool = False
-    ends_in_total: bool = False
+    is_checked: bool = False
+    """True of a rewritten copy, each of whose rows has been looked at."""
+    total: Sequence[str] = ()
+    """The closing total that a rewritten copy leaves out."""
 
 
 def find_layout(path: Path, name: str, named: Mapping[str, str]) -> Layout:
@@ -85,13 +87,13 @@ def refuse_ids(path: Path, layout: Layout, columns: Sequence[str]) -> None:
                 raise too_many_groups([layout.header.names[at]])
 
 
-def scan(path: Path, layout: Layout, named: Mapping[str, str] | None = None) -> pl.LazyFrame:
-    """Scan without blank rows or repeats of the header. Collecting fails at a row that is too long.
+def scan(path: Path, layout: Layout, named: Mapping[str, str], *, quick: bool = False) -> pl.LazyFrame:
+    """Scan without blank rows or repeats of the header. Collecting fails at a row that `rewrite` must see.
 
-    To know that a row is blank takes every column. Given `named`, the scan is quicker and fails at more:
-    it reads only those columns, some of them as numbers, and fails at a row that may be blank.
+    To know that a row is blank takes every column. A `quick` scan fails at more: it reads only the named
+    columns, some of them as numbers, and the first two.
     """
-    types = _likely_types(layout, named or {})
+    header, types = layout.header, _likely_types(layout, named) if quick else {}
     frame = pl.scan_csv(
         path,
         has_header=False,
@@ -106,25 +108,34 @@ def scan(path: Path, layout: Layout, named: Mapping[str, str] | None = None) -> 
         row_index_name=ROW,
         row_index_offset=1,
     )
-    if named:
-        # Where a column is read as numbers, a blank row has a null in it, and a header fails to parse.
-        suspect = [pl.col(name).is_null() for name in types] or [
-            _may_be_no_data(layout.header, *each) for each in named.items()
-        ]
-        irregular = pl.any_horizontal(pl.col(_SPARE).is_not_null()) | pl.all_horizontal(suspect)
+    has_gap = pl.any_horizontal(False, *(_may_be_blank(header.find(*each), types) for each in named.items()))
+    start = [pl.when(has_gap).then(name) for name in (header.names[:2] if quick else header.names)]
+    words = pl.concat_str(start, separator=" ", ignore_nulls=True)
+    if quick:
+        irregular = pl.any_horizontal(pl.col(_SPARE).is_not_null())
+        irregular |= has_gap & words.str.contains(rf"{ENDS_IN_TOTAL}|^\s*$")
+        if not types:  # in a column of numbers, a header fails to parse
+            at = header.position(*next(iter(named.items())))
+            irregular |= pl.col(header.names[at]).eq_missing(header.written[at])
     else:
         irregular = ~_all_blank(_SPARE)
-        header = zip(layout.header.names, layout.header.written, strict=True)
-        repeated = pl.all_horizontal(pl.col(name).fill_null("") == text for name, text in header)
-        has_words = any(re.search(r"[^\W\d]{3}", text) for text in layout.header.written)  # 0,1 could be data
-        frame = frame.filter(irregular | ~(_all_blank(layout.header.names) | (repeated & has_words)))
+        if not layout.is_checked:
+            irregular |= words.str.contains(ENDS_IN_TOTAL)
+        cells = zip(header.names, header.written, strict=True)
+        repeated = pl.all_horizontal(pl.col(name).fill_null("") == text for name, text in cells)
+        frame = frame.filter(irregular | ~(_all_blank(header.names) | (repeated & header.has_words)))
     # Polars has no assertion, but -1 does not fit an unsigned type.
     return frame.filter((-irregular.cast(pl.Int8)).cast(pl.UInt8) == 0).drop(_SPARE)
 
 
-def rewrite(path: Path, name: str, layout: Layout, copy: Path) -> Layout:
+def rewrite(
+    path: Path, name: str, layout: Layout, named: Mapping[str, str], copy: Path, *, blank_means_no: bool
+) -> Layout:
     """Copy the data with regular quotes and line ends, or say which line is at fault."""
-    width = len(layout.header.names)
+    header, width = layout.header, len(layout.header.names)
+    check = RowCheck(header, named, blank_means_no, "Line", name)
+    # A lost cell would be read as a blank, and so as a no.
+    fewest = blank_means_no * max(at + 1 for at, text in enumerate(header.written) if text.strip())
     limit = csv.field_size_limit(_LONGEST_CELL)
     with (
         path.open(encoding="utf-8-sig", newline="") as file,
@@ -143,12 +154,19 @@ def rewrite(path: Path, name: str, layout: Layout, copy: Path) -> Layout:
                         f"Line {line:,} of {name} has {len(row)} cells, but the header has {width}. "
                         f"Put double quotes around any value that holds {layout.separator!r}."
                     )
+                check.see(line, row[:width])
                 if "".join(row).strip():
+                    if len(row) < fewest and not is_total(row):
+                        raise InputError(
+                            f"Line {line:,} of {name} has only {len(row)} of the {fewest} cells, and a "
+                            "missing one would count as a no. Complete or delete that line."
+                        )
                     writer.writerows(held)
                     held.clear()
                 held.append(row[:width])
                 line = layout.lines_above + reader.line_num + 1
-            writer.writerows([] if layout.ends_in_total else held)
+            total = check.closing_total()
+            writer.writerows([] if total else held)
         except csv.Error:
             raise InputError(
                 f"Line {line:,} of {name} opens a double quote that does not close at the end of its cell. "
@@ -156,7 +174,8 @@ def rewrite(path: Path, name: str, layout: Layout, copy: Path) -> Layout:
             ) from None
         finally:
             csv.field_size_limit(limit)
-    return Layout(layout.header, layout.separator, 1 + sum(name.count("\n") for name in layout.header.names))
+    lines_above = 1 + sum(name.count("\n") for name in header.names)
+    return Layout(header, layout.separator, lines_above, is_checked=True, total=total)
 
 
 def _is_spaced(text: str, separator: str) -> bool:
@@ -173,7 +192,7 @@ def _with_ending(path: Path, name: str, layout: Layout) -> Layout:
     lines = [line.decode(errors="replace") for line in tail.splitlines()]
     filled = [line for line in lines if line.strip(f'{layout.separator}" ')]
     last = next(_rows(filled[-1:], layout.separator, layout.spaced), (0, []))[1]
-    total = is_total(last + [""] * (len(layout.header.names) - len(last)))
+    total = is_total(last)
     width = min(map(len, filter(None, layout.first_rows[:-1])), default=0)
     is_cut = not tail.endswith((b"\n", b"\r")) and lines[-1:] == filled[-1:] and lines[-1].count('"') % 2 == 0
     if is_cut and not total and len(last) < width == len(layout.header.names):
@@ -181,12 +200,7 @@ def _with_ending(path: Path, name: str, layout: Layout) -> Layout:
             f"The last line of {name} has only {len(last)} of the {width} cells, and no line end, so the "
             "file may have been cut short. Get a whole copy, or complete or delete that line."
         )
-    return replace(
-        layout,
-        ends_blank=lines[-1:] != filled[-1:],
-        ends_in_total=total,
-        scannable=layout.scannable and not total,
-    )
+    return replace(layout, scannable=layout.scannable and not total)
 
 
 def _likely_types(layout: Layout, named: Mapping[str, str]) -> dict[str, type[pl.DataType]]:
@@ -212,11 +226,9 @@ def _rows(lines: Iterable[str], separator: str, spaced: bool) -> Iterator[tuple[
         return
 
 
-def _may_be_no_data(header: Header, name: str, argument: str) -> pl.Expr:
-    at = header.position(name, argument)
-    text = pl.col(header.names[at])
+def _may_be_blank(name: str, numbers: Mapping[str, object]) -> pl.Expr:
     # What sorts before "!" is empty or starts with a space. Comparing is cheaper than stripping.
-    return ((text < "!") | (text == header.written[at])).fill_null(True)
+    return pl.col(name).is_null() if name in numbers else (pl.col(name) < "!").fill_null(True)
 
 
 def _all_blank(columns: Sequence[str]) -> pl.Expr:

@@ -17,10 +17,10 @@ from evenhand.core.errors import InputError, option
 from evenhand.tables import delimited, json_lines
 from evenhand.tables.columns import Header, absent, no_column
 from evenhand.tables.digest import Stamp
-from evenhand.tables.options import InputOptions, as_texts
+from evenhand.tables.options import InputOptions, blank_means_no
 from evenhand.tables.paths import reason
 from evenhand.tables.table import ROW, Table
-from evenhand.tables.totals import refuse_notes, refuse_subtotals
+from evenhand.tables.totals import without_total
 
 SMALL_INPUT = 4_000_000
 """Up to this many bytes in all, files are read into memory once, rather than scanned for each question."""
@@ -28,6 +28,7 @@ SMALL_INPUT = 4_000_000
 _GZIP = b"\x1f\x8b"
 _PARQUET = b"PAR1"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table|meta)\b", re.IGNORECASE)
 _JSON = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"')
 
 
@@ -66,17 +67,21 @@ class File:
         if start.startswith(_WORKBOOKS):
             from evenhand.tables.workbook import read_workbook
 
-            return _only_people(read_workbook(self.path, self.name, named, options.get("sheet")), options)
+            return read_workbook(self.path, self.name, named, options)
         if options.get("sheet") is not None:
             raise InputError(f"{option('sheet')} is for workbooks, and {self.name} is not one. Leave it out.")
         if start.startswith(_PARQUET):
             return self._typed(pl.scan_parquet(self.path, glob=False, hive_partitioning=False), named)
+        if _MARKUP.match(start):
+            raise InputError(
+                f"{self.name} is a web page or XML. Open it in Excel, and save it as .xlsx or CSV."
+            )
         with _decoding(self.name, options.get("encoding")):
             if _JSON.match(start) or self.name.lower().endswith((".jsonl", ".ndjson")):
                 is_strict = start.startswith(b"{") and care is not Care.REWRITTEN
                 path = self.path if is_strict else json_lines.rewrite(self.path, self.name, spare)
                 return self._typed(json_lines.scan(path), named)
-            return _only_people(self._delimited(wanted, care, spare), options)
+            return self._delimited(wanted, care, spare)
 
     def _typed(self, frame: pl.LazyFrame, named: Mapping[str, str]) -> Table:
         frame = frame.with_columns(
@@ -95,23 +100,22 @@ class File:
     def _delimited(self, wanted: Wanted, care: Care, spare: Path) -> Table:
         path, layout = self.path, delimited.find_layout(self.path, self.name, wanted.named)
         delimited.refuse_ids(path, layout, wanted.groups)
-        total_rows = int(layout.ends_in_total)
-        if care is Care.REWRITTEN or not layout.scannable:
-            path, layout = spare, delimited.rewrite(path, self.name, layout, spare)
+        named, is_no = wanted.named, blank_means_no(wanted.options)
+        # Polars cannot tell a short row from one that ends in a blank.
+        if care is Care.REWRITTEN or not layout.scannable or is_no:
+            path, layout = (
+                spare,
+                delimited.rewrite(path, self.name, layout, named, spare, blank_means_no=is_no),
+            )
+        decimal = wanted.options.get("decimal")
         if self.is_small:
-            table = Table.of(delimited.scan(path, layout).collect(), layout.header)
+            table = Table.of(delimited.scan(path, layout, named).collect(), layout.header)
         else:
-            is_quick = care is Care.NAMED_COLUMNS and not (layout.ends_blank or wanted.options.get("decimal"))
-            frame = nw.from_native(delimited.scan(path, layout, wanted.named if is_quick else None))
+            quick = care is Care.NAMED_COLUMNS and bool(named) and not decimal
+            frame = nw.from_native(delimited.scan(path, layout, named, quick=quick))
             table = Table(frame, layout.header, first_rows=layout.first_rows)
-        return replace(table, names=(self.name,), separator=layout.separator, total_rows=total_rows)
-
-
-def _only_people(table: Table, options: InputOptions) -> Table:
-    refuse_subtotals(table)
-    if "" in as_texts(options.get("rejected")) + as_texts(options.get("negative")):
-        refuse_notes(table)
-    return table
+        table = replace(table, names=(self.name,), separator=layout.separator, decimal=decimal)
+        return without_total(table, layout.total)
 
 
 def unpacked(path: Path, name: str, encoding: str | None, spare: Path) -> Path:

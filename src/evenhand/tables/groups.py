@@ -1,12 +1,14 @@
 """Groups from the values of the `by` columns: crossed, with spellings merged and the unknown marked."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from evenhand.core.arrays import Floats, Ints
 from evenhand.core.counts import Counts, too_many_groups
-from evenhand.core.names import Group, fold, spell
+from evenhand.core.errors import InputError, option
+from evenhand.core.names import Group, fold, is_no_answer, spell
 from evenhand.tables.cells import Cells
 from evenhand.tables.coded import Coded
 from evenhand.tables.limits import MOST_SPELLINGS, check_groups
@@ -32,6 +34,7 @@ def find_groups(reading: Reading, cells: Cells) -> Grouping:
     if not columns:
         return Grouping(((),), np.zeros(cells.size, dtype=np.intp), {})
     codes, used, sizes, places = _crossed(reading, columns)
+    _refuse_slip(reading, columns)
     names = [_names(reading, name, column) for name, column in zip(roles.grouping, columns, strict=True)]
     raw = list(
         zip(*([name[at] for at in each] for name, each in zip(names, places, strict=True)), strict=True)
@@ -81,6 +84,23 @@ def _crossed(reading: Reading, columns: list[Coded]) -> tuple[Ints, Ints, Floats
             raise too_many_groups(roles.by if index < len(roles.by) else roles.grouping)
     used = np.flatnonzero(sizes)
     return codes, used, sizes.astype(np.float64), places[:, used].tolist()
+
+
+def _refuse_slip(reading: Reading, columns: list[Coded]) -> None:
+    """A batch may lack an `unknown` value. But if it has nearly that value, one of the two is mistyped."""
+    unknown = {fold(text): text for text in as_texts(reading.options.get("unknown"))}
+    if not unknown:
+        return
+    from difflib import SequenceMatcher
+
+    found = {fold(value): value for column in columns for value in column.found if value}
+    for wanted in unknown.keys() - found.keys():
+        for key in found.keys() - unknown.keys() if not re.search(r"\d", wanted) else ():
+            if SequenceMatcher(None, wanted, key).ratio() > (0.8 if is_no_answer(key) else 0.9):
+                raise InputError(
+                    f"unknown: no row has {unknown[wanted]!r}, but some have {spell(found[key])!r}. "
+                    f"If that is what you meant, give {option('unknown', spell(found[key]))}."
+                )
 
 
 def _names(reading: Reading, column: str, values: Coded) -> list[str | None]:

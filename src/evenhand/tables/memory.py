@@ -9,7 +9,7 @@ import polars as pl
 from narwhals.dependencies import is_pandas_dataframe, is_pandas_series
 
 from evenhand.core.errors import InputError
-from evenhand.tables.columns import Header
+from evenhand.tables.columns import Header, absent
 from evenhand.tables.paths import reason
 from evenhand.tables.series import to_series
 from evenhand.tables.table import Table
@@ -48,6 +48,12 @@ def open_frame(data: Any, named: Mapping[str, str], loose: Loose, *, everything:
     if found is None:
         return _open_lazy(data, named, loose)
     header, take = found
+    levels = data.index.names if is_pandas_dataframe(data) and any(data.index.names) else ()
+    for name in absent(named, header.written) if levels else ():
+        if name not in loose and not absent([name], levels):
+            raise InputError(
+                f"{named[name]}: {name!r} is in the index. Make it a column with .reset_index()."
+            )
     positions = {header.position(*each): each[1] for each in named.items() if each[0] not in loose}
     if everything:
         positions = dict.fromkeys(range(len(header.names)), "data") | positions

@@ -1,6 +1,7 @@
 """The options that say how to read a table, shared by every function and command."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any, TypedDict
 
@@ -54,6 +55,10 @@ def as_texts(given: Any) -> list[str]:
     return ["" if value is None or value != value else spell(value) for value in as_list(given)]
 
 
+def blank_means_no(options: InputOptions) -> bool:
+    return "" in as_texts(options.get("rejected")) + as_texts(options.get("negative"))
+
+
 def conditions(options: InputOptions) -> dict[str, list[str]]:
     """Give `where` as the values to keep in each column."""
     kept: dict[str, list[str]] = {}
@@ -84,8 +89,11 @@ def _pairs(name: str, given: Any, example: str) -> list[tuple[str, Any]]:
         return [(str(column), values) for column, values in given.items()]
     pairs = []
     for item in as_list(given):
-        if not isinstance(item, str) or "=" not in item:
-            raise InputError(f"{name}: give a column, = and a value, as in {example}, not {item!r}.")
+        if not isinstance(item, str) or not re.match("[^=]*(?<![<>!])=", item):
+            raise InputError(
+                f"{name}: give a column, = and a value, as in {example}, not {item!r}. "
+                "There is no other comparison."
+            )
         column, _, value = item.partition("=")
         pairs.append((column.strip(), value))
     return pairs

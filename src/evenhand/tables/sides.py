@@ -36,7 +36,7 @@ def find_sides(role: str, column: str, found: Sequence[str | None], options: Inp
         side |= _unnamed_sides(rest, yes, no)
         if any(side[key] is None for key in rest):
             if options.get("count") is not None and all(key.isdecimal() for key in rest):
-                raise _wide_table(role, column, found)
+                raise wide_table(role, column, found)
             raise unclear_sides(role, column, found)
     return Sides(*({value for value, key in keys.items() if side[key] is each} for each in (True, False)))
 
@@ -63,11 +63,11 @@ def unclear_sides(role: str, column: str, found: Sequence[str | None]) -> InputE
         return InputError(f"{start} Say which is {yes} with {option(yes)}.")
     return InputError(
         f"{start} With more than two, name both sides with {option(yes)} and {option(no)}. "
-        "Each can be given several values."
+        f"Repeat them for several values, as in --{no} {values[-2]!r} --{no} {values[-1]!r}."
     )
 
 
-def _wide_table(role: str, column: str, found: Sequence[str | None]) -> InputError:
+def wide_table(role: str, column: str, found: Sequence[str | None]) -> InputError:
     return InputError(
         f"{role}: the column {column!r} has the values {listed(shown(found))}. If those are numbers of "
         "people, give each group one row for yes and one for no, each with its own count. If they are codes, "

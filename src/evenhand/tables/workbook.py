@@ -1,9 +1,12 @@
 """Excel and OpenDocument workbooks, from typed cells: read as text, their numbers would be rounded."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
+from zipfile import BadZipFile, ZipFile
 
 import polars as pl
 from python_calamine import (
@@ -19,41 +22,52 @@ from evenhand.core.errors import InputError, listed, option
 from evenhand.core.names import fold
 from evenhand.tables.columns import Header, absent, no_header
 from evenhand.tables.delimited import HEADER_ROWS
+from evenhand.tables.options import InputOptions, blank_means_no
 from evenhand.tables.paths import reason
 from evenhand.tables.series import text_of, to_series
 from evenhand.tables.table import ROW, Table
-from evenhand.tables.totals import is_total
+from evenhand.tables.totals import RowCheck, without_total
+
+_UNSAVED = re.compile(
+    rb'<c (?![^>]*t="str")[^>]*?r="([A-Z]+)(\d+)"[^>]*><f\b[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>'
+)
 
 
-def read_workbook(path: Path, name: str, named: Mapping[str, str], sheet: str | None) -> Table:
+def read_workbook(path: Path, name: str, named: Mapping[str, str], options: InputOptions) -> Table:
     """Read the sheet that holds the named columns."""
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            sheets = [_sheet(book, title) for title in _titles(book, name, sheet)]
+            sheets = [_sheet(book, title) for title in _titles(book, name, options.get("sheet"))]
     except CalamineError as error:
         raise InputError(
             f"Cannot read {name} as a workbook: {reason(error)}. If it is a ZIP archive, unpack it. "
             "Otherwise save it again as .xlsx or CSV, without a password."
         ) from None
     chosen, top = _holding(sheets, name, named)
-    cells = chosen.to_python(skip_empty_area=False, preserve_errors=True)
-    # As a CSV file would show them: read as blank, #N/A could pass for a no.
-    rows = [[str(cell) if isinstance(cell, CellError) else cell for cell in row] for row in cells]
-    _fill_merged(rows, chosen, top)
+    rows = _cells(chosen)
     header = Header.of(map(text_of, rows[top]))
-    numbered: list[tuple[Any, ...]] = [
-        (number, *(None if cell == "" else cell for cell in row))
-        for number, row in enumerate(rows[top + 1 :], start=1)
-        if any(not isinstance(cell, str) or cell.strip() for cell in row)
-    ]
-    total = bool(numbered) and is_total(rows[top + numbered[-1][0]])
-    if total:
+    needed = {header.position(*each) for each in named.items()}
+    for letters, number in _unsaved_formulas(path, chosen.name):
+        column = sum((ord(letter) - ord("@")) * 26**power for power, letter in enumerate(reversed(letters)))
+        if number > top + 1 and column - 1 in needed:
+            raise InputError(
+                f"The formula in {chosen.name!r}!{letters}{number} of {name} has no saved value. "
+                "Open the file in a spreadsheet program and save it again."
+            )
+    check = RowCheck(header, named, blank_means_no(options), "Row", f"the sheet {chosen.name!r} in {name}")
+    numbered: list[tuple[Any, ...]] = []
+    for number, row in enumerate(rows[top + 1 :], start=1):
+        texts = list(map(str, row))
+        check.see(top + 1 + number, texts)
+        if "".join(texts).strip() and not header.is_repeat(texts):
+            numbered.append((number, *(None if cell == "" else cell for cell in row)))
+    if total := check.closing_total():
         numbered.pop()
     names = (ROW, *header.names)
     columns = list(zip(*numbered, strict=True)) or [()] * len(names)
     frame = pl.DataFrame({name: to_series(cells, name) for name, cells in zip(names, columns, strict=True)})
     table = Table.of(frame.cast({ROW: pl.UInt32}), header)
-    return replace(table, names=(name,), sheet=chosen.name, header_row=top + 1, total_rows=int(total))
+    return without_total(replace(table, names=(name,), sheet=chosen.name, header_row=top + 1), total)
 
 
 def _titles(book: CalamineWorkbook, name: str, sheet: str | None) -> list[str]:
@@ -73,12 +87,12 @@ def _sheet(book: CalamineWorkbook, title: str) -> CalamineSheet:
 
 
 def _holding(sheets: list[CalamineSheet], name: str, named: Mapping[str, str]) -> tuple[CalamineSheet, int]:
-    heads = [sheet.to_python(skip_empty_area=False, nrows=HEADER_ROWS) for sheet in sheets]
+    heads = [_cells(sheet, HEADER_ROWS) for sheet in sheets]
     found = []
     for sheet, head in zip(sheets, heads, strict=True):
-        tops = (top for top, row in enumerate(head) if any(row) and not absent(named, row))
-        if (top := next(tops, None)) is not None:
-            found.append((sheet, top))
+        tops = [top for top, row in enumerate(head) if any(row) and not absent(named, row)]
+        if tops:  # of a header that is merged over several rows, the lowest has the most names
+            found.append((sheet, next(top for top in tops if top + 1 not in tops or not named)))
     if not found:
         raise no_header(named, [row for head in heads for row in head], name)
     if len(found) > 1:
@@ -89,8 +103,28 @@ def _holding(sheets: list[CalamineSheet], name: str, named: Mapping[str, str]) -
     return found[0]
 
 
-def _fill_merged(rows: list[list[Any]], sheet: CalamineSheet, top: int) -> None:
-    """Give each row the value of a cell that is merged down over it, as its reader sees it."""
+def _cells(sheet: CalamineSheet, most: int | None = None) -> list[list[Any]]:
+    """Give the cells as their reader sees them: #N/A is no blank, and one merged down is in each row."""
+    cells = sheet.to_python(skip_empty_area=False, nrows=most, preserve_errors=True)
+    rows = [[str(cell) if isinstance(cell, CellError) else cell for cell in row] for row in cells]
     for (first, column), (last, _) in sheet.merged_cell_ranges or []:
-        for row in rows[first + 1 : last + 1] if first > top and column < len(rows[top]) else []:
-            row[column] = rows[first][column]
+        for row in rows[first + 1 : last + 1]:
+            row[column : column + 1] = rows[first][column : column + 1]
+    return rows
+
+
+def _unsaved_formulas(path: Path, sheet: str) -> Iterator[tuple[str, int]]:
+    """Give the cells whose formulas a program wrote without working them out. Calamine gives blanks."""
+    try:
+        with ZipFile(path) as archive:
+            book, links = (
+                ElementTree.fromstring(archive.read(f"xl/{part}"))
+                for part in ("workbook.xml", "_rels/workbook.xml.rels")
+            )
+            entry = next(each for each in book.iterfind(".//{*}sheet") if each.get("name") == sheet)
+            target = next(link.attrib["Target"] for link in links if link.get("Id") in entry.attrib.values())
+            text = archive.read(target[1:] if target.startswith("/") else f"xl/{target}")
+    except (BadZipFile, KeyError):  # not .xlsx
+        return
+    for letters, number in _UNSAVED.findall(text) if b"<f" in text else ():
+        yield letters.decode(), int(number)

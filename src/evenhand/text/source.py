@@ -5,7 +5,7 @@ from typing import Any
 
 from evenhand import __version__
 from evenhand.core.comparison import Direction
-from evenhand.core.names import group_name, spell
+from evenhand.core.names import Group, group_name, spell
 from evenhand.core.source import Source
 from evenhand.text.document import Block, Section, Table
 from evenhand.text.language import Language, sentences
@@ -13,14 +13,18 @@ from evenhand.text.numbers import people
 
 
 def opening(
-    source: Source, selection_is: Direction | None, lang: Language, selected: str | None = None
+    source: Source,
+    selection_is: Direction | None,
+    lang: Language,
+    selected: str | None = None,
+    *,
+    direction_matters: bool = True,
 ) -> str:
     """Say what "selected" means. `selected` replaces the rule that the source's options give."""
     rule = selected or _selection_rule(source.options, lang)
     meaning = lang.pick(f"“Selected” means {rule}.", f"‘선정’의 뜻: {rule}.")
-    return sentences(
-        meaning, _direction(selection_is, lang), positive_meaning(source, lang), left_out(source, lang)
-    )
+    direction = _direction(selection_is, lang) if selection_is or direction_matters else ""
+    return sentences(meaning, direction, positive_meaning(source, lang), left_out(source, lang))
 
 
 def positive_meaning(source: Source, lang: Language) -> str:
@@ -31,7 +35,7 @@ def positive_meaning(source: Source, lang: Language) -> str:
 
 
 def left_out(source: Source, lang: Language) -> str:
-    """Say which rows `where` and `skip_incomplete` left out, or nothing if all were read."""
+    """Say which rows were left out, or nothing if all were read."""
     parts = []
     where = source.options.get("where")
     if isinstance(where, list):  # audits that were added, each with its own rows
@@ -47,13 +51,25 @@ def left_out(source: Source, lang: Language) -> str:
         )
     if total := sum(source.skipped.values()):
         each = lang.listing(
-            [f"{group_name(group)} {people(n)}" for group, n in source.skipped.items() if group]
+            [f"{_named(group, lang)} {people(n)}" for group, n in source.skipped.items() if group]
         )
         detail = f"({each})" if each else ""
         parts.append(
             lang.pick(
                 f"Incomplete rows skipped: {people(total)} {detail}".rstrip() + ".",
                 f"값이 빠진 {people(total)}행을 건너뛰었습니다{detail}.",
+            )
+        )
+    if totals := source.options.get("total_rows_left_out"):
+        parts.append(
+            lang.pick(
+                f"Closing rows of totals left out: {totals}.", f"맨 끝의 합계 행 {totals}개는 제외했습니다."
+            )
+        )
+    if totals := source.options.get("total_rows_left_out"):
+        parts.append(
+            lang.pick(
+                f"Rows of totals left out: {people(totals)}.", f"합계 행 {people(totals)}개를 제외했습니다."
             )
         )
     return sentences(*parts)
@@ -77,9 +93,13 @@ def source_section(source: Source, lang: Language, settings: Mapping[str, Any]) 
     ]
     blocks: list[Block] = [Table(lang.pick(["Item", "Value"], ["항목", "값"]), rows, text_columns=2)]
     if source.skipped:
-        skipped = [[group_name(group), people(n)] for group, n in source.skipped.items()]
+        skipped = [[_named(group, lang), people(n)] for group, n in source.skipped.items()]
         blocks.append(Table(lang.pick(["Group", "Rows skipped"], ["집단", "건너뛴 행"]), skipped))
     return Section(lang.pick("How this was made", "산출 정보"), blocks, report_only=True)
+
+
+def _named(group: Group, lang: Language) -> str:
+    return group_name(tuple(lang.pick("(unknown)", "(미상)") if value is None else value for value in group))
 
 
 def _selection_rule(options: Mapping[str, Any], lang: Language) -> str:
