@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from evenhand.core.fixes import Fixes
 from evenhand.core.source import Source
 from evenhand.text import mitigation_tables as tables
+from evenhand.text import terms
 from evenhand.text.document import Bullets, Document, Paragraph, Section
 from evenhand.text.language import Language, with_particle
 from evenhand.text.mitigation_charts import change_chart, tradeoff_chart
 from evenhand.text.mitigation_summary import summary
-from evenhand.text.mitigation_terms import gap_name
 from evenhand.text.numbers import people
 from evenhand.text.source import opening
 
@@ -72,7 +72,7 @@ def _inputs(
 
 def _tuning(fixes: Fixes, lang: Language) -> Paragraph:
     train, calibration = people(fixes.sizes["train"]), people(fixes.sizes["calibration"])
-    gap, strength = gap_name(fixes.constraint, lang).lower(), f"{fixes.chosen.strength:g}"
+    gap, strength = terms.gap_name(fixes.constraint, lang).lower(), f"{fixes.chosen.strength:g}"
     goal = lang.pick("(1 − accuracy)", "(1 − 정확도)") + f" + {fixes.strength:g} × {gap}"
     return Paragraph(
         lang.pick(
@@ -97,9 +97,9 @@ def _limits(lang: Language) -> Bullets:
     ]
     korean = [
         "레이블이 정당한지는 알 수 없습니다. 모든 방법이 그 레이블로 학습하고, 정확도도 그 레이블로 잽니다.",
-        "다른 종류의 모델이나 다른 분할에서도 같을지는 알 수 없습니다. 구간은 여기서 학습한 모델을 "
+        "다른 종류의 모델이나 다른 분할에서도 같을지는 알 수 없습니다. 신뢰구간은 여기서 학습한 모델을 "
         "같은 모집단의 새로운 사람들에게 적용할 때를 말합니다.",
-        "구간은 하나하나 따로 성립합니다. 여러 개를 한꺼번에 보면 그중 몇 개는 빗나갈 수 있습니다.",
+        "신뢰구간은 하나하나 따로 성립합니다. 여러 개를 한꺼번에 보면 그중 몇 개는 빗나갈 수 있습니다.",
         "여기 있는 비율로 재지 못하는 피해와, 표에 기록되지 않은 집단은 드러나지 않습니다.",
     ]
     return Bullets(lang.pick(english, korean))

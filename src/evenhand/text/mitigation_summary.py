@@ -9,7 +9,7 @@ from evenhand.core.rates import GAPS
 from evenhand.text import terms
 from evenhand.text.document import Block, Bullets, Paragraph
 from evenhand.text.language import Language, with_particle
-from evenhand.text.mitigation_terms import change_words, gap_name, method_name, setback_words
+from evenhand.text.mitigation_terms import change_words, method_name, setback_words
 from evenhand.text.numbers import people, percent, points
 
 _FEW = 30
@@ -99,7 +99,7 @@ def _effects(method: Method, change: Change, constraint: str, lang: Language) ->
 
 
 def _gap(method: Method, constraint: str, lang: Language, change: Estimate | None = None) -> str:
-    gap, name = method.breakdown.gaps[constraint], gap_name(constraint, lang).lower()
+    gap, name = method.breakdown.gaps[constraint], terms.gap_name(constraint, lang).lower()
     if not gap.defined:
         return lang.pick(
             f"The {name} is undefined on these rows.", f"{name}는 이 평가 집합에서 미정의입니다."

@@ -10,7 +10,7 @@ from evenhand.core.rates import GAPS
 from evenhand.text import terms
 from evenhand.text.document import Table
 from evenhand.text.language import Language
-from evenhand.text.mitigation_terms import change_cell, gap_name, method_name
+from evenhand.text.mitigation_terms import change_cell, method_name
 from evenhand.text.numbers import UNDEFINED, decimal, people, percent, points
 
 
@@ -28,7 +28,7 @@ def gaps_table(fixes: Fixes, lang: Language) -> Table:
     ]
     rows += [
         [
-            gap_name(gap, lang),
+            terms.gap_name(gap, lang),
             *(
                 _cell(one.breakdown.gaps[gap], one.change.gaps[gap] if one.change else None)
                 for one in methods
@@ -41,7 +41,7 @@ def gaps_table(fixes: Fixes, lang: Language) -> Table:
         "A gap is the highest group's rate minus the lowest's, in percentage points. Under each fix is its "
         f"change from the baseline, in points, with a {confidence} interval. Under the baseline is its own.",
         "격차는 가장 높은 집단과 가장 낮은 집단의 비율 차이(%p)입니다. 완화 방법의 값 아래에는 "
-        f"기본 모델 대비 변화(%p)와 {confidence} 구간을, 기본 모델 아래에는 그 값의 구간을 적었습니다.",
+        f"기본 모델 대비 변화(%p)와 {confidence} 신뢰구간을, 기본 모델 아래에는 그 값의 신뢰구간을 적었습니다.",
     )
     if any(one.breakdown.gaps[gap].left_out for one in methods for gap in GAPS):
         note += lang.pick(
@@ -98,7 +98,7 @@ def path_table(fixes: Fixes, lang: Language) -> Table:
     columns = [
         lang.pick("Penalty's strength", "벌점 강도"),
         terms.name("accuracy", lang),
-        gap_name(fixes.constraint, lang),
+        terms.gap_name(fixes.constraint, lang),
         lang.pick("Tuning's cost", "조정 목적값"),
     ]
     rows = [

@@ -20,10 +20,6 @@ def method_name(method: str, lang: Language) -> str:
     return lang.pick(*_METHODS[method])
 
 
-def gap_name(gap: str, lang: Language) -> str:
-    return terms.name(gap, lang) + lang.pick(" gap", " 격차")
-
-
 def change_cell(change: Estimate) -> str:
     """Write a change and its interval in percentage points, without the unit."""
     if not change.defined:
@@ -38,14 +34,15 @@ def change_words(change: Estimate, lang: Language) -> str:
         return ""
     value, low, high = _in_points(change)
     return lang.pick(
-        f", a change of {value} points (interval {low} to {high})", f"(변화 {value}%p, 구간 {low} ~ {high})"
+        f", a change of {value} points (interval {low} to {high})",
+        f"(변화 {value}%p, 신뢰구간 {low} ~ {high})",
     )
 
 
 def setback_words(setback: Setback, lang: Language) -> str:
     """Name what got worse, and by how much, for a list inside a sentence."""
     if setback.name in GAPS:
-        what = lang.pick("the ", "") + gap_name(setback.name, lang).lower()
+        what = lang.pick("the ", "") + terms.gap_name(setback.name, lang).lower()
     elif setback.group is None:
         what = lang.pick("overall accuracy", "전체 정확도")
     else:

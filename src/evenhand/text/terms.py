@@ -60,6 +60,10 @@ def name(metric: str, lang: Language) -> str:
     return lang.pick(*_NAMES[metric])
 
 
+def gap_name(gap: str, lang: Language) -> str:
+    return name(gap, lang) + lang.pick(" gap", " 격차")
+
+
 def short_name(metric: str, lang: Language) -> str:
     """Give the name for a column heading: the abbreviation, where there is one."""
     return metric.upper() if metric in _ABBREVIATED else name(metric, lang)
@@ -77,6 +81,10 @@ def abbreviations(metrics: list[str], lang: Language) -> str:
     """Spell out the abbreviations that a table's headings use."""
     used = [metric for metric in metrics if metric in _ABBREVIATED]
     return " ".join(f"{metric.upper()}: {name(metric, lang).lower()}." for metric in used)
+
+
+def unknown_name(lang: Language) -> str:
+    return lang.pick("(unknown)", "(미상)")
 
 
 def question(rate: str, lang: Language) -> str:

@@ -25,12 +25,11 @@ def steps_text(steps: tuple[Step, ...], lang: Language) -> str:
 def measure_name(bound: Bound, lang: Language) -> str:
     if bound.is_ratio:
         return lang.pick("lowest impact ratio", "가장 낮은 영향 비율")
-    name = terms.name(bound.constraint, lang)
-    return lang.pick(f"{name.lower()} gap", f"{name} 격차")
+    return terms.gap_name(bound.constraint, lang).lower()
 
 
 def measure_heading(bound: Bound, lang: Language) -> str:
-    return lang.pick("Impact ratio", "영향 비율") if bound.is_ratio else lang.pick("Gap", "격차")
+    return terms.name("impact_ratio", lang) if bound.is_ratio else lang.pick("Gap", "격차")
 
 
 def within(bound: Bound, limit: float, lang: Language) -> str:
