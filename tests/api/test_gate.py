@@ -121,3 +121,12 @@ def test_a_value_near_the_bound_is_given_as_the_cause():
     result = audited((500, 1000), (400, 1000))
     assert "almost on the bound" in result.check("demographic_parity<=0.102").summary()
     assert "almost on the bound" not in result.check("demographic_parity<=0.12").summary()
+
+
+def test_requirements_may_come_as_a_list():
+    result, wanted = audited((400, 1000), (500, 1000)), ["demographic_parity<=0.2", "impact_ratio>0.95"]
+    assert result.check(wanted).to_dict() == result.check(*wanted).to_dict()
+    with pytest.raises(AssertionError, match="impact_ratio"):
+        result.require(wanted)
+    with pytest.raises(InputError, match="at least one"):
+        result.check([])

@@ -48,3 +48,28 @@ def test_a_closed_pipe_is_not_mistaken_for_a_verdict(tmp_path):
 
 def test_a_second_value_suggests_repeating_the_option(cli):
     assert "--by sex --by race" in cli("audit", "rows.csv", "--by", "a", "b", "--decision", "d").err
+
+
+@pytest.mark.parametrize(
+    ("command", "offered"),
+    [
+        ("audit", "positive negative selected rejected bins"),
+        ("scan", "positive negative selected rejected"),
+        ("ll144", "selected rejected bins"),
+        ("mitigate", "positive negative bins"),
+        ("thresholds", "positive negative bins"),
+        ("lab", "positive negative bins"),
+        ("proxies", "bins"),
+    ],
+)
+def test_help_lists_only_the_reading_options_that_apply(cli, command, offered):
+    text = cli(command, "--help").out
+    names = ["positive", "negative", "selected", "rejected", "bins"]
+    assert [name for name in names if f"--{name} " in text] == offered.split()
+
+
+def test_a_gate_option_without_a_requirement_is_not_taken_for_a_gate(cli, tmp_path):
+    (tmp_path / "rows.csv").write_text("g,d\na,1\nb,0\n")
+    done = cli("audit", tmp_path / "rows.csv", "--by", "g", "--decision", "d", "--on-inconclusive", "fail")
+    assert (done.status, done.out) == (2, "")
+    assert "--require" in done.err

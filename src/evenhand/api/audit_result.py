@@ -1,6 +1,6 @@
 """An audit, ready to read, index, add and check."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any, Literal
 
@@ -20,6 +20,7 @@ from evenhand.core.requirements import Requirement, check
 from evenhand.core.selection import compare_selection
 from evenhand.core.source import Source
 from evenhand.core.strata import Stratified, stratify
+from evenhand.tables.options import as_list
 from evenhand.text.audit.report import audit_sections, title
 from evenhand.text.audit.strata import within_section
 from evenhand.text.document import Document, Record
@@ -75,14 +76,17 @@ class AuditResult(Result):
     def __radd__(self, other: Literal[0]) -> "AuditResult":
         return self if other == 0 else NotImplemented  # `sum` starts from 0
 
-    def check(self, *requirements: str) -> GateResult:
+    def check(self, *requirements: str | Iterable[str]) -> GateResult:
         """Judge requirements such as "demographic_parity<=0.1" on every breakdown, without raising."""
-        if not requirements:
+        texts = [text for given in requirements for text in as_list(given)]
+        if not texts:
             raise InputError("require: give at least one requirement, such as 'demographic_parity<=0.1'.")
-        parsed = map(Requirement.parse, requirements)
+        parsed = map(Requirement.parse, texts)
         return GateResult(self, [each for one in parsed for each in check(one, self._by_group, self.audit)])
 
-    def require(self, *requirements: str, on_inconclusive: Literal["fail", "pass"] = "fail") -> GateResult:
+    def require(
+        self, *requirements: str | Iterable[str], on_inconclusive: Literal["fail", "pass"] = "fail"
+    ) -> GateResult:
         """Raise AssertionError if a requirement is broken or, by default, undecided. Made for tests."""
         __tracebackhide__ = True
         gate = self.check(*requirements)

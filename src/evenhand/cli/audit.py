@@ -8,6 +8,7 @@ from cyclopts import Parameter
 from evenhand.api.audit import audit
 from evenhand.cli import options as shared
 from evenhand.cli.output import check_output, show
+from evenhand.core.errors import InputError
 from evenhand.core.requirements import Requirement
 
 _BROKEN, _UNDECIDED = 1, 3
@@ -40,12 +41,18 @@ def run(
         ),
     ] = (),
     on_inconclusive: Annotated[
-        Literal["fail", "pass"], Parameter(help="What to do when there is too little data to decide a bound.")
-    ] = "fail",
-    reading: shared.Reading = shared.READING,
+        Literal["fail", "pass"] | None,
+        Parameter(help="What to do when there is too little data to decide a requirement. By default, fail."),
+    ] = None,
+    reading: shared.AuditReading = shared.AUDIT_READING,
     output: shared.Output = shared.OUTPUT,
 ) -> int:
     check_output(output, files)
+    if on_inconclusive and not require:
+        raise InputError(
+            "--on-inconclusive is for a gate, and without a requirement nothing can fail. "
+            "Add one, as in --require 'demographic_parity<=0.1'."
+        )
     for text in require:
         Requirement.parse(text)  # before a long read, not after it
     result = audit(
@@ -65,10 +72,12 @@ def run(
     if not require:
         show(result, output)
         return 0
-    gate = result.check(*require)
+    gate = result.check(require)
     show(gate, output)
     if not gate:
         # Last, and apart from the result, so that it is the first thing seen in a failed job's log.
         sys.stdout.flush()
         print(gate.summary(output.lang), file=sys.stderr)
-    return 0 if gate.passes(on_inconclusive) else _BROKEN if gate.verdict == "broken" else _UNDECIDED
+    return (
+        0 if gate.passes(on_inconclusive or "fail") else _BROKEN if gate.verdict == "broken" else _UNDECIDED
+    )

@@ -13,7 +13,7 @@ from cyclopts import Group, Parameter, validators
 from rich.console import Console
 
 from evenhand.cli.columns import Exclude, Inputs, column_names
-from evenhand.cli.options import READING, Reading
+from evenhand.cli.options import LABEL_READING, LabelReading
 from evenhand.core.errors import InputError
 from evenhand.lab.export import export as export_site
 from evenhand.lab.network import network_addresses, sharing_address
@@ -38,7 +38,7 @@ def run(
     share: bool = False,
     address: str | None = None,
     lang: Language | None = None,
-    reading: Reading = READING,
+    reading: LabelReading = LABEL_READING,
 ) -> None:
     """Open four chapters on bias and fairness, with a model that trains in the browser.
 

@@ -30,7 +30,7 @@ def run(
     ] = False,
     selection_is: shared.SelectionIs = "benefit",
     confidence: shared.Confidence = 0.95,
-    reading: shared.Reading = shared.READING,
+    reading: shared.DecisionReading = shared.DECISION_READING,
     output: shared.Output = shared.OUTPUT,
 ) -> None:
     check_output(output, files)

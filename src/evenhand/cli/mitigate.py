@@ -1,31 +1,29 @@
 """`evenhand mitigate`."""
 
-from typing import Annotated, Literal
-
-from cyclopts import Parameter
+from typing import Literal
 
 from evenhand.api.mitigate import mitigate
+from evenhand.cli import options as shared
 from evenhand.cli.columns import Exclude, Inputs, column_names
-from evenhand.cli.options import OUTPUT, READING, By, Confidence, Files, Output, Reading, SelectionIs
 from evenhand.cli.output import check_output, show
 
 
 def run(
-    files: Files,
+    files: shared.Files,
     /,
     *,
-    by: By,
-    label: Annotated[str, Parameter(help="The column that holds the true outcome.")],
+    by: shared.By,
+    label: shared.RequiredLabel,
     inputs: Inputs = (),
     exclude: Exclude = (),
     constraint: Literal["demographic_parity", "equal_opportunity", "equalized_odds"] = "demographic_parity",
     strength: float = 1.0,
     seed: int = 0,
-    selection_is: SelectionIs = None,
+    selection_is: shared.SelectionIs = None,
     min_group: int = 0,
-    confidence: Confidence = 0.95,
-    reading: Reading = READING,
-    output: Output = OUTPUT,
+    confidence: shared.Confidence = 0.95,
+    reading: shared.LabelReading = shared.LABEL_READING,
+    output: shared.Output = shared.OUTPUT,
 ) -> None:
     """Compare three fixes on your own table.
 

@@ -21,6 +21,7 @@ Files = Annotated[
 ]
 By = Annotated[list[str], Parameter(help="The column that holds the group. Repeat it to cross columns.")]
 Label = Annotated[str | None, Parameter(help="The column that holds the true outcome.")]
+RequiredLabel = Annotated[str, Parameter(help="The column that holds the true outcome.")]
 Decision = Annotated[str | None, Parameter(help="The column that says who was selected.")]
 Score = Annotated[str | None, Parameter(help="The column that holds the model's score.")]
 Threshold = Annotated[
@@ -53,17 +54,8 @@ class FileOptions:
         return cast("InputOptions", given)
 
 
-@Parameter(name="*", group=_READING)
 @dataclass(frozen=True, kw_only=True)
-class Reading(FileOptions):
-    positive: tuple[str, ...] = ()
-    """A label value that is the positive outcome. Repeatable."""
-    negative: tuple[str, ...] = ()
-    """A label value that is the negative outcome; '' for blank. Repeatable."""
-    selected: tuple[str, ...] = ()
-    """A decision value that means selected. Repeatable."""
-    rejected: tuple[str, ...] = ()
-    """A decision value that means not selected; '' for blank. Repeatable."""
+class _RowOptions(FileOptions):
     unknown: tuple[str, ...] = ()
     """A group value that means not known, such as 'Declined'. Repeatable."""
     count: str | None = None
@@ -72,8 +64,54 @@ class Reading(FileOptions):
     """The column of survey weights."""
     where: tuple[str, ...] = ()
     """Read only matching rows, as in split=evaluation. Repeatable."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class _LabelOptions:
+    positive: tuple[str, ...] = ()
+    """A label value that is the positive outcome. Repeatable."""
+    negative: tuple[str, ...] = ()
+    """A label value that is the negative outcome; '' for blank. Repeatable."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class _DecisionOptions:
+    selected: tuple[str, ...] = ()
+    """A decision value that means selected. Repeatable."""
+    rejected: tuple[str, ...] = ()
+    """A decision value that means not selected; '' for blank. Repeatable."""
+
+
+# A command takes the class for the columns that it reads, so that its help lists only what applies.
+@Parameter(name="*", group=_READING)
+@dataclass(frozen=True, kw_only=True)
+class GroupReading(_RowOptions):
     bins: tuple[str, ...] = ()
     """Cut a numeric column into ranges, as in age=25,40. Repeatable."""
+
+
+@Parameter(name="*", group=_READING)
+@dataclass(frozen=True, kw_only=True)
+class LabelReading(_LabelOptions, GroupReading):
+    pass
+
+
+@Parameter(name="*", group=_READING)
+@dataclass(frozen=True, kw_only=True)
+class DecisionReading(_DecisionOptions, GroupReading):
+    pass
+
+
+@Parameter(name="*", group=_READING)
+@dataclass(frozen=True, kw_only=True)
+class AuditReading(_DecisionOptions, _LabelOptions, GroupReading):
+    pass
+
+
+@Parameter(name="*", group=_READING)
+@dataclass(frozen=True, kw_only=True)
+class ScanReading(_DecisionOptions, _LabelOptions, _RowOptions):
+    pass
 
 
 @Parameter(name="*", group=_OUTPUT)
@@ -93,4 +131,6 @@ class Output(Display):
 
 
 # Frozen, so every command can share these as its defaults.
-FILE_OPTIONS, READING, DISPLAY, OUTPUT = FileOptions(), Reading(), Display(), Output()
+FILE_OPTIONS, DISPLAY, OUTPUT = FileOptions(), Display(), Output()
+GROUP_READING, LABEL_READING, DECISION_READING = GroupReading(), LabelReading(), DecisionReading()
+AUDIT_READING, SCAN_READING = AuditReading(), ScanReading()

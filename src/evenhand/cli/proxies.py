@@ -1,22 +1,22 @@
 """`evenhand proxies`."""
 
 from evenhand.api.proxies import proxies
+from evenhand.cli import options as shared
 from evenhand.cli.columns import Exclude, Inputs, column_names
-from evenhand.cli.options import OUTPUT, READING, By, Confidence, Files, Output, Reading
 from evenhand.cli.output import check_output, show
 
 
 def run(
-    files: Files,
+    files: shared.Files,
     /,
     *,
-    by: By,
+    by: shared.By,
     inputs: Inputs = (),
     exclude: Exclude = (),
     min_group: int = 0,
-    confidence: Confidence = 0.95,
-    reading: Reading = READING,
-    output: Output = OUTPUT,
+    confidence: shared.Confidence = 0.95,
+    reading: shared.GroupReading = shared.GROUP_READING,
+    output: shared.Output = shared.OUTPUT,
 ) -> None:
     """Find the columns that give a group away, one by one and all together.
 

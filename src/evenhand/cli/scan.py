@@ -1,39 +1,27 @@
 """`evenhand scan`."""
 
 from evenhand.api.scan import scan
+from evenhand.cli import options as shared
 from evenhand.cli.columns import Exclude, Inputs, column_names
-from evenhand.cli.options import (
-    OUTPUT,
-    READING,
-    Confidence,
-    Decision,
-    Files,
-    Label,
-    Output,
-    Reading,
-    Score,
-    SelectionIs,
-    Threshold,
-)
 from evenhand.cli.output import check_output, show
 
 
 def run(
-    files: Files,
+    files: shared.Files,
     /,
     *,
-    label: Label = None,
-    decision: Decision = None,
-    score: Score = None,
-    threshold: Threshold = None,
+    label: shared.Label = None,
+    decision: shared.Decision = None,
+    score: shared.Score = None,
+    threshold: shared.Threshold = None,
     metric: str = "error_rate",
     inputs: Inputs = (),
     exclude: Exclude = (),
-    selection_is: SelectionIs = None,
+    selection_is: shared.SelectionIs = None,
     min_group: int = 0,
-    confidence: Confidence = 0.95,
-    reading: Reading = READING,
-    output: Output = OUTPUT,
+    confidence: shared.Confidence = 0.95,
+    reading: shared.ScanReading = shared.SCAN_READING,
+    output: shared.Output = shared.OUTPUT,
 ) -> None:
     """Find subgroups of up to three conditions where a rate is worse than elsewhere.
 

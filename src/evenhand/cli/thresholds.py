@@ -23,7 +23,7 @@ def run(
     /,
     *,
     by: shared.By,
-    label: Annotated[str, Parameter(help="The column that holds the true outcome.")],
+    label: shared.RequiredLabel,
     score: Annotated[str, Parameter(help="The column that holds the model's score, on any scale.")],
     constraint: Annotated[Constraint, Parameter(help="What to bound.")] = "demographic_parity",
     max_gap: Annotated[float | None, Parameter(help="The largest gap allowed, such as 0.05.")] = None,
@@ -46,7 +46,7 @@ def run(
     ] = None,
     out: Annotated[Path | None, Parameter(help="Save the policy to this JSON file.")] = None,
     sql: Annotated[Path | None, Parameter(help="Save the policy to this file as one SQL expression.")] = None,
-    reading: shared.Reading = shared.READING,
+    reading: shared.LabelReading = shared.LABEL_READING,
     output: shared.Output = shared.OUTPUT,
 ) -> None:
     """Find the cheapest thresholds that keep a gap within a bound.
