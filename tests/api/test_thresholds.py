@@ -293,3 +293,20 @@ def test_the_gate_confirms_what_the_policy_said_it_would(goal):
 def test_bad_arguments_are_named(arguments, message):
     with pytest.raises(InputError, match=message):
         fit_thresholds(scored(50), **{**COLUMNS, **arguments})
+
+
+def test_a_policy_equals_its_saved_copy_and_no_other_fit(tmp_path):
+    policy = fit_thresholds(scored(500), **EXACT, max_gap=0.1)
+    policy.save(tmp_path / "policy.json")
+    loaded = evenhand.Policy.load(tmp_path / "policy.json")
+    assert policy == loaded == fit_thresholds(scored(500), **EXACT, max_gap=0.1)
+    assert len({policy, loaded}) == 1
+    assert policy != fit_thresholds(scored(500, seed=1), **EXACT, max_gap=0.1)
+    assert policy != policy.to_json()
+
+
+def test_a_loaded_policy_writes_no_blank_picture(tmp_path):
+    loaded = evenhand.Policy.from_json(fit_thresholds(scored(500), **EXACT, max_gap=0.1).to_json())
+    with pytest.raises(InputError, match="no chart"):
+        loaded.plot(tmp_path / "frontier.svg")
+    assert not list(tmp_path.iterdir())

@@ -13,4 +13,4 @@ class PolicyWarning(UserWarning):
 
 def warn_of_doubts(decided: Decided) -> None:
     for doubt in doubts(decided, Language.EN):
-        warnings.warn(doubt.text, PolicyWarning, stacklevel=4)  # past this, a helper and the policy's method
+        warnings.warn(doubt.text, PolicyWarning, stacklevel=4)  # the caller of the policy's method

@@ -209,9 +209,20 @@ class Policy(Result):
         sections.append(holdout_section(record, self.holdout, self._confirmable(self.holdout), lang))
         return Document(lang, rule.title(record, lang), rule.opening(record, lang), sections)
 
+    def __eq__(self, other: object) -> bool:
+        """Equal policies have the same checksum: one rule, fitted to the same request on the same rows."""
+        return self._checksum == other._checksum if isinstance(other, Policy) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._checksum)
+
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle as the file's text, which holds no scores and which later releases can read."""
         return type(self).from_json, (file.to_text(self.record),)
+
+    @cached_property
+    def _checksum(self) -> str:
+        return str(file.to_fields(self.record)["checksum"])
 
     @cached_property
     def _own(self) -> Point:
