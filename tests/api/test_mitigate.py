@@ -130,7 +130,7 @@ def test_the_unit_of_survey_weights_does_not_matter(result):
 
 def test_ids_are_left_out_and_named(result):
     with_ids = compared(ADULT.assign(row=ADULT.index, name=[f"p{row}" for row in ADULT.index]))
-    assert (with_ids.inputs, with_ids.ids) == (tuple(INPUTS), ("row", "name"))
+    assert (with_ids.inputs, with_ids.identifiers) == (tuple(INPUTS), ("row", "name"))
     assert with_ids.categorical == tuple(WORDS)
     assert with_ids.to_dict()["methods"] == result.to_dict()["methods"]
     assert "Left out as IDs or dates: row and name." in with_ids.to_text()

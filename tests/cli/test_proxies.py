@@ -22,7 +22,7 @@ def test_json_has_plain_numbers(cli, table):
 
 def test_csv_has_a_row_for_each_figure(cli, table):
     out = cli("proxies", table, "--by", "sex", "--count", "n", "--inputs", "job,floor", "--format", "csv").out
-    assert [row["row"] for row in csv.DictReader(out.splitlines())] == [
+    assert [row["kind"] for row in csv.DictReader(out.splitlines())] == [
         "column",
         "column",
         "together",

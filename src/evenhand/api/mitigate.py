@@ -37,7 +37,7 @@ class MitigationResult(Result):
     """The columns that the models read."""
     categorical: tuple[str, ...]
     """Those of them that were read as categories, not as numbers."""
-    ids: tuple[str, ...]
+    identifiers: tuple[str, ...]
     """The columns that were left out as IDs or dates."""
     seed: int
     source: Source
@@ -50,10 +50,9 @@ class MitigationResult(Result):
     def to_dict(self) -> dict[str, Any]:
         return {
             "schema": 1,
-            "inputs": list(self.inputs),
+            **self.settings(),
             "categorical": list(self.categorical),
-            "ids": list(self.ids),
-            "seed": self.seed,
+            "identifiers": list(self.identifiers),
             **self.fixes.to_dict(),
             "source": self.source.to_dict(),
         }
@@ -62,7 +61,9 @@ class MitigationResult(Result):
         return [record for method in self.methods.values() for record in _records(method)]
 
     def document(self, lang: Language) -> Document:
-        return mitigation_document(self.fixes, self.inputs, self.categorical, self.ids, self.source, lang)
+        return mitigation_document(
+            self.fixes, self.inputs, self.categorical, self.identifiers, self.source, lang
+        )
 
     def settings(self) -> dict[str, Any]:
         comparison = self.methods["baseline"].audit.comparison

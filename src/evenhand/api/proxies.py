@@ -42,7 +42,7 @@ class ProxiesResult(Result):
         return self.found.together
 
     def to_dict(self) -> dict[str, Any]:
-        return {**self.found.to_dict(), "source": self.source.to_dict()}
+        return {**self.found.to_dict(), "min_group": self.min_group, "source": self.source.to_dict()}
 
     def records(self) -> Sequence[Record]:
         """Give a row for each column, one for all together, and one for each column dropped."""
@@ -55,7 +55,7 @@ class ProxiesResult(Result):
         return proxies_document(self.found, self.source, lang)
 
     def settings(self) -> Mapping[str, Any]:
-        return {"min_group": self.min_group or None, "confidence": self.found.confidence}
+        return {"min_group": self.min_group, "confidence": self.found.confidence}
 
 
 def proxies(
@@ -92,11 +92,11 @@ def proxies(
     return ProxiesResult(found, rows.source, min_group)
 
 
-def _record(what: str, name: str | None, strength: Strength, pearson: float | None = None) -> Record:
+def _record(kind: str, name: str | None, strength: Strength, pearson: float | None = None) -> Record:
     auc, low, high = strength.auc.to_dict().values()
     group = group_name(strength.group)
     return {
-        "row": what,
+        "kind": kind,
         "name": name,
         "group": group,
         "auc": auc,

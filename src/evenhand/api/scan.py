@@ -51,7 +51,7 @@ class ScanResult(Result):
         return {
             "metric": self.found.metric,
             "selection_is": self.selection_is,
-            "min_group": self.found.min_group or None,
+            "min_group": self.found.min_group,
             "confidence": self.found.confidence,
         }
 
