@@ -148,3 +148,8 @@ def test_the_rest_of_a_finding_is_not_another(frame):
 
 def test_a_weighted_rate_says_so(frame):
     assert "decision. Weighted, the rate is" in scan(frame.assign(w=1 + frame["y"]), weight="w").to_text()
+
+
+@pytest.mark.parametrize(("metric", "matters"), [("error_rate", False), ("selection_rate", True)])
+def test_a_missing_direction_is_mentioned_only_where_it_changes_the_search(frame, metric, matters):
+    assert ("benefit" in scan(frame, metric=metric).to_text()) == matters

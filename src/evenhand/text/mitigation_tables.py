@@ -41,7 +41,8 @@ def gaps_table(fixes: Fixes, lang: Language) -> Table:
         "A gap is the highest group's rate minus the lowest's, in percentage points. Under each fix is its "
         f"change from the baseline, in points, with a {confidence} interval. Under the baseline is its own.",
         "격차는 가장 높은 집단과 가장 낮은 집단의 비율 차이(%p)입니다. 완화 방법의 값 아래에는 "
-        f"기본 모델 대비 변화(%p)와 {confidence} 신뢰구간을, 기본 모델 아래에는 그 값의 신뢰구간을 적었습니다.",
+        f"기본 모델 대비 변화(%p)와 {confidence} 신뢰구간을, 기본 모델 아래에는 그 값의 신뢰구간을 "
+        "적었습니다.",
     )
     if any(one.breakdown.gaps[gap].left_out for one in methods for gap in GAPS):
         note += lang.pick(

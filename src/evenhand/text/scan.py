@@ -9,7 +9,7 @@ from evenhand.core.scan.power import POWER
 from evenhand.core.source import Source
 from evenhand.text.conditions import reading_notes, short_condition
 from evenhand.text.document import Block, Bullets, Chart, Document, Paragraph, Record, Section, Table
-from evenhand.text.language import Language
+from evenhand.text.language import Language, sentences
 from evenhand.text.numbers import UNDEFINED, people, percent, points
 from evenhand.text.scan_findings import findings, limits, metric_name, searched
 from evenhand.text.source import left_out, opening, positive_meaning
@@ -20,9 +20,9 @@ _LONGEST_LABEL = 120
 def scan_document(scan: Scan, source: Source, selection_is: Direction | None, lang: Language) -> Document:
     name = metric_name(scan.metric, lang)
     if source.options.get("decision") or source.options.get("score"):
-        meaning = opening(source, selection_is, lang)
+        meaning = opening(source, selection_is, lang, direction_matters=scan.metric == "selection_rate")
     else:
-        meaning = f"{positive_meaning(source, lang)} {left_out(source, lang)}".strip()
+        meaning = sentences(positive_meaning(source, lang), left_out(source, lang))
     notes = reading_notes(scan.identifiers, scan.whole_rows, lang)
     if sparse := lang.listing(scan.too_sparse):
         words = lang.pick(

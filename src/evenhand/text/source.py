@@ -10,6 +10,7 @@ from evenhand.core.source import Source
 from evenhand.text.document import Block, Section, Table
 from evenhand.text.language import Language, sentences
 from evenhand.text.numbers import people
+from evenhand.text.terms import unknown_name
 
 
 def opening(
@@ -66,12 +67,6 @@ def left_out(source: Source, lang: Language) -> str:
                 f"Closing rows of totals left out: {totals}.", f"맨 끝의 합계 행 {totals}개는 제외했습니다."
             )
         )
-    if totals := source.options.get("total_rows_left_out"):
-        parts.append(
-            lang.pick(
-                f"Rows of totals left out: {people(totals)}.", f"합계 행 {people(totals)}개를 제외했습니다."
-            )
-        )
     return sentences(*parts)
 
 
@@ -99,7 +94,7 @@ def source_section(source: Source, lang: Language, settings: Mapping[str, Any]) 
 
 
 def _named(group: Group, lang: Language) -> str:
-    return group_name(tuple(lang.pick("(unknown)", "(미상)") if value is None else value for value in group))
+    return group_name(tuple(unknown_name(lang) if value is None else value for value in group))
 
 
 def _selection_rule(options: Mapping[str, Any], lang: Language) -> str:

@@ -92,7 +92,7 @@ def test_a_crossing_follows_the_columns_that_show_the_same():
 def test_similar_rates_do_not_hide_a_low_ratio():
     findings = audited((4, 1000), (12, 1001)).document(Language.EN).sections[0].blocks
     assert findings[0].lead.startswith("Similar")
-    assert "Against b (12 of 1,001 selected): a 0.33 (could be chance)." in findings[1].text
+    assert "Against b (12 of 1,001 selected): a 0.33 (may truly reach 0.8)." in findings[1].text
 
 
 @pytest.mark.parametrize(

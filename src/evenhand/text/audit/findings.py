@@ -180,8 +180,8 @@ def _tally(audit: Audit, findings: Sequence[Finding], lang: Language) -> Paragra
     sure = confidence_level(audit.comparison.confidence)
     parts = [
         lang.pick(
-            f"Ranges allow for chance, with {sure} confidence.",
-            f"범위는 우연을 감안한 {sure} 신뢰구간입니다.",
+            f"Intervals allow for chance, with {sure} confidence.",
+            f"신뢰구간은 우연을 감안한 범위이며, 신뢰수준은 {sure}입니다.",
         )
     ]
     if len(findings) > MOST_FINDINGS:

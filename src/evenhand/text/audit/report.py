@@ -53,7 +53,7 @@ def _who(audit: Audit, lang: Language) -> Section:
     for breakdown in audit.single_columns:
         sizes = [(group.name, group.n) for group in breakdown.groups]
         if breakdown.unknown:
-            sizes.append((lang.pick("(unknown)", "(미상)"), breakdown.unknown))
+            sizes.append((terms.unknown_name(lang), breakdown.unknown))
         rows += [[breakdown.name, name, people(n), percent(n / total)] for name, n in sizes]
     headings = lang.pick(["Column", "Group", "People", "Share"], ["열", "집단", "인원", "구성비"])
     blocks: list[Block] = [Paragraph(summary), Table(headings, rows, text_columns=2)]
@@ -94,7 +94,7 @@ def _limits(audit: Audit, lang: Language) -> Section:
             "자료에 없는 사람이나 기록되지 않은 집단에게 일어나는 일.",
         ),
         lang.pick(
-            "That every finding will recur. The ranges treat rows as independent people, and each question "
+            "That every finding will recur. Intervals treat rows as independent people, and each question "
             "is checked on its own, so among many questions a few findings can come from chance.",
             "모든 결과가 다시 나타날지. 신뢰구간은 각 행을 서로 독립인 사람으로 보고 질문마다 따로 "
             "계산하므로, 질문이 많으면 일부 결과는 우연일 수 있습니다.",

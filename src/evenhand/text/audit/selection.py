@@ -29,7 +29,7 @@ def _low_ratios(breakdown: Breakdown, lang: Language) -> str:
     if not low or breakdown.benchmark is None:
         return ""
     low.sort(key=lambda group: (group.impact_ratio.high >= FOUR_FIFTHS, -group.n))
-    doubt = lang.pick(" (could be chance)", "(우연일 수 있음)")
+    doubt = lang.pick(" (may truly reach 0.8)", "(실제로는 0.8 이상일 수도 있음)")
     each = [
         f"{group.name} {against(group.impact_ratio.value, FOUR_FIFTHS, 2)}"
         + (doubt if group.impact_ratio.high >= FOUR_FIFTHS else "")
