@@ -40,7 +40,8 @@ class FairLogisticRegression(ClassifierMixin, BaseEstimator):  # type: ignore[mi
     gap between decisions and guarantees nothing about it: audit the result on other rows.
 
     Arrays and sparse matrices are used as given. In a dataframe, numbers are standardised, text is one-hot
-    encoded, and missing values are allowed. A column that holds dates, or the group, is refused.
+    encoded, and missing values are allowed. Dates are refused, and a column that holds the group is used,
+    with a warning.
 
     Args:
         constraint: "demographic_parity" compares all rows, "equal_opportunity" the positives, and
