@@ -54,8 +54,6 @@ def joined(first: Source, second: Source) -> Source:
         ]
     if totals := sum(source.options.get("total_rows_left_out", 0) for source in (first, second)):
         options["total_rows_left_out"] = totals
-    if totals := sum(source.options.get("total_rows_left_out") or 0 for source in (first, second)):
-        options["total_rows_left_out"] = totals
     return replace(
         first,
         names=first.names + second.names,
