@@ -1,4 +1,5 @@
 import csv
+import json
 import re
 from pathlib import Path
 
@@ -172,3 +173,16 @@ def test_the_summary_is_never_written_over_the_input():
     applied = Policy.load("p.json").apply(written("g,p\n0,0.5\n", "in.html"), "out.csv")
     with pytest.raises(InputError, match="overwrite the input"):
         applied.to_html("in.html")
+
+
+def test_the_summary_keeps_its_format_when_the_rows_go_to_standard_output(cli, tmp_path):
+    rows, policy = tmp_path / "few.csv", tmp_path / "few.json"
+    rows.write_text("g,y,p\n" + "a,1,0.9\na,0,0.1\nb,1,0.8\nb,0,0.2\n" * 50)
+    columns = ["--by", "g", "--label", "y", "--score", "p"]
+    cli("thresholds", rows, *columns, "--max-gap", 0.1, "--confidence", "none", "--out", policy)
+    done = cli("apply", policy, rows, "--out", "-", "--format", "json")
+    assert done.out.splitlines()[0] == "g,y,p,decision"
+    assert {key: json.loads(done.err)[key] for key in ("schema", "selected")} == {
+        "schema": 1,
+        "selected": 100,
+    }

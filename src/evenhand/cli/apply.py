@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
@@ -28,7 +29,9 @@ def run(
     ],
     by: Annotated[list[str] | None, Parameter(help="The group's column, if not named as in fitting.")] = None,
     score: Annotated[str | None, Parameter(help="The score's column, if not named as in fitting.")] = None,
-    id: Annotated[str | None, Parameter(help="The column of IDs, which a randomised policy needs.")] = None,
+    id: Annotated[
+        str | None, Parameter(help="The column of IDs, for a randomised policy. Others ignore it.")
+    ] = None,
     column: Annotated[str, Parameter(help="The name of the new column.")] = "decision",
     where: Annotated[
         tuple[str, ...], Parameter(help="Write only matching rows, as in split=evaluation. Repeatable.")
@@ -53,4 +56,5 @@ def run(
             return
         with target.open("rb") as table:
             shutil.copyfileobj(table, sys.stdout.buffer)
-        print(applied.to_text(output.lang), file=sys.stderr)
+        with redirect_stdout(sys.stderr):
+            show(applied, output)
