@@ -45,7 +45,7 @@ def _one_decision(audit: Audit, lang: Language) -> str:
     )
     return lang.pick(
         f"{who}, so the groups cannot differ. Check what “selected” means, above.",
-        f"{who} 집단 사이에 차이가 날 수 없습니다. 위에 적힌 ‘선정’의 뜻을 확인하십시오.",
+        f"{who} 집단 사이에 차이가 날 수 없습니다. 위에 적힌 ‘선정’의 뜻을 확인하세요.",
     )
 
 
@@ -55,7 +55,7 @@ def _no_answers(breakdown: Breakdown, lang: Language) -> str:
         f"The groups by {breakdown.name} include {names}; the option “unknown” takes such a value out of "
         "the comparisons.",
         f"{breakdown.name} 열의 {names} 값도 집단으로 비교했습니다. 비교에서 빼려면 unknown 옵션으로 "
-        "지정하십시오.",
+        "지정하세요.",
     )
 
 
@@ -67,5 +67,5 @@ def _numbers(breakdown: Breakdown, lang: Language) -> str:
         f"Each of the {people(numbers)} numbers in {breakdown.name} is a group; the option “bins” cuts a "
         "quantity into ranges.",
         f"{breakdown.name} 열의 숫자 {people(numbers)}개를 각각 집단으로 보았습니다. 구간으로 묶으려면 bins "
-        "옵션을 쓰십시오.",
+        "옵션을 쓰세요.",
     )

@@ -84,7 +84,7 @@ def _reference_behind(check: Check, lang: Language) -> str:
         f"The reference itself is not judged, yet {reference.name} is at only {ratio} of {best.name}. Name "
         "no reference to judge every group.",
         f"기준 집단은 판단 대상이 아니지만, {reference.name} 집단은 {best.name} 집단의 {ratio}배에 "
-        "그칩니다. 모든 집단을 판단하려면 기준 집단을 지정하지 마십시오.",
+        "그칩니다. 모든 집단을 판단하려면 기준 집단을 지정하지 마세요.",
     )
 
 
@@ -106,5 +106,5 @@ def _what_next(check: Check, lang: Language) -> str:
         cause = lang.pick("a group's rate is undefined", "비율이 미정의인 집단이")
     return lang.pick(
         f"More rows like these would not decide it: {cause}.",
-        f"{cause} 있어, 같은 자료가 더 모여도 판단할 수 없습니다.",
+        f"{cause} 있어, 같은 데이터가 더 모여도 판단할 수 없습니다.",
     )

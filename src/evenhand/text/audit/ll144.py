@@ -92,7 +92,7 @@ def _note(breakdown: Breakdown, audit: Audit, lang: Language) -> str:
     excluded = lang.pick(
         "† Under 2% of the data, and excluded from the impact ratios. The auditor must give the "
         "justification.",
-        "† 자료의 2% 미만이어서 영향 비율 계산에서 제외했습니다. 감사인은 그 사유를 밝혀야 합니다.",
+        "† 전체의 2% 미만이어서 영향 비율 계산에서 제외했습니다. 감사인은 그 사유를 밝혀야 합니다.",
     )
     undefined = lang.pick(
         "The ratios are undefined: the highest rate is 0, or there is only one category.",

@@ -91,7 +91,7 @@ def _limits(audit: Audit, lang: Language) -> Section:
         labels,
         lang.pick(
             "What happens to people who are not in the data, or to groups that it does not record.",
-            "자료에 없는 사람이나 기록되지 않은 집단에게 일어나는 일.",
+            "데이터에 없는 사람이나 기록되지 않은 집단에게 일어나는 일.",
         ),
         lang.pick(
             "That every finding will recur. Intervals treat rows as independent people, and each question "

@@ -141,7 +141,7 @@ def _pooled_table(result: Stratified, audit: Audit, lang: Language) -> Table:
         "next table too. The odds ratio and p are large-sample figures.",
         f"{crossing_name(result.within)} 값이 같은 사람들을 한 층이라고 합니다. 해당 집단과 {reference} "
         "집단이 모두 있는 층만 통합합니다. 분모가 0인 비율은 미정의입니다. 층마다 차이의 방향이 반대이면 "
-        "통합값에 드러나지 않으므로 다음 표도 함께 보십시오. 오즈비와 p는 표본이 클 때에만 정확합니다.",
+        "통합값에 드러나지 않으므로 다음 표도 함께 보세요. 오즈비와 p는 표본이 클 때에만 정확합니다.",
     )
     return Table(
         [crossing_name(result.by), *headings], rows, caption, sentences(note, ratio_note(audit, lang))
