@@ -11,6 +11,7 @@ from functools import cache
 
 import numpy as np
 
+from benchmarks.mitigation import INPUTS
 from evenhand.api.mixing import mixture_search
 from evenhand.chapters.adult import load_adult
 from evenhand.core.counts import Counts
@@ -29,7 +30,6 @@ PARITY, OPPORTUNITY, EQUALITY, ODDS, RATIO = (
     "equalized_odds",
     "impact_ratio",
 )
-INPUTS = "age education-num capital-gain capital-loss hours-per-week workclass marital-status occupation"
 SYNTHETIC = {  # each group's share of the people, and its mean log-odds
     "2 alike": ([1, 1], [-0.5, -0.5]),
     "2 equal in size": ([1, 1], [-1.2, 0]),
@@ -99,7 +99,7 @@ def population(name: str) -> Counts:
     by, income = adult[name.removeprefix("Adult by ")], adult["income"]
     label = income.codes == income.categories.index(">50K")
     counts = Counts((by.name,), tuple((value,) for value in by.categories), by.codes, label=label)
-    inputs = [adult[column] for column in [*INPUTS.split(), "relationship"]]
+    inputs = [adult[column] for column in INPUTS]
     experiment = Experiment(counts, inputs, Split.draw(len(counts)))
     return replace(
         counts, score=experiment.baseline.probability(experiment.encoder.encode(inputs, len(counts)))

@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 
 from evenhand.core.arrays import Ints
+from evenhand.core.comparison import Direction
 from evenhand.core.counts import Counts
 from evenhand.core.errors import InputError, listed, option
 from evenhand.core.rates import CELLS, RATES
@@ -21,7 +22,7 @@ def check_metric(metric: str) -> None:
         raise InputError(f"metric must be one of {listed(METRICS)}, not {metric!r}.")
 
 
-def worse_sides(metric: str, selection_is: str | None) -> tuple[Side, ...]:
+def worse_sides(metric: str, selection_is: Direction | None) -> tuple[Side, ...]:
     """Where nothing says which way is worse, look both ways."""
     if metric == "selection_rate" and selection_is:
         return ("lower",) if selection_is == "benefit" else ("higher",)

@@ -5,6 +5,7 @@ from itertools import count
 
 import numpy as np
 
+from evenhand.core.comparison import Direction
 from evenhand.core.counts import Counts
 from evenhand.core.errors import InputError, option
 from evenhand.core.folds import Progress, check_width, deal, dot, take_sample
@@ -36,7 +37,7 @@ def scan_subgroups(
     inputs: Sequence[Input],
     counts: Counts,
     metric: str = "error_rate",
-    selection_is: str | None = None,
+    selection_is: Direction | None = None,
     confidence: float = 0.95,
     min_group: int = 0,
     progress: Progress = lambda done, total: None,
