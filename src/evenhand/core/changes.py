@@ -118,20 +118,24 @@ class _Pairs:
     def limits(self, rate: str, tail: float) -> tuple[Limits, Limits, Limits]:
         """Give each group's rate before, its rate after, and the change."""
         hit, among = NUMERATORS[:, COLUMN[rate]], DENOMINATORS[:, COLUMN[rate]]
-        old, new = (self._share(hit[cells], among[cells], tail) for cells in (_BEFORE, _AFTER))
+        moves = [hit[_AFTER] * (1 - hit[_BEFORE]), hit[_BEFORE] * (1 - hit[_AFTER])]
+        hits = np.array([hit[_BEFORE], hit[_AFTER], *moves])
+        old, new, gained, lost = self._shares(
+            hits, among[np.array([_BEFORE, _AFTER, _BEFORE, _BEFORE])], tail
+        )
         if (among[_BEFORE] != among[_AFTER]).any():
             # The denominator moved too. Shared people only pull the two rates together, so this is cautious.
             return old, new, difference(new, old)
-        gained = self._share(hit[_AFTER] * (1 - hit[_BEFORE]), among[_BEFORE], tail)
-        lost = self._share(hit[_BEFORE] * (1 - hit[_AFTER]), among[_BEFORE], tail)
         down = _rivals_reach(gained.below, lost.above, gained.low, lost.high)
         up = _rivals_reach(gained.above, lost.below, gained.high, lost.low)
         value = gained.value - lost.value
         return old, new, Limits(value, np.maximum(value - down, -1), np.minimum(value + up, 1))
 
-    def _share(self, hit: Floats, among: Floats, tail: float) -> Limits:
-        sums = [cells @ picked for cells in (self.mass, self.squared) for picked in (hit, among)]
-        return Limits(divide(sums[0], sums[1]), *clopper_pearson(*effective_sample(*sums), tail))
+    def _shares(self, hits: Floats, among: Floats, tail: float) -> list[Limits]:
+        """Give a share for each row of cells. One call for them all costs no more than a call for one."""
+        sums = [picked @ cells.T for cells in (self.mass, self.squared) for picked in (hits * among, among)]
+        ends = clopper_pearson(*effective_sample(*sums), tail)
+        return [Limits(*share) for share in zip(divide(sums[0], sums[1]), *ends, strict=True)]
 
 
 def _rivals_reach(one: Floats, other: Floats, one_end: Floats, other_end: Floats) -> Floats:
