@@ -1,3 +1,4 @@
+import weakref
 from itertools import pairwise
 
 import numpy as np
@@ -43,6 +44,12 @@ def test_slow_work_waits_and_is_done_once():
     bench.work()
     assert bench.later("key", work) == 0.0
     assert (done, bench.waiting) == ([True], {})
+
+
+def test_a_long_drag_keeps_only_its_last_few_models():
+    bench = Bench(ADULT)
+    models = [weakref.ref(bench.trained(DEFAULT._replace(keep=step / 10))) for step in range(10)]
+    assert [model() is not None for model in models] == [False] * 7 + [True] * 3
 
 
 def test_the_seeds_of_a_band_wrap_round():

@@ -3,6 +3,9 @@ import pytest
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from evenhand.chapters.bench import Trained
+from evenhand.chapters.dataset import Dataset
+
 
 def headline(method):
     audit = method["audit"]
@@ -61,7 +64,8 @@ def test_a_path_passes_through_the_result_at_each_strength(chapter):
         assert (stop["accuracy"], stop["demographic_parity"]) == pytest.approx(headline(methods[name]))
 
 
-def test_without_female_training_rows_their_weights_are_undefined_and_the_penalty_idle(chapter):
-    methods = chapter("mitigation", keep=0)["methods"]
-    assert methods["reweighing"]["weights"] == {"Female": [None, None], "Male": [1, 1]}
-    assert headline(methods["penalty"]) == headline(methods["baseline"])
+def test_without_female_training_rows_their_weights_are_undefined_and_the_penalty_idle():
+    adult = Dataset.adult()
+    trained = Trained(adult, adult.subject.defaults.training._replace(keep=0))
+    np.testing.assert_allclose(trained.weights, [[np.nan, np.nan], [1, 1]])
+    np.testing.assert_allclose(trained.penalised(1).coefficients, trained.baseline.coefficients)

@@ -64,6 +64,16 @@ def test_slow_work_ends_in_the_lesson_that_a_patient_bench_gives(session, chapte
     assert reply == ask(Session(Bench(Dataset.adult(), patient=True)), chapter, sample="1500")
 
 
-def test_later_chapters_say_when_the_model_was_changed_in_the_first(session):
+def test_later_chapters_say_when_their_inputs_were_chosen_in_the_first(session):
     assert ask(session)["lesson"]["carried"] == []
-    assert "20% of the Female training rows" in ask(session, keep="0.2")["lesson"]["carried"][0]["note"]
+    assert "chose in chapter 1" in ask(session, inputs="age")["lesson"]["carried"][0]["note"]
+
+
+@pytest.mark.parametrize("chapter", ["metrics", "tradeoffs", "mitigation"])
+def test_rows_dropped_in_the_first_chapter_are_back_in_the_others(session, chapter):
+    assert ask(session, chapter, keep="0")["lesson"] == ask(session, chapter)["lesson"]
+
+
+@pytest.mark.parametrize(("chapter", "name"), [("metrics", "threshold"), ("mitigation", "strength")])
+def test_a_setting_between_the_sliders_steps_is_written_in_full(session, chapter, name):
+    assert " 0.004" in ask(session, chapter, **{name: "0.004"})["lesson"]["experiments"][0]["finding"][:25]

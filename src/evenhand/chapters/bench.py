@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -16,7 +16,9 @@ from evenhand.text.lessons.settings import RANGES, SEEDS, Training
 
 T = TypeVar("T")
 
-_MOST_KEPT = 48
+_MOST_KEPT = 24
+_MOST_MODELS = 3
+"""Each holds its own copy of the sample, which for a large table is tens of megabytes."""
 # A probability is never exactly 1, though its float can be. A threshold of 1 must select nobody.
 _BELOW_ONE = float(np.nextafter(1, 0))
 
@@ -62,9 +64,7 @@ class Bench:
         self.waiting: dict[str, Callable[[], Any]] = {}
         self._patient = patient
         self._kept: dict[Hashable, Any] = {}
-
-    def trained(self, training: Training) -> Trained:
-        return self.kept(training, lambda: Trained(self.dataset, training))
+        self.trained = lru_cache(_MOST_MODELS)(partial(Trained, dataset))
 
     def kept(self, key: Hashable, work: Callable[[], T]) -> T:
         """Do the work now, unless it was done lately."""

@@ -23,7 +23,7 @@ SHARES = (1.0, 0.0, 0.5, 0.1, 0.25, 0.75, 0.05)
 
 def run(bench: Bench, settings: Settings) -> BiasFacts:
     training, subject = settings.training, bench.dataset.subject
-    thinned, whole = bench.trained(training), bench.trained(training._replace(keep=1.0))
+    thinned, whole = bench.trained(training._replace(keep=settings.keep)), bench.trained(training)
     others = tuple(name for name in settings.inputs if name != subject.by)
     proxies = {name: _giveaway(bench, training, name) for name in subject.inputs if name != subject.by}
     together = _giveaway(bench, training, others)  # after the columns, whose work it reuses

@@ -48,7 +48,8 @@ def run(bench: Bench, settings: Settings) -> TradeoffsFacts:
     pair = groups.index(settings.first), groups.index(settings.second)
 
     def swept(one: Training) -> _Swept:
-        return bench.kept(("swept", one, pair), lambda: _Swept.of(Trained(bench.dataset, one), pair))
+        train = bench.trained if one == training else partial(Trained, bench.dataset)
+        return bench.kept(("swept", one, pair), lambda: _Swept.of(train(one), pair))
 
     def optimism(one: Training) -> float:
         return swept(one).optimism(strength)

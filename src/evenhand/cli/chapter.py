@@ -14,6 +14,7 @@ from evenhand.cli.options import DISPLAY, Display
 from evenhand.cli.output import show
 
 _ONLY_IN = {
+    "keep": ("bias",),
     "threshold": ("metrics",),
     "t0": ("tradeoffs",),
     "t1": ("tradeoffs",),
@@ -46,7 +47,7 @@ def run(
     sample
         How many rows to draw: 1500, 3000, 6000 (the default), 12000, 24000 or 48842.
     keep
-        The share of the Female training rows that stay, from 0 to 1 (the default).
+        In bias: the share of the Female training rows that stay, from 0 to 1 (the default).
     inputs
         The model's inputs, as in age,occupation,sex, or '' for none.
     threshold

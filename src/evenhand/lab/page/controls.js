@@ -3,6 +3,9 @@
 
 import { h, same, setText } from "./dom.js";
 
+const DECIMAL = new Intl.NumberFormat("en", { minimumFractionDigits: 2, maximumFractionDigits: 6 });
+const PERCENT = new Intl.NumberFormat("en", { style: "percent", maximumFractionDigits: 4 });
+
 const current = (control, held) => held()[control.name] ?? String(control.value);
 
 function Slider(control, { change, held }) {
@@ -11,14 +14,15 @@ function Slider(control, { change, held }) {
   const shown = h("span", { class: "value", "aria-hidden": "true" });
   const input = h("input", { type: "range", id: `${name}-input`, name, min: low, max: high, step });
   const node = h("div", { class: "slider" }, label, shown, input);
-  const show = () => {
-    const text = percent ? `${Math.round(100 * input.value)}%` : input.valueAsNumber.toFixed(2);
+  // The thumb snaps to a step, but a link may ask for a value between two.
+  const show = (value) => {
+    const text = (percent ? PERCENT : DECIMAL).format(Number.isFinite(+value) ? value : input.value);
     setText(shown, text);
     input.setAttribute("aria-valuetext", text);
     input.style.setProperty("--filled", (input.value - low) / (high - low));
   };
   input.oninput = () => {
-    show();
+    show(input.value);
     change({ [name]: input.value });
   };
   return {
@@ -27,7 +31,7 @@ function Slider(control, { change, held }) {
       setText(label, next.label);
       if (next.series !== null) node.dataset.series = next.series;
       input.value = current(next, held);
-      show();
+      show(current(next, held));
     },
   };
 }

@@ -28,6 +28,7 @@ _WORDS = {
     "stage_numpy": ("Loading NumPy…", "NumPy 불러오는 중…"),
     "stage_model": ("Training the model…", "모델 학습 중…"),
     "stage_live": ("Running here", "실행 중"),
+    "stage_working": ("Computing…", "계산 중…"),
     "stopped": ("Not running", "멈춤"),
     "reload": ("Reload", "새로 고침"),
     "damaged": (

@@ -26,7 +26,7 @@ RANGES = {
 
 
 class Training(NamedTuple):
-    """The settings that the model depends on. They hold in every chapter."""
+    """The settings that a model depends on."""
 
     seed: int
     sample: int
@@ -54,7 +54,8 @@ class Settings:
 
     @property
     def training(self) -> Training:
-        return Training(self.seed, self.sample, self.inputs, self.group, self.keep)
+        """Every chapter's model. Only chapter 1 thins it: with a group gone, no fix could act on it."""
+        return Training(self.seed, self.sample, self.inputs, self.group, keep=1.0)
 
 
 def input_key(name: str) -> str:

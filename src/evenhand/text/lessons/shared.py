@@ -11,7 +11,6 @@ from evenhand.text.lessons.blocks import Experiment, Lesson, Reference
 from evenhand.text.lessons.controls import Choice, Control, Preset, Presets, Whole
 from evenhand.text.lessons.settings import RANGES
 from evenhand.text.lessons.voice import Voice, headline
-from evenhand.text.numbers import percent
 
 CHAPTERS = {
     "bias": ("Bias", "편향"),
@@ -76,8 +75,6 @@ def lesson(
     references: Sequence[Reference],
 ) -> Lesson:
     number, short = list(CHAPTERS).index(name) + 1, v.pick(*CHAPTERS[name])
-    changed = _changed_model(v)
-    reset = Preset(v.pick("Use the default model", "기본 모델로 되돌리기"), {"keep": None, "inputs": None})
     return Lesson(
         name=name,
         number=number,
@@ -89,7 +86,7 @@ def lesson(
         symbols=symbols,
         opening=_opening(v),
         sample=_sample_controls(v),
-        carried=[Presets([reset], changed)] if changed and number > 1 else [],
+        carried=_carried_inputs(v) if number > 1 else [],
         experiments=experiments,
         concepts=concepts,
         summary=summary,
@@ -180,16 +177,11 @@ def _sample_controls(v: Voice) -> list[Control]:
     ]
 
 
-def _changed_model(v: Voice) -> str:
-    settings, changes = v.settings, []
-    if settings.keep < 1:
-        share, group = percent(settings.keep, 0), v.group(v.position(settings.group))
-        changes.append(v.pick(f"{share} of the {group} training rows", f"{group} 학습 행 {share} 유지"))
-    if settings.inputs != v.subject.defaults.inputs:
-        changes.append(v.pick("your choice of inputs", "직접 고른 입력"))
-    if not changes:
-        return ""
-    return v.pick(
-        f"This is the model that you left in chapter 1, with {v.lang.listing(changes)}.",
-        f"1장에서 바꾼 모델을 그대로 쓰고 있습니다({v.lang.listing(changes)}).",
+def _carried_inputs(v: Voice) -> list[Control]:
+    if v.settings.inputs == v.subject.defaults.inputs:
+        return []
+    reset = Preset(v.pick("Use the default inputs", "기본 입력으로 되돌리기"), {"inputs": None})
+    note = v.pick(
+        "This model reads the inputs that you chose in chapter 1.", "1장에서 고른 입력으로 학습한 모델입니다."
     )
+    return [Presets([reset], note)]

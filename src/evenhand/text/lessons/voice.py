@@ -155,6 +155,11 @@ def written(metric: str, value: float | None) -> str:
     return (percent if metric in RATES else decimal)(nan if value is None else value)
 
 
+def in_full(setting: float) -> str:
+    """Write a setting to two places, or to all of its own: a link or an option can be finer than a slider."""
+    return decimal(setting, 2) if round(setting, 2) == setting else str(setting)
+
+
 def counted(rate: Rate) -> str:
     return f"{people(rate.numerator)}/{people(rate.denominator)}"
 

@@ -160,7 +160,7 @@ def _large_group(facts: BiasFacts, v: Voice) -> Section:
             v.say(
                 "Overall accuracy counts every row once, so a large group dominates it and can hide a "
                 f"small group’s decline. Here the {group} rows with Y = 1 are {count} of the {total} "
-                "evaluation rows. The difference between finding all of them and finding none is only "
+                "evaluation rows. The difference between finding all of them and finding none is "
                 f"{share} of the rows. Always read a group’s own rates, with the denominators that they "
                 "rest on.",
                 "전체 정확도는 모든 행을 한 번씩 셉니다. 그래서 큰 집단이 수치를 좌우하고, 작은 집단의 "

@@ -20,7 +20,7 @@ from evenhand.text.lessons.blocks import (
 from evenhand.text.lessons.controls import Preset, Presets, Slider
 from evenhand.text.lessons.facts import MetricsFacts
 from evenhand.text.lessons.metrics.fractions import fractions
-from evenhand.text.lessons.voice import Voice, counted, headline
+from evenhand.text.lessons.voice import Voice, counted, headline, in_full
 from evenhand.text.numbers import decimal, people, percent
 
 _MOST_DOTS = 1_200
@@ -55,7 +55,7 @@ def threshold_experiment(facts: MetricsFacts, v: Voice) -> Experiment:
 
 
 def _finding(audit: Audit, v: Voice) -> str:
-    results, threshold = v.results(audit), decimal(v.settings.threshold, 2)
+    results, threshold = v.results(audit), in_full(v.settings.threshold)
     present = [group for group, result in enumerate(results) if result.n]
     if not present:
         return v.nothing_to_compare

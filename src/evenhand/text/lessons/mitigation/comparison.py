@@ -14,9 +14,9 @@ from evenhand.text.lessons.facts import MitigationFacts
 from evenhand.text.lessons.mitigation.workings import workings
 from evenhand.text.lessons.settings import RANGES
 from evenhand.text.lessons.shared import GROUP_METRICS, frame, metric_rows, row_name
-from evenhand.text.lessons.voice import Voice, headline, plotted, written
+from evenhand.text.lessons.voice import Voice, headline, in_full, plotted, written
 from evenhand.text.mitigation_terms import method_name
-from evenhand.text.numbers import decimal, people
+from evenhand.text.numbers import people
 
 SERIES = {method: EVERYONE + index for index, method in enumerate(METHODS)}
 _FIXES = METHODS[1:]
@@ -81,7 +81,7 @@ def _finding(facts: MitigationFacts, v: Voice) -> str:
             "demographic_parity", 1, "The DP gap of {1} widens under {0}.", "DP 격차({1})는 {0}에서 커집니다."
         ),
     )
-    strength = decimal(v.settings.strength, 2)
+    strength = in_full(v.settings.strength)
     return sentences(
         v.pick(
             f"At λ = {strength}, compare each fix with the baseline.",

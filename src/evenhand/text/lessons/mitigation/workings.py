@@ -3,7 +3,7 @@
 from evenhand.text.document import Table
 from evenhand.text.lessons.blocks import Drawn, Formula, MarkedTable
 from evenhand.text.lessons.facts import MitigationFacts
-from evenhand.text.lessons.voice import Voice
+from evenhand.text.lessons.voice import Voice, in_full
 from evenhand.text.numbers import decimal, people, percent
 
 
@@ -59,7 +59,7 @@ def _loss(facts: MitigationFacts, v: Voice) -> Formula:
             "+",
             f"{decimal(loss.ridge, 4)}\n‖w‖²/2n",
             "+",
-            f"{decimal(loss.strength, 2)}\nλ",
+            f"{in_full(loss.strength)}\nλ",
             "×",
             f"{decimal(loss.disparity, 4)}\n{difference}",
         ],
