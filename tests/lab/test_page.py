@@ -92,15 +92,13 @@ def test_the_last_of_many_quick_moves_wins(reader):
 
 def test_an_answer_for_a_chapter_that_was_left_is_dropped(reader):
     reader.page.evaluate("""() => {
-      const input = document.querySelector("[name=keep]");
-      input.value = 0.37;
-      input.dispatchEvent(new Event("input"));
+      document.querySelector("[name=inputs][value=sex]").click();
       document.querySelector("#chapters a[href$='#metrics']").click();
     }""")
     reader.settle()
     assert reader.text("h1") == "Equal in what?"
-    assert "37% of the Female training rows" in reader.text()
-    reader.page.get_by_role("button", name="Use the default model").click()
+    assert "inputs that you chose in chapter 1" in reader.text()
+    reader.page.get_by_role("button", name="Use the default inputs").click()
     reader.settle()
     assert settings_in(reader) == {"lang": "en"}
 
@@ -116,6 +114,35 @@ def test_the_keyboard_moves_a_slider_and_its_chart(reader):
     reader.page.keyboard.press("ArrowRight")
     reader.settle()
     assert "threshold of 0.01" in reader.text(".finding")
+
+
+@pytest.mark.parametrize(
+    ("chapter", "name", "high", "default"),
+    [("bias", "keep", "1", "1"), ("metrics", "threshold", "1", "0.5"), ("mitigation", "strength", "10", "1")],
+)
+def test_each_chapter_has_its_hash_its_native_slider_and_inline_charts(reader, chapter, name, high, default):
+    reader.page.evaluate("(to) => { location.hash = to }", chapter)
+    slider = reader.page.locator(f"main input[type=range][name={name}]")
+    assert [slider.get_attribute("min"), slider.get_attribute("max")] == ["0", high]
+    assert slider.input_value() == default
+    assert float(slider.get_attribute("step")) <= 0.05
+    reader.settle()
+    assert reader.page.locator("figure svg").count() > 0
+    assert reader.page.locator("canvas").count() == 0
+
+
+def test_a_link_between_two_steps_shows_its_own_value(reader):
+    reader.follow("?lang=en&threshold=0.333#metrics")
+    assert reader.text(".slider .value") == "0.333"
+
+
+def test_an_open_table_keeps_its_place_while_its_rows_are_unchanged(reader):
+    reader.visit("metrics")
+    reader.page.click("[data-name=scores] summary")
+    rows = reader.page.locator("[data-name=scores] .scroll")
+    rows.evaluate("(box) => { box.scrollTop = 500 }")
+    reader.move(threshold=0.3)
+    assert rows.evaluate("(box) => box.scrollTop") == 500
 
 
 def test_a_preset_makes_ppv_undefined(reader):

@@ -40,6 +40,38 @@ def test_a_link_gives_its_view_and_names_its_damaged_parts(open_page, files, cli
         assert reader.text("#messages code") == "#nowhere, lang"
 
 
+# Stands between the page and the real worker, and holds each request until the test lets it pass or fail.
+GATE = """window.held = [];
+const post = Worker.prototype.postMessage;
+Worker.prototype.postMessage = function (message) {
+  if (!window.gated) return post.call(this, message);
+  held.push((request = message.request) => post.call(this, { ...message, request }));
+};"""
+
+
+def test_a_bare_address_needs_no_server_and_a_slow_or_failed_answer_is_announced(open_page, files):
+    with open_page() as reader:
+        page = reader.page
+        page.add_init_script(GATE)
+        with serving(files, port=0) as url:
+            page.goto(url)
+            reader.settle()
+        page.goto(url + "#metrics")
+        page.wait_for_selector("main[aria-busy=false] [name=threshold]")
+
+        page.evaluate("gated = true")
+        reader.set("threshold", 0.2)
+        page.wait_for_selector("#status:has-text('Computing')")
+        reader.set("threshold", 0.3)
+        page.evaluate("held.shift()({})")  # a request that Python cannot answer
+        page.wait_for_selector("#messages:has-text('could not be computed')")
+        assert page.get_attribute("main", "aria-busy") == "true"
+        page.evaluate("held.shift()()")
+        reader.settle()
+        assert "threshold of 0.30" in reader.text(".finding")
+        assert (reader.text("#status"), reader.text("#messages")) == ("Running here", "")
+
+
 @pytest.mark.parametrize(
     ("name", "content"),
     [

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from evenhand.lab.page_files import page_files
 from evenhand.lab.runtime import runtime_files
+from evenhand.progress import progress
 
 if TYPE_CHECKING:
     from evenhand.chapters.dataset import Dataset
@@ -11,4 +12,6 @@ if TYPE_CHECKING:
 
 def site_files(dataset: "Dataset | None" = None) -> dict[str, bytes]:
     """The lab on `dataset`, or on Adult, by relative URL."""
-    return runtime_files() | page_files(dataset)
+    runtime = runtime_files()
+    with progress("Training the models that the page opens with"):
+        return runtime | page_files(dataset)

@@ -49,7 +49,7 @@ export function startEngine({ wheel, onStage, onAnswer, onFailure }) {
       return onStage(data.stage);
     }
     if (data.failed) {
-      onFailure(data.failed, data.detail);
+      onFailure(data.failed, data.detail, data.failed === "answer" && waiting !== null);
       if (data.failed === "boot") return;
       unfinished = false;
     } else if (data.reply) {

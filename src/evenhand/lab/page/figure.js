@@ -26,6 +26,7 @@ export function figure(shown, context) {
   const details = h("details", { ontoggle: fillTable }, h("summary", {}, words.data_table), button, holder);
   const setPanels = keptList(panels, (chart) => plot(chart, context, () => shown.picks));
   let keys;
+  let tabled;
 
   function rows() {
     const records = shown.panels.flatMap((chart) => chart.datasets[shown.dataset]);
@@ -36,6 +37,8 @@ export function figure(shown, context) {
     if (!details.open) return;
     const columns = Object.values(shown.columns);
     const lines = rows();
+    if (same(lines, tabled)) return; // a table that is rebuilt loses the reader's place in it
+    tabled = lines;
     const text_columns = Math.max(1, lines[0]?.findIndex((value) => typeof value !== "string") ?? 1);
     holder.replaceChildren(table({ columns, rows: lines.map((row) => row.map(written)), text_columns }));
   }

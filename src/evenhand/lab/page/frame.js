@@ -8,6 +8,7 @@ const $ = (id) => document.getElementById(id);
 export function frame(built, { link, go }) {
   let words;
   let stage = STAGES[0];
+  let slow = false;
   let failure = null;
   let damaged = [];
   let drawn = "";
@@ -51,8 +52,9 @@ export function frame(built, { link, go }) {
   }
 
   function status() {
-    $("status").dataset.stage = failure ? "failed" : stage;
-    setText($("status"), words[failure ? "stopped" : `stage_${stage}`]);
+    const doing = stage === "live" && slow ? "working" : stage;
+    $("status").dataset.stage = failure ? "failed" : doing;
+    setText($("status"), words[failure ? "stopped" : `stage_${doing}`]);
     $("progress").hidden = Boolean(failure) || stage === "live";
     $("progress").value = (STAGES.indexOf(stage) + 1) / STAGES.length;
     $("progress").ariaLabel = words[`stage_${stage}`];
@@ -83,6 +85,11 @@ export function frame(built, { link, go }) {
       [stage, failure] = [reached, null];
       status();
       if (recovered) messages();
+    },
+    slow(waiting) {
+      if (waiting === slow) return;
+      slow = waiting;
+      status();
     },
     failed(kind, detail) {
       failure = { kind, detail };

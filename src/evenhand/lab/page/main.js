@@ -36,7 +36,8 @@ const ask = startEngine({
     if (id < earliest) return;
     if (id === latest) {
       state.settings = settings;
-      writeAddress(state);
+      // A bare address stays bare, so that another chapter's is only a hash away and needs no server.
+      if (location.search || Object.keys(settings).length) writeAddress(state);
       if (damaged.length) page.damaged([...state.damaged, ...damaged]);
     }
     const charted = await draw(lesson);
@@ -47,18 +48,19 @@ const ask = startEngine({
     page.show(state);
     main.setAttribute("aria-busy", "false");
   },
-  onFailure(kind, detail) {
+  onFailure(kind, detail, superseded) {
     page.failed(kind, detail);
-    main.setAttribute("aria-busy", "false");
+    if (!superseded) main.setAttribute("aria-busy", "false");
   },
 });
 
 // Results that no longer match the controls fade, but only if the answer is slow: a flicker helps nobody.
 function markStale(stale) {
-  if (stale) return (fading ??= setTimeout(() => main.classList.add("stale"), FADE_AFTER_MS));
+  const show = () => page.slow(main.classList.toggle("stale", stale));
+  if (stale) return (fading ??= setTimeout(show, FADE_AFTER_MS));
   clearTimeout(fading);
   fading = null;
-  main.classList.remove("stale");
+  show();
 }
 
 function change(changes) {
