@@ -17,4 +17,9 @@ def test_the_example_audits_to_the_numbers_of_the_chapter(cli, tmp_path):
 def test_a_bad_seed_or_path_writes_nothing(cli, tmp_path):
     assert "--seed" in cli("example", tmp_path / "adult.csv", "--seed=-1").err
     assert "folder does not exist" in cli("example", tmp_path / "no" / "adult.csv").err
+    assert "'adult.csv'" in cli("example", tmp_path / "adult.xlsx").err
     assert not list(tmp_path.iterdir())
+
+
+def test_replacing_a_file_is_said(cli, tmp_path):
+    assert ["replacing the" in cli("example", tmp_path / "a.csv").err for _ in range(2)] == [False, True]
