@@ -36,6 +36,7 @@ SAVED_AS = {
     "header in other case": CLEAN.replace("name,sex,hired", "Name, SEX ,Hired"),
     "header over two lines": CLEAN.replace("name", '"full\nname"'),
     "header repeated": CLEAN.replace("Cy", "name,sex,hired\nCy"),
+    "header with a blank repeated": "".join(f",{line}\n" for line in (CLEAN + "name,sex,hired").splitlines()),
     "other names repeated": CLEAN.replace("\n", ",x,x\n"),
     "names like patterns": CLEAN.replace("name", "^.*$"),
     "trailing separators": CLEAN.replace("1\n", "1,\n"),
@@ -66,6 +67,10 @@ def test_a_row_may_equal_a_header_of_numbers(write):
         1,
         1,
     ]
+
+
+def test_a_file_may_have_thousands_of_columns(write, tally):
+    assert tally(count(write(CLEAN.replace("\n", ",x" * 2000 + "\n") + "\n"))) == EXPECTED
 
 
 def test_brackets_in_a_name_are_not_a_pattern(write, tally):

@@ -124,6 +124,13 @@ def test_two_sheets_with_the_columns_need_a_choice(tmp_path, tally):
     assert tally(count(path, sheet="second")[0]) == EXPECTED
 
 
+def test_an_id_in_a_workbook_is_refused_before_the_later_rows_are_read(tmp_path):
+    rows = [[f"p{number}", 1] for number in range(5100)]
+    workbook(tmp_path / "a.xlsx", Data=[FRAME.columns, *rows, ["Subtotal", None], ["F", 1]])
+    with pytest.raises(InputError, match="more than 5,000 groups"):
+        count(tmp_path / "a.xlsx")
+
+
 def test_workbook_numbers_are_not_rounded(tmp_path):
     workbook(tmp_path / "a.xlsx", Data=[["g", "p"], ["a", 0.49999999999], ["a", "0.25"]])
     assert not count_decisions(tmp_path / "a.xlsx", by="g", score="p", options={})[0].selected.any()

@@ -52,6 +52,8 @@ def test_a_subtotal_is_refused_wherever_it_is(subtotal, write):
         ("\nExported today,,\n", "Line 6 .*'Exported today'.*a note"),
         ("Di,M", "only 2 of the 3 cells.*cut short"),
         ("M,yes\nDi,M,\n", "Line 5 .*only 2 of the 3 cells"),
+        ('"Lee, Al",M\nDi,M,\n', "Line 5 .*only 2 of the 3 cells"),
+        (",,\nExported today,,\n", "Line 6 .*a note"),
     ],
 )
 def test_what_is_not_a_person_is_not_counted_as_rejected(ending, message, write):

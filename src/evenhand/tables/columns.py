@@ -4,9 +4,13 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
+from evenhand.core.counts import MAX_GROUPS, too_many_groups
 from evenhand.core.errors import InputError, listed
 from evenhand.core.names import fold
+
+_GLANCE = 200
 
 
 @dataclass(frozen=True)
@@ -73,6 +77,19 @@ def no_column(wanted: str, argument: str, names: Sequence[str], place: str = "")
     hint = f" Did you mean {keys[close[0]]!r}?" if close else ""
     shown = listed([name[:60] for name in names], 30)
     return InputError(f"{argument}: there is no column {wanted!r}{place}.{hint} The columns are {shown}.")
+
+
+def refuse_ids(header: Header, rows: Iterable[Sequence[object]], columns: Sequence[str]) -> None:
+    """Refuse a `by` column that is new in most of a file's first rows, before the rest takes any memory."""
+    seen: dict[int, set[object]] = {header.position(column, "by"): set() for column in columns}
+    for number, row in enumerate(islice(rows, 5 * MAX_GROUPS)):
+        for at, values in seen.items():
+            values.update(row[at : at + 1])
+        if number == _GLANCE and all(len(values) < _GLANCE // 4 for values in seen.values()):
+            return
+    for at, values in seen.items():
+        if len(set(map(fold, values))) > MAX_GROUPS + 10:  # a few may be blank or unknown
+            raise too_many_groups([header.names[at]])
 
 
 def unused(name: str, taken: Mapping[str, object]) -> str:

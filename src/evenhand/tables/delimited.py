@@ -9,9 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
-from evenhand.core.counts import MAX_GROUPS, too_many_groups
 from evenhand.core.errors import InputError
-from evenhand.core.names import fold
 from evenhand.tables.columns import Header, absent, no_header
 from evenhand.tables.table import ROW
 from evenhand.tables.totals import ENDS_IN_TOTAL, RowCheck, is_total
@@ -21,6 +19,7 @@ HEADER_ROWS = 200
 
 _SEPARATORS = ",;\t|"
 _SPARE = ("evenhand:spare", "evenhand:spare too")
+_TEXT = "evenhand:text"
 _LONGEST_CELL = 2**24
 _TAIL = 2**16
 _PLAIN: dict[str, tuple[str, type[pl.DataType]]] = {
@@ -73,18 +72,10 @@ def find_layout(path: Path, name: str, named: Mapping[str, str]) -> Layout:
     )
 
 
-def refuse_ids(path: Path, layout: Layout, columns: Sequence[str]) -> None:
-    """Refuse a `by` column that is new in most rows, before Polars has claimed any memory for the file."""
-    for column in columns:
-        at = layout.header.position(column, "by")
-        if len({"".join(row[at : at + 1]) for row in layout.first_rows}) > HEADER_ROWS // 4:
-            with path.open(encoding="utf-8-sig", newline="") as file:
-                lines = islice(file, layout.lines_above, layout.lines_above + 5 * MAX_GROUPS)
-                values = {
-                    "".join(row[at : at + 1]) for _, row in _rows(lines, layout.separator, layout.spaced)
-                }
-            if len(set(map(fold, values))) > MAX_GROUPS + 10:  # a few may be blank or unknown
-                raise too_many_groups([layout.header.names[at]])
+def data_rows(path: Path, layout: Layout) -> Iterator[list[str]]:
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        for _, row in _rows(islice(file, layout.lines_above, None), layout.separator, layout.spaced):
+            yield row
 
 
 def scan(path: Path, layout: Layout, named: Mapping[str, str], *, quick: bool = False) -> pl.LazyFrame:
@@ -109,23 +100,35 @@ def scan(path: Path, layout: Layout, named: Mapping[str, str], *, quick: bool = 
         row_index_offset=1,
     )
     has_gap = pl.any_horizontal(False, *(_may_be_blank(header.find(*each), types) for each in named.items()))
-    start = [pl.when(has_gap).then(name) for name in (header.names[:2] if quick else header.names)]
-    words = pl.concat_str(start, separator=" ", ignore_nulls=True)
     if quick:
+        # Blanking the rows with no gap makes the rest of the work on them free.
+        start = _joined(pl.when(has_gap).then(pl.col(header.names[:2])))
         irregular = pl.any_horizontal(pl.col(_SPARE).is_not_null())
-        irregular |= has_gap & words.str.contains(rf"{ENDS_IN_TOTAL}|^\s*$")
+        irregular |= has_gap & start.str.contains(rf"{ENDS_IN_TOTAL}|^\s*$")
         if not types:  # in a column of numbers, a header fails to parse
             at = header.position(*next(iter(named.items())))
             irregular |= pl.col(header.names[at]).eq_missing(header.written[at])
     else:
-        irregular = ~_all_blank(_SPARE)
+        # As one text, since an expression for each of a thousand columns would take Polars gigabytes.
+        frame, text = frame.with_columns(_joined(pl.col(header.names)).alias(_TEXT)), pl.col(_TEXT)
+        irregular = _joined(pl.col(_SPARE)).str.contains(r"\S")
         if not layout.is_checked:
-            irregular |= words.str.contains(ENDS_IN_TOTAL)
-        cells = zip(header.names, header.written, strict=True)
-        repeated = pl.all_horizontal(pl.col(name).fill_null("") == text for name, text in cells)
-        frame = frame.filter(irregular | ~(_all_blank(header.names) | (repeated & header.has_words)))
+            irregular |= has_gap & pl.when(has_gap).then(text).str.contains(ENDS_IN_TOTAL)
+        repeated = (
+            text.is_in([" ".join(header.written), " ".join(filter(None, header.written))]) & header.has_words
+        )
+        frame = frame.filter(irregular | (text.str.contains(r"\S") & ~repeated))
     # Polars has no assertion, but -1 does not fit an unsigned type.
-    return frame.filter((-irregular.cast(pl.Int8)).cast(pl.UInt8) == 0).drop(_SPARE)
+    return frame.filter((-irregular.cast(pl.Int8)).cast(pl.UInt8) == 0).drop(*_SPARE, _TEXT, strict=False)
+
+
+def has_only_full_rows(path: Path, layout: Layout) -> bool:
+    """Tell quickly that no row is short or blank. A scan cannot: it reads a missing cell as a blank one."""
+    mark, lines = layout.separator, pl.scan_lines(path, glob=False).slice(layout.lines_above)
+    cells = pl.col("line").str.replace_all('"[^"]*"', "").str.count_matches(mark, literal=True) + 1
+    is_full = (cells >= len(layout.header.names)) & pl.col("line").str.contains(rf'[^\s"{mark}]')
+    is_full &= pl.col("line").str.count_matches('"', literal=True) % 2 == 0
+    return bool(lines.select(is_full.all()).collect(engine="streaming").item())
 
 
 def rewrite(
@@ -231,5 +234,5 @@ def _may_be_blank(name: str, numbers: Mapping[str, object]) -> pl.Expr:
     return pl.col(name).is_null() if name in numbers else (pl.col(name) < "!").fill_null(True)
 
 
-def _all_blank(columns: Sequence[str]) -> pl.Expr:
-    return pl.all_horizontal(pl.col(column).str.strip_chars().fill_null("") == "" for column in columns)
+def _joined(cells: pl.Expr) -> pl.Expr:
+    return pl.concat_str(cells, separator=" ", ignore_nulls=True)

@@ -15,7 +15,7 @@ import polars as pl
 
 from evenhand.core.errors import InputError, option
 from evenhand.tables import delimited, json_lines
-from evenhand.tables.columns import Header, absent, no_column
+from evenhand.tables.columns import Header, absent, no_column, refuse_ids
 from evenhand.tables.digest import Stamp
 from evenhand.tables.options import InputOptions, blank_means_no
 from evenhand.tables.paths import reason
@@ -67,7 +67,7 @@ class File:
         if start.startswith(_WORKBOOKS):
             from evenhand.tables.workbook import read_workbook
 
-            return read_workbook(self.path, self.name, named, options)
+            return read_workbook(self.path, self.name, named, options, wanted.groups)
         if options.get("sheet") is not None:
             raise InputError(f"{option('sheet')} is for workbooks, and {self.name} is not one. Leave it out.")
         if start.startswith(_PARQUET):
@@ -99,10 +99,10 @@ class File:
 
     def _delimited(self, wanted: Wanted, care: Care, spare: Path) -> Table:
         path, layout = self.path, delimited.find_layout(self.path, self.name, wanted.named)
-        delimited.refuse_ids(path, layout, wanted.groups)
+        refuse_ids(layout.header, delimited.data_rows(path, layout), wanted.groups)
         named, is_no = wanted.named, blank_means_no(wanted.options)
-        # Polars cannot tell a short row from one that ends in a blank.
-        if care is Care.REWRITTEN or not layout.scannable or is_no:
+        scannable = layout.scannable and care is not Care.REWRITTEN
+        if not scannable or (is_no and not delimited.has_only_full_rows(path, layout)):
             path, layout = (
                 spare,
                 delimited.rewrite(path, self.name, layout, named, spare, blank_means_no=is_no),

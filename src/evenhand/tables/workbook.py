@@ -1,7 +1,7 @@
 """Excel and OpenDocument workbooks, from typed cells: read as text, their numbers would be rounded."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -18,9 +18,10 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
+from evenhand.core.counts import MAX_GROUPS
 from evenhand.core.errors import InputError, listed, option
 from evenhand.core.names import fold
-from evenhand.tables.columns import Header, absent, no_header
+from evenhand.tables.columns import Header, absent, no_header, refuse_ids
 from evenhand.tables.delimited import HEADER_ROWS
 from evenhand.tables.options import InputOptions, blank_means_no
 from evenhand.tables.paths import reason
@@ -33,7 +34,9 @@ _UNSAVED = re.compile(
 )
 
 
-def read_workbook(path: Path, name: str, named: Mapping[str, str], options: InputOptions) -> Table:
+def read_workbook(
+    path: Path, name: str, named: Mapping[str, str], options: InputOptions, groups: Sequence[str]
+) -> Table:
     """Read the sheet that holds the named columns."""
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
@@ -44,8 +47,9 @@ def read_workbook(path: Path, name: str, named: Mapping[str, str], options: Inpu
             "Otherwise save it again as .xlsx or CSV, without a password."
         ) from None
     chosen, top = _holding(sheets, name, named)
-    rows = _cells(chosen)
-    header = Header.of(map(text_of, rows[top]))
+    start = _cells(chosen, top + 5 * MAX_GROUPS)
+    header = Header.of(map(text_of, start[top]))
+    refuse_ids(header, start[top + 1 :], groups)
     needed = {header.position(*each) for each in named.items()}
     for letters, number in _unsaved_formulas(path, chosen.name):
         column = sum((ord(letter) - ord("@")) * 26**power for power, letter in enumerate(reversed(letters)))
@@ -56,7 +60,7 @@ def read_workbook(path: Path, name: str, named: Mapping[str, str], options: Inpu
             )
     check = RowCheck(header, named, blank_means_no(options), "Row", f"the sheet {chosen.name!r} in {name}")
     numbered: list[tuple[Any, ...]] = []
-    for number, row in enumerate(rows[top + 1 :], start=1):
+    for number, row in enumerate(_cells(chosen)[top + 1 :], start=1):
         texts = list(map(str, row))
         check.see(top + 1 + number, texts)
         if "".join(texts).strip() and not header.is_repeat(texts):
