@@ -49,12 +49,19 @@ def saved(path: Path, rows: int, by: tuple[str, ...], other_columns: int = 0) ->
     return path
 
 
-def ours(rows: int, by: tuple[str, ...], outcome: str = "decision", as_objects: bool = False):
+def with_objects(frame: pd.DataFrame, by: tuple[str, ...], objects: str | None) -> pd.DataFrame:
+    """Rows may share a few string objects, as after `read_csv`, or each have its own, which is slower."""
+    for name in by if objects else ():
+        codes, names = frame[name].factorize()
+        texts = np.array(list(names), object if objects == "shared" else str)[codes]
+        frame[name] = pd.Series(texts.astype(object), dtype=object)
+    return frame
+
+
+def ours(rows: int, by: tuple[str, ...], outcome: str = "decision", objects: str | None = None):
     from evenhand import audit
 
-    frame = decisions(rows, by)
-    if as_objects:
-        frame = frame.astype(dict.fromkeys(by, object))
+    frame = with_objects(decisions(rows, by), by, objects)
     return lambda: audit(frame, by=list(by), label="label", **{outcome: outcome})
 
 
@@ -63,10 +70,10 @@ def ours_as_dict(rows: int, by: tuple[str, ...]):
     return lambda: audit().to_dict()
 
 
-def aequitas(rows: int, by: tuple[str, ...]):
+def aequitas(rows: int, by: tuple[str, ...], objects: str | None = None):
     from aequitas.group import Group
 
-    frame = decisions(rows, by).drop(columns="score")
+    frame = with_objects(decisions(rows, by), by, objects).drop(columns="score")
     frame = frame.rename(columns={"decision": "score", "label": "label_value"})
 
     def crossed():
@@ -108,7 +115,7 @@ def polars_on_file(path: Path, by: str):
 
 def frames(bench: Bench) -> None:
     def job(name, rows, by, goal=None, with_fairlearn=False, prepare=ours, **variation):
-        peers = [Peer("Aequitas", call(aequitas, rows, by), AEQUITAS, faster=goal)]
+        peers = [Peer("Aequitas", call(aequitas, rows, by, variation.get("objects")), AEQUITAS, faster=goal)]
         if with_fairlearn:
             peers.append(Peer("Fairlearn", call(fairlearn, rows, by), FAIRLEARN))
         bench.job(name, call(prepare, rows, by, **variation), *peers, timeout=40)
@@ -122,7 +129,8 @@ def frames(bench: Bench) -> None:
     bench.heading("From a pandas frame, other shapes")
     job("1M rows, 2,000 groups", 1_000_000, ("branch",), 2)
     job("1M rows, Korean group names", 1_000_000, ("지역",), 2)
-    job("1M rows, groups as Python objects", 1_000_000, ("race",), 2, as_objects=True)
+    job("1M rows, groups as a few Python objects", 1_000_000, ("race",), 2, objects="shared")
+    job("1M rows, groups as a Python object for each row", 1_000_000, ("race",), 2, objects="own")
     job("1M scores, with calibration (the peer gets decisions)", 1_000_000, ("race",), outcome="score")
     job("10,000 rows, 5 groups, then `to_dict()`", 10_000, ("race",), prepare=ours_as_dict)
     job("1M rows, 2,000 groups, then `to_dict()`", 1_000_000, ("branch",), prepare=ours_as_dict)
