@@ -42,7 +42,7 @@ def visit(cli, monkeypatch):
 
 @pytest.fixture
 def small_site(monkeypatch):
-    monkeypatch.setattr("evenhand.lab.site.site_files", lambda _: {"index.html": b"page"})
+    monkeypatch.setattr("evenhand.lab.site.site_files", lambda *_: {"index.html": b"page"})
 
 
 @pytest.fixture
@@ -62,7 +62,7 @@ def test_it_opens_the_address_that_it_prints(visit, small_site):
     (url,) = loaded
     assert url.startswith("http://127.0.0.1:")
     assert url.endswith("/?lang=ko")
-    assert f"실습 주소: {url}\n" in done.out
+    assert f"실습실 주소: {url}\n" in done.out
 
 
 def test_no_open_opens_nothing(visit, small_site):

@@ -74,6 +74,22 @@ def test_a_group_with_no_evaluation_rows_is_undefined_everywhere(read, applicant
     assert not any(re.search(r"\bnan\b", answer) for answer in answers)
 
 
+def test_a_mean_over_seeds_counts_only_those_where_it_is_defined(read, applicants):
+    applicants = applicants.assign(hired=["yes"] * 2 + applicants.hired[2:].tolist())
+    seeds = sum(bool((np.random.RandomState(seed).permutation(900)[720:] < 2).any()) for seed in range(8))
+    assert 0 < seeds < 8
+    bias, _, _, _, tradeoffs, *_ = lessons(read(applicants), group="</script>섬", first="</script>섬")
+    assert f"defined at only {seeds} of the seeds" in bias
+    assert f"over {seeds} seeds" in tradeoffs
+
+
+def test_a_table_with_hundreds_of_categories_says_which_input_slows_it(read, applicants):
+    rows = pd.concat([applicants] * 4).drop(columns="applicant_id")
+    assert read(rows).subject.remarks["en"] == ""
+    wide = read(rows.assign(town=[f"t{row % 401}" for row in range(len(rows))]))
+    assert "town has the most categories" in wide.subject.remarks["en"]
+
+
 def test_many_groups_are_all_in_the_table_and_a_few_in_the_charts(read, applicants):
     dataset = read(applicants.assign(region=[f"g{row % 30}" for row in range(len(applicants))]))
     bias, _, metrics, *_ = (

@@ -25,6 +25,13 @@ def test_text_and_default_results_show_in_the_browsers_language_before_python_st
         assert "너무 오래" in reader.text("#messages")
 
 
+def test_an_export_opens_in_the_language_that_it_was_given(open_page, cli, tmp_path):
+    assert cli("lab", "--export", tmp_path, "--lang", "ko").status == 0
+    exported = {path.name: path.read_bytes() for path in tmp_path.iterdir() if path.is_file()}
+    with serving(exported, port=0) as url, open_page(url, locale="en-US") as reader:
+        assert reader.page.inner_text("h1") == "편향은 어디에서 오는가?"
+
+
 def test_a_link_gives_its_view_and_names_its_damaged_parts(open_page, files, cli):
     link = "?lang=en&threshold=0.2&keep=7&utm_source=mail#metrics"
     with serving(files, port=0) as url, open_page(url + link, locale="ko-KR") as reader:

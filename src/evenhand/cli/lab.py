@@ -84,7 +84,7 @@ def run(
 
     from evenhand.lab.site import site_files  # late, so that --help and mistakes need not load the charts
 
-    files = site_files(dataset)
+    files = site_files(dataset, lang)
     if export is None:
         _serve(files, host, port, lang, share=share, open_browser=not no_open)
         return
@@ -93,7 +93,7 @@ def run(
         (lang or Language.EN).pick(
             f"The lab is in {export}. Publish that folder on any static web host, such as GitHub Pages.\n"
             "It must be served: browsers do not run it from a double-clicked index.html.",
-            f"{export} 폴더에 실습을 내보냈습니다. GitHub Pages 같은 정적 웹 호스트에 올리세요.\n"
+            f"{export} 폴더에 실습실을 내보냈습니다. GitHub Pages 같은 정적 웹 호스트에 올리세요.\n"
             "index.html을 더블 클릭해서 열면 브라우저가 실행하지 않습니다.",
         )
     )
@@ -124,7 +124,7 @@ def _serve(
     say = (lang or Language.EN).pick
     with serving(files, port, host, compress=share) as origin, suppress(KeyboardInterrupt):
         url = f"{origin}?lang={lang}" if lang else origin
-        print(say("The lab is at", "실습 주소:"), url)
+        print(say("The lab is at", "실습실 주소:"), url)
         if share:
             _print_qr_code(url)
             print(

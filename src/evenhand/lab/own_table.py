@@ -10,17 +10,18 @@ from evenhand.chapters.dataset import Dataset
 from evenhand.core.counts import MAX_GROUPS, Counts, too_many_groups
 from evenhand.core.encoder import Encoder
 from evenhand.core.errors import InputError, listed
-from evenhand.core.inputs import Categorical
+from evenhand.core.inputs import Categorical, Input
 from evenhand.core.names import crossing_name, group_name
 from evenhand.core.screening import screen
 from evenhand.core.source import Source
 from evenhand.tables.options import InputOptions
 from evenhand.tables.rows import read_rows
-from evenhand.text.language import Language
+from evenhand.text.language import Language, sentences
 from evenhand.text.lessons.subject import Subject
 from evenhand.text.source import left_out
 
 FEWEST_ROWS, MOST_ROWS = 50, 200_000
+_SLOW_CATEGORIES = 400
 
 
 def read_dataset(
@@ -62,7 +63,9 @@ def read_dataset(
         sizes=counts.sizes[: len(groups)].astype(int).tolist(),
         inputs=names,
         switched_on=names[:-1],
-        remarks={lang: _remarks(rows.source, screened.ids, lang) for lang in Language},
+        remarks={
+            lang: _remarks(rows.source, screened.ids, _slowest(columns[:-1]), lang) for lang in Language
+        },
     )
     return Dataset(subject, counts, columns)
 
@@ -110,11 +113,21 @@ def _in_one_column(counts: Counts) -> Counts:
     )
 
 
-def _remarks(source: Source, ids: Sequence[str], lang: Language) -> str:
+def _remarks(source: Source, ids: Sequence[str], slowest: str | None, lang: Language) -> str:
     names = lang.listing(ids)
-    without_ids = (
-        lang.pick(f"Left out as IDs or dates: {names}.", f"ID나 날짜로 보여 입력에서 뺀 열: {names}.")
-        if ids
-        else ""
+    without_ids = lang.pick(
+        f"Left out as IDs or dates: {names}.", f"ID나 날짜로 보여 입력에서 뺀 열: {names}."
     )
-    return f"{left_out(source, lang)} {without_ids}".strip()
+    slow = lang.pick(
+        f"With this many inputs, each fit can take seconds. {slowest} has the most categories: switching it "
+        "off in chapter 1 helps most.",
+        f"입력이 많아 학습할 때마다 몇 초씩 걸릴 수 있습니다. 범주가 가장 많은 {slowest} 입력을 1장에서 끄면 "
+        "빨라집니다.",
+    )
+    return sentences(left_out(source, lang), without_ids if ids else "", slow if slowest else "")
+
+
+def _slowest(inputs: Sequence[Input]) -> str | None:
+    """Name the input with the most categories, if together they are enough to slow the page."""
+    widths = {column.name: len(column.categories) for column in inputs if isinstance(column, Categorical)}
+    return max(widths, key=widths.__getitem__) if sum(widths.values()) > _SLOW_CATEGORIES else None

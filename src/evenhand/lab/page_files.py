@@ -32,7 +32,7 @@ _SECONDS_FOR_CURVES = 2
 _LOADED_LATER = ("worker.js", "vega.js")
 
 
-def page_files(dataset: Dataset | None = None) -> dict[str, bytes]:
+def page_files(dataset: Dataset | None = None, opens_in: Language | None = None) -> dict[str, bytes]:
     """Build the page for Adult, or for a user's table. Nothing of a user's table is written to disk."""
     dataset = dataset or Dataset.adult()
     bench = Bench(dataset)
@@ -41,6 +41,7 @@ def page_files(dataset: Dataset | None = None) -> dict[str, bytes]:
     files |= chart_files()
     built = {
         "wheel": NUMPY_WHEEL,
+        "lang": opens_in,
         "words": {lang: chrome(lang) for lang in Language},
         "lessons": {lang: {chapter.name: chapter.lesson(lang) for chapter in chapters} for lang in Language},
         "specs": json.loads(files.pop("specs.json")),

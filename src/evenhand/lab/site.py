@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING
 from evenhand.lab.page_files import page_files
 from evenhand.lab.runtime import runtime_files
 from evenhand.progress import progress
+from evenhand.text.language import Language
 
 if TYPE_CHECKING:
     from evenhand.chapters.dataset import Dataset
 
 
-def site_files(dataset: "Dataset | None" = None) -> dict[str, bytes]:
-    """The lab on `dataset`, or on Adult, by relative URL."""
+def site_files(dataset: "Dataset | None" = None, opens_in: Language | None = None) -> dict[str, bytes]:
+    """The lab on `dataset`, or on Adult, by relative URL. With no language, it opens in the browser's."""
     runtime = runtime_files()
     with progress("Training the models that the page opens with"):
-        return runtime | page_files(dataset)
+        return runtime | page_files(dataset, opens_in)

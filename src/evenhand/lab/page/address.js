@@ -4,7 +4,7 @@ const TRACKING = /^(utm_.*|fbclid|gclid)$/; // added by mail and social sites, a
 const RETRY_MS = 1000;
 let retry;
 
-export function readAddress(chapters, languages) {
+export function readAddress(chapters, languages, opensIn) {
   const pairs = [...new URLSearchParams(location.search)].filter(([name]) => !TRACKING.test(name));
   const { lang, ...settings } = Object.fromEntries(pairs);
   const chapter = location.hash.slice(1);
@@ -13,7 +13,7 @@ export function readAddress(chapters, languages) {
     .find((tag) => languages.includes(tag));
   return {
     chapter: chapters.includes(chapter) ? chapter : chapters[0],
-    lang: languages.includes(lang) ? lang : (preferred ?? languages[0]),
+    lang: languages.includes(lang) ? lang : (opensIn ?? preferred ?? languages[0]),
     settings,
     damaged: [
       ...(chapter && !chapters.includes(chapter) ? [`#${chapter}`] : []),

@@ -39,7 +39,8 @@ function Slider(control, { change, held }) {
 function Whole(control, { change, held }) {
   const { name, label, low, high } = control;
   const input = h("input", { type: "number", name, min: low, max: high, step: 1, required: true });
-  input.oninput = () => input.validity.valid && change({ [name]: String(input.valueAsNumber) });
+  input.oninput = () =>
+    input.value && input.reportValidity() && change({ [name]: String(input.valueAsNumber) });
   input.onblur = () => (input.value = current(control, held));
   return {
     node: h("label", { class: "field" }, label, input),

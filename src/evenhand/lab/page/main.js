@@ -110,7 +110,7 @@ function refresh() {
 
 function followAddress() {
   stopWriting();
-  Object.assign(state, readAddress(chapters, languages));
+  Object.assign(state, readAddress(chapters, languages, built.lang));
   refresh();
   page.damaged(state.damaged);
 }
