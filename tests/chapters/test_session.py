@@ -76,4 +76,4 @@ def test_rows_dropped_in_the_first_chapter_are_back_in_the_others(session, chapt
 
 @pytest.mark.parametrize(("chapter", "name"), [("metrics", "threshold"), ("mitigation", "strength")])
 def test_a_setting_between_the_sliders_steps_is_written_in_full(session, chapter, name):
-    assert " 0.004" in ask(session, chapter, **{name: "0.004"})["lesson"]["experiments"][0]["finding"][:25]
+    assert " 0.004" in ask(session, chapter, **{name: "0.004"})["lesson"]["experiments"][0]["finding"][:50]

@@ -11,8 +11,9 @@ def test_the_terminal_gives_the_results_and_markdown_the_whole_lesson(cli):
     for figure in ("85.0%", "0.180", "0.068", "0.097", "0.008", "0.335"):
         assert figure in table
         assert figure in markdown
-    assert "Kamiran" in markdown
-    assert "Kamiran" not in table
+    for prose in ("Kamiran", "You can change the data", "Raise λ from 0"):
+        assert prose in markdown
+        assert prose not in table
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -20,6 +21,11 @@ def test_every_chapter_prints_in_korean(cli, name):
     out = cli("chapter", name, "--lang", "ko", "--sample", 1500).out
     assert "여성" in out
     assert "Female" not in out
+
+
+def test_the_terminal_has_the_intervals_that_the_page_shows(cli):
+    assert "PPV gap" in cli("chapter", "metrics").out
+    assert "24/48" in cli("chapter", "tradeoffs").out
 
 
 def test_csv_has_a_row_for_each_pair_or_rate(cli):

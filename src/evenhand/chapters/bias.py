@@ -72,11 +72,14 @@ def _bands(bench: Bench, training: Training) -> list[Band]:
         bands = []
         for rate in ("accuracy", "tpr"):
             values = rate_values(cells, rate)
-            mean = divide(np.nansum(values, axis=0), np.isfinite(values).sum(axis=0))
+            defined = np.isfinite(values).sum(axis=0)
+            mean = divide(np.nansum(values, axis=0), defined)
             ends = np.column_stack([mean, np.fmin.reduce(values), np.fmax.reduce(values)]).tolist()
             bands += [
-                Band(training.keep, rate, group, *end)
-                for group, end in zip([None, *range(known)], ends, strict=True)
+                Band(training.keep, rate, group, middle, low, high, count)
+                for group, (middle, low, high), count in zip(
+                    [None, *range(known)], ends, defined.tolist(), strict=True
+                )
             ]
         return bands
 

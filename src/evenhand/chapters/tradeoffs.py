@@ -74,7 +74,7 @@ def run(bench: Bench, settings: Settings) -> TradeoffsFacts:
             "calibration": _costs(own.calibration, strength),
             "evaluation": _costs(own.evaluation, strength),
         },
-        mean_optimism=sum(known) / len(known) if len(known) == len(seeds) else None,
+        optimism=[one for one in known if not np.isnan(one)] if len(known) == len(seeds) else None,
     )
 
 
@@ -98,7 +98,7 @@ def to_dict(facts: TradeoffsFacts, subject: Subject) -> dict[str, Any]:
         "points": points,
         "picked": {**points[facts.picked], "audit": facts.audit.to_dict()},
         "chosen_on": {"calibration": chosen(facts.honest), "evaluation": chosen(facts.peeked)},
-        "mean_optimism": facts.mean_optimism,
+        "mean_optimism": plain(facts.mean_optimism),
     }
 
 

@@ -82,7 +82,8 @@ def test_sampling_and_proxies(run):
     assert ("With all" in sampling) == (chapter.settings.keep == 1)
     inputs = chapter.settings.inputs
     assert ("reads sex directly" in proxies) == ("sex" in inputs)
-    assert ("clearly carry" in proxies) == (bool(set(inputs) - {"sex"}) and chapter.facts.together.low > 0.5)
+    sure = bool(set(inputs) - {"sex"}) and chapter.facts.together.low > 0.5
+    assert bool(re.search("gives the group away|a little better", proxies)) == sure
 
 
 def test_the_threshold(run):
@@ -118,16 +119,40 @@ def test_what_each_fix_made_better_or_worse(run):
     claims = [
         ("DP gap", "narrows", "demographic_parity", -1),
         ("DP gap", "widens", "demographic_parity", 1),
-        ("accuracy", "falls", "accuracy", -1),
+        ("Accuracy", "falls", "accuracy", -1),
+        ("Accuracy", "rises", "accuracy", 1),
+        ("EO gap", "narrows", "equalized_odds", -1),
         ("EO gap", "widens", "equalized_odds", 1),
     ]
     for subject, verb, name, direction in claims:
         before = shown(metric(audits["baseline"], name), name)
-        claim = re.search(rf"The {subject} of {before} {verb} under ([^.]*)\.", finding)
+        claim = re.search(rf"{subject} \({before}\) [^.]*?{verb} under ([^.]*?)(\.|, but)", finding)
         named = claim[1] if claim else ""
         for method, words in FIXES.items():
             change = float(shown(metric(audits[method], name), name).rstrip("%")) - float(before.rstrip("%"))
             assert (words in named or "all three" in named) == (direction * change > 0)
+
+
+def test_only_changes_whose_interval_excludes_zero_are_called_beyond_chance(run):
+    chapter = run("mitigation")
+    clear = findings(chapter)[0].partition("Clearly beyond chance:")[2]
+    for subject, name in [("DP gap", "demographic_parity"), ("EO gap", "equalized_odds"), ("accuracy",) * 2]:
+        named = "".join(re.findall(rf"{subject} under ([^;.]*)", clear))
+        for method, words in FIXES.items():
+            change = {**chapter.facts.changes[method].overall, **chapter.facts.changes[method].gaps}[name]
+            assert (words in named or "all three" in named) == (change.low > 0 or change.high < 0)
+
+
+@pytest.mark.parametrize(
+    ("inputs", "words"),
+    [("capital-loss", "only a little better"), ("occupation", "in part"), ("relationship", "largely")],
+)
+def test_a_sure_but_slight_proxy_is_not_worded_like_a_strong_one(inputs, words):
+    bench, settings = Bench(ADULT), choose(ADULT.subject, {"inputs": inputs})
+    Chapter.run("bias", bench, settings)
+    for _ in range(12):
+        bench.work()
+    assert words in findings(Chapter.run("bias", bench, settings))[1]
 
 
 @pytest.mark.parametrize("name", ["bias", "metrics", "tradeoffs", "mitigation"])

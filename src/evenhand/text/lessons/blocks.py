@@ -128,7 +128,7 @@ class Fractions:
     table: Table
 
     def plain(self) -> list[Block]:
-        return [self.table]
+        return [self.table, Bullets([card.verdict for card in self.cards])]
 
 
 Drawn = Block | Figure | MarkedTable | Tiles | Formula | Matrices | Fractions
@@ -176,8 +176,12 @@ class Lesson:
         words = chrome(lang)
         symbols = Bullets([f"{sign}: {meaning}" for sign, meaning in self.symbols])
         cited = Bullets([f"{one.authors}. {one.title}. {one.venue}. {one.url}" for one in self.references])
+        tasks = [Paragraph(one.task, lead=f"{one.heading}:") for one in self.experiments]
         sections = [
-            Section(words["overview"], [*self.overview, symbols], report_only=True),
+            Section(
+                words["overview"], [Paragraph(self.standfirst), *self.overview, symbols], report_only=True
+            ),
+            Section(words["task"], tasks, report_only=True),
             *(
                 Section(one.heading, [Paragraph(one.finding), *_plain(one.blocks)])
                 for one in self.experiments

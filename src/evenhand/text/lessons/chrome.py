@@ -3,7 +3,7 @@
 from evenhand.text.language import Language
 
 _WORDS = {
-    "title": ("Evenhand: a lab on bias and fairness", "Evenhand: 편향과 공정성 실험실"),
+    "title": ("Evenhand: a lab on bias and fairness", "Evenhand: 편향과 공정성 실습실"),
     "description": (
         "Four chapters on bias and fairness, with a model trained live in your browser.",
         "브라우저에서 모델을 직접 학습시키며 배우는 편향과 공정성, 네 개의 장.",
@@ -60,7 +60,7 @@ _WORDS = {
     ),
     "no_script": (
         "The lab trains a model in your browser, so it needs JavaScript.",
-        "이 실험실은 브라우저에서 모델을 학습하므로 JavaScript가 필요합니다.",
+        "이 실습실은 브라우저에서 모델을 학습하므로 JavaScript가 필요합니다.",
     ),
     "colophon": (
         "Made with Evenhand. The model is trained in this browser, and nothing that you do here is sent "

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import nan
 from typing import NamedTuple
 
 from evenhand.core.arrays import Floats
@@ -21,6 +22,8 @@ class Band(NamedTuple):
     mean: float
     low: float
     high: float
+    seeds: int
+    """Those at which the rate is defined."""
 
 
 class Giveaway(NamedTuple):
@@ -68,8 +71,12 @@ class TradeoffsFacts:
     """The pairs chosen on the calibration rows and on the evaluation rows."""
     costs: Mapping[str, Floats]
     """Every pair's cost on the "calibration" rows and on the "evaluation" rows."""
-    mean_optimism: float | None
-    """Over the seeds. None is not measured yet."""
+    optimism: Sequence[float] | None
+    """At each seed where it is defined. None is not measured yet."""
+
+    @property
+    def mean_optimism(self) -> float:
+        return sum(self.optimism) / len(self.optimism) if self.optimism else nan
 
 
 class Stop(NamedTuple):

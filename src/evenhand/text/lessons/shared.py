@@ -159,10 +159,10 @@ def _opening(v: Voice) -> str:
         v.pick(
             f"The sample is {v.sampled} of {origin}, shuffled with seed "
             f"{v.settings.seed}: 60% to train on, 20% for calibration and 20% for evaluation. “Selected” "
-            f"means that the model predicts {v.positive}. Intervals are 95% intervals.",
-            f"{origin}의 {with_particle(v.sampled, '을/를')} 무작위로 뽑아(시드 {v.settings.seed}) 학습 집합 "
-            f"60%, 보정 집합 20%, 평가 집합 20%로 나눴습니다. ‘선정’은 모델이 {v.positive} 사람이라고 "
-            "예측했다는 뜻입니다. 구간은 모두 95% 신뢰구간입니다.",
+            f"means that the model predicts {v.positive}. Intervals are 95% confidence intervals.",
+            f"{origin}의 {with_particle(v.sampled, '을/를')} 무작위 순서로 놓고(시드 {v.settings.seed}) "
+            f"학습 집합 60%, 보정 집합 20%, 평가 집합 20%로 나눴습니다. ‘선정’은 {v.positive} 사람이라고 "
+            "모델이 예측했다는 뜻입니다. 신뢰구간은 모두 95% 수준입니다.",
         ),
         subject.remarks.get(v.lang, ""),
     )

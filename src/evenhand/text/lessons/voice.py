@@ -131,7 +131,7 @@ class Voice:
         conclusion = verdict_name(verdict(gap), self.lang)
         if not gap.defined:
             return conclusion
-        return f"{self.pick('interval', '구간')} {decimal(gap.low)}–{decimal(gap.high)}, {conclusion}"
+        return f"{self.pick('interval', '신뢰구간')} {decimal(gap.low)}–{decimal(gap.high)}, {conclusion}"
 
     @property
     def nothing_to_compare(self) -> str:

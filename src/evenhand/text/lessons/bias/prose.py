@@ -17,9 +17,9 @@ def write(facts: BiasFacts, v: Voice) -> Lesson:
         v,
         title=v.pick("Where does bias come from?", "편향은 어디에서 오는가?"),
         standfirst=v.pick(
-            "Nobody has to write an unfair rule for a model to treat two groups differently. The data can "
+            "Nobody has to write an unfair rule for a model to treat groups differently. The data can "
             "do it alone, and a good overall score can hide it.",
-            "누가 불공정한 규칙을 써 넣지 않아도 모델은 두 집단을 다르게 대할 수 있습니다. 데이터만으로도 "
+            "누가 불공정한 규칙을 써 넣지 않아도 모델은 집단을 서로 다르게 대할 수 있습니다. 데이터만으로도 "
             "그런 일이 생기고, 높은 전체 점수는 그 사실을 가립니다.",
         ),
         overview=_overview(v),
@@ -34,7 +34,7 @@ def write(facts: BiasFacts, v: Voice) -> Lesson:
                 "Historical data records one time and place. Read it with its limits.",
             ],
             [
-                "표본, 레이블, 입력은 저마다 편향을 실어 나를 수 있습니다.",
+                "표본, 레이블, 입력 어디에나 편향이 담길 수 있습니다.",
                 "큰 집단이 전체 수치를 좌우할 수 있으므로, 집단마다 따로 읽어야 합니다.",
                 "민감 입력을 지우는 것만으로는 부족합니다. 다른 입력이 그 자리를 대신할 수 있습니다.",
                 "과거의 데이터는 특정한 때와 장소의 기록입니다. 그 한계와 함께 읽어야 합니다.",
@@ -70,14 +70,15 @@ def write(facts: BiasFacts, v: Voice) -> Lesson:
 def _overview(v: Voice) -> list[Paragraph]:
     if v.subject.is_adult:
         task = v.say(
-            "The model on this page reads a person’s age, education, job and household from a record of "
-            "the 1994 US census, and predicts whether they earn more than $50,000 a year. It is a real "
-            "model, trained in your browser, and it is trained again whenever you change its data. The "
-            "records are the Adult data set, kept by the University of California, Irvine (UCI).",
-            "이 페이지의 모델은 1994년 미국 인구조사 기록에서 한 사람의 나이, 학력, 직업, 가구 정보를 읽고 "
-            "연 소득이 5만 달러를 넘는지 예측합니다. 여러분의 브라우저에서 실제로 학습되는 모델이며, "
-            "데이터를 바꿀 때마다 다시 학습됩니다. 기록은 캘리포니아 대학교 어바인(UCI)이 공개한 Adult "
-            "데이터입니다.",
+            "Unless you change its inputs, the model on this page reads a person’s age, education, work, "
+            "capital gains and losses, and household from a record of the 1994 US census, and predicts "
+            "whether they earn more than $50,000 a year. It is a real model, trained in your browser, and "
+            "it is trained again whenever you change its data. The records are the Adult data set, kept by "
+            "the University of California, Irvine (UCI).",
+            "이 페이지의 기본 모델은 1994년 미국 인구조사 기록에서 한 사람의 나이, 학력, 직업, 자본 손익, "
+            "가구 정보를 읽고 연 소득이 5만 달러를 넘는지 예측합니다. 여러분의 브라우저에서 실제로 "
+            "학습되는 모델이며, 데이터를 바꿀 때마다 다시 학습됩니다. 기록은 캘리포니아 대학교 "
+            "어바인(UCI)이 공개한 Adult 데이터입니다.",
         )
     else:
         task = v.say(
@@ -140,8 +141,8 @@ def _four_doors(facts: BiasFacts, v: Voice) -> Section:
                 "않습니다.",
             ),
             v.say(
-                f"Before any model is involved, the share of evaluation rows with Y = 1 is: {rates}. A "
-                "model that copies its labels faithfully also copies whatever produced them.",
+                "Before any model is involved, each group has its own share of evaluation rows with Y = 1: "
+                f"{rates}. A model that copies its labels faithfully also copies whatever produced them.",
                 f"모델이 개입하기 전에, 평가 집합에서 Y = 1인 비율은 {rates}입니다. 레이블을 충실히 따라 "
                 "배우는 모델은 그 레이블을 낳은 사정까지 함께 배웁니다.",
             ),
@@ -155,7 +156,7 @@ def _large_group(facts: BiasFacts, v: Voice) -> Section:
     positives = v.results(facts.audit)[position].rates["tpr"].denominator
     count, total, share = people(positives), people(everyone), percent(positives / everyone)
     return Section(
-        v.pick("An average listens to the largest group", "평균은 큰 집단의 말을 듣는다"),
+        v.pick("An average follows the largest group", "평균은 큰 집단을 따라간다"),
         [
             v.say(
                 "Overall accuracy counts every row once, so a large group dominates it and can hide a "
@@ -193,7 +194,7 @@ def _proxies(v: Voice) -> Section:
             v.say(
                 "A table of correlations is no detector of all proxies. It covers only the numeric inputs, "
                 "one at a time, and sees only straight lines. Categories and combinations escape it, which "
-                "is why the table above also tries to predict the group. Even a low score there shows only "
+                "is why the table above tries to predict the group. Even a low score there shows only "
                 "that this one attempt failed.",
                 "상관계수 표는 모든 대리 정보를 잡아내는 탐지기가 아닙니다. 수치형 입력만, 한 번에 하나씩, "
                 "직선 관계만 살피기 때문에 범주형 입력과 입력의 조합은 빠져나갑니다. 위 표에서 집단을 직접 "
@@ -211,12 +212,11 @@ def _limits(v: Voice) -> Section:
             "decides. They are not data of your "
             "own field, be it construction, medicine or lending, and the numbers here do not carry over to "
             "it. The census recorded sex as one of two values, and that record is not the whole of "
-            "anyone’s identity. Nor does the pay of thirty years ago define what is fair today.",
-            f"여기 쓰인 것은 1994년 미국 인구조사 자료에서 시드에 따라 뽑은 것으로, {v.sampled}입니다. "
-            "건설, 의료, "
-            "금융 등 여러분이 일하는 분야의 데이터가 아니므로, 이 수치를 그대로 옮겨 쓸 수 없습니다. 당시 "
-            "조사는 성별을 두 값 중 하나로만 기록했으며, 그 기록이 한 사람의 정체성 전부는 아닙니다. 수십 "
-            "년 전의 소득이 오늘날 무엇이 공정한지를 정해 주지도 않습니다.",
+            "anyone’s identity. Nor does the pay of 1994 define what is fair today.",
+            f"여기 쓰인 것은 1994년 미국 인구조사에서 추린 데이터 {v.sampled}입니다. 건설, 의료, 금융 등 "
+            "여러분이 일하는 분야의 데이터가 아니므로, 이 수치를 그대로 옮겨 쓸 수 없습니다. 당시 조사는 "
+            "성별을 두 값 중 하나로만 기록했으며, 그 기록이 한 사람의 정체성 전부는 아닙니다. 수십 년 전의 "
+            "소득이 오늘날 무엇이 공정한지를 정해 주지도 않습니다.",
         )
     else:
         data = v.say(

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from evenhand.core.groups import GroupResult
 from evenhand.text.document import Table
-from evenhand.text.language import with_particle
+from evenhand.text.language import sentences, with_particle
 from evenhand.text.lessons.blocks import Experiment, MarkedTable, Tile, Tiles
 from evenhand.text.lessons.controls import Preset, Presets, Switches
 from evenhand.text.lessons.facts import BiasFacts, Giveaway
@@ -13,6 +13,20 @@ from evenhand.text.lessons.voice import Voice, counted, written
 from evenhand.text.numbers import decimal, percent
 
 _PENDING = "…"
+_SLIGHT, _STRONG = 0.6, 0.8
+_ADULT_MEANINGS = {
+    "age": ("in years", "나이"),
+    "education-num": ("level of schooling, 1 to 16", "학력 단계(1–16)"),
+    "capital-gain": ("gains from selling assets", "자본 이득"),
+    "capital-loss": ("losses from selling assets", "자본 손실"),
+    "hours-per-week": ("hours of work", "주당 근로 시간"),
+    "workclass": ("kind of employer", "고용 형태"),
+    "marital-status": ("married, divorced and so on", "혼인 상태"),
+    "occupation": ("kind of job", "직업"),
+    "relationship": ("place in the household", "가구 내 관계"),
+    "race": ("as the census recorded it", "인종"),
+    "native-country": ("country of origin", "출신 국가"),
+}
 
 
 def proxy_experiment(facts: BiasFacts, v: Voice) -> Experiment:
@@ -76,36 +90,41 @@ def _proxy_finding(facts: BiasFacts, v: Voice) -> str:
     if v.subject.by in inputs:
         reads = v.pick(f"The model now reads {v.by} directly.", f"지금 모델은 {it} 직접 읽습니다.")
     else:
-        reads = v.pick(f"The model never reads {v.by}.", f"지금 모델은 {it} 읽지 않습니다.")
+        reads = v.pick(f"The model is not given the {v.by} column.", f"지금 모델은 {it} 읽지 않습니다.")
     if inputs == (v.subject.by,):
         return reads
     if together is None:
         return reads + v.pick(
             " Measuring what its other inputs give away…", " 나머지 입력이 무엇을 드러내는지 재는 중입니다…"
         )
-    if together.auc is None or together.low is None:
+    if together.auc is None or together.low is None or together.high is None:
         return reads + v.pick(
             " This sample cannot show whether its other inputs give it away.",
             " 이 표본으로는 나머지 입력이 집단을 드러내는지 알 수 없습니다.",
         )
-    auc = decimal(together.auc)
+    auc, interval = decimal(together.auc), f"{decimal(together.low)}–{decimal(together.high)}"
     measured = v.pick(
-        f" Its other inputs, taken together, predict {v.by} with an area under the curve (AUC) of {auc}, "
-        "where 0.5 is guessing and 1 is certainty.",
-        f" 나머지 입력을 한데 모아 {it} 예측하면 곡선 아래 면적(AUC)이 {auc}입니다. 0.5는 찍는 수준, 1은 "
-        "완벽한 구별입니다.",
+        f"The rest of what it reads predicts {v.by} with an area under the curve (AUC) of {auc} (interval "
+        f"{interval}), where 0.5 is guessing and 1 is certainty.",
+        f"나머지 입력으로 {it} 예측하면 곡선 아래 면적(Area Under the Curve, AUC)이 {auc}입니다(신뢰구간 "
+        f"{interval}). 0.5는 찍는 수준, 1은 완벽한 구별입니다.",
     )
-    if together.low > 0.5:
-        return (
-            reads
-            + measured
-            + v.pick(" They clearly carry information about it.", " 입력에 집단 정보가 분명히 남아 있습니다.")
-        )
-    return (
-        reads
-        + measured
-        + v.pick(" That is not clearly better than a guess.", " 찍는 것보다 분명히 낫다고 할 수 없습니다.")
-    )
+    return sentences(reads, measured, _against_guessing(together.auc, together.low, v))
+
+
+def _against_guessing(auc: float, low: float, v: Voice) -> str:
+    """Tell apart how sure a lead over guessing is, and how large."""
+    if low <= 0.5:
+        return v.pick("That is not clearly better than a guess.", "찍는 것보다 분명히 낫다고 할 수 없습니다.")
+    if auc < _SLIGHT:
+        return v.pick("That is only a little better than a guess.", "찍는 것보다 조금 나은 정도입니다.")
+    if auc < _STRONG:
+        return v.pick("That gives the group away in part.", "입력이 집단을 어느 정도 드러냅니다.")
+    return v.pick("That largely gives the group away.", "입력이 집단을 상당 부분 드러냅니다.")
+
+
+def _explained(name: str, v: Voice) -> str:
+    return f"{name}\n{v.pick(*_ADULT_MEANINGS[name])}" if v.subject.is_adult else name
 
 
 def _proxy_table(facts: BiasFacts, v: Voice) -> MarkedTable:
@@ -125,11 +144,13 @@ def _proxy_table(facts: BiasFacts, v: Voice) -> MarkedTable:
     ranked = sorted(facts.proxies.items(), key=lambda item: -bar(item[1]))
     on, off = v.pick(("on", "off"), ("사용", "제외"))
     rows = [row(v.pick("All that are on", "켠 입력 전체"), "", facts.together)]
-    rows += [row(name, on if name in v.settings.inputs else off, found) for name, found in ranked]
+    rows += [
+        row(_explained(name, v), on if name in v.settings.inputs else off, found) for name, found in ranked
+    ]
     note = v.pick(
-        "The whole sample. AUC is measured on rows that the predictor did not see, and its bar runs from "
-        "0.5 to 1. ",
-        "표본 전체 기준. AUC는 예측기가 보지 않은 행에서 쟀으며, 막대는 0.5부터 1까지입니다. ",
+        "The whole sample. AUC is measured on rows that the predictor did not see: 0.5 is guessing, and 1 "
+        "is certainty. ",
+        "표본 전체 기준. AUC는 예측기가 보지 않은 행에서 쟀으며, 0.5는 찍는 수준, 1은 완벽한 구별입니다. ",
     )
     if len(v.subject.groups) == 2:
         note += v.pick(
@@ -139,8 +160,8 @@ def _proxy_table(facts: BiasFacts, v: Voice) -> MarkedTable:
         )
     else:
         note += v.pick(
-            "It is for the group that is most surely given away. A correlation with the group needs "
-            "exactly two groups, so none is shown.",
+            "It is that of the group with the strongest evidence of a proxy. A correlation with the group "
+            "needs exactly two groups, so none is shown.",
             "가장 확실히 드러나는 집단의 값입니다. 상관계수는 집단이 둘일 때만 구할 수 있어 싣지 않았습니다.",
         )
     table = Table(

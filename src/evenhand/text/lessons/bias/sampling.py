@@ -58,20 +58,31 @@ def _sampling_finding(facts: BiasFacts, position: int, v: Voice) -> str:
     accuracy, tpr = facts.audit.overall.rates["accuracy"].value, _result(facts, position, v).rates["tpr"]
     if kept == available:
         overall, own = (v.moves(nan, value, percent) for value in (accuracy, tpr.value))
-        rows = v.pick(f"all {available:,} {group} training rows", f"{group} 학습 행 {available:,}개를 모두")
+        rows = v.pick(
+            f"all {available:,} {group} training rows", f"{group} 학습 행 {available:,}개를 모두 넣고"
+        )
     else:
         overall = v.moves(facts.whole.overall.rates["accuracy"].value, accuracy, percent)
         own = v.moves(_result(facts, position, v, whole=True).rates["tpr"].value, tpr.value, percent)
         rows = v.pick(
             f"{kept:,} of the {available:,} {group} training rows",
-            f"{group} 학습 행 {available:,}개 중 {kept:,}개를",
+            f"{group} 학습 행 {available:,}개 중 {kept:,}개만 남기고"
+            if kept
+            else f"{group} 학습 행 {available:,}개를 모두 빼고",
+        )
+    if not tpr.defined:
+        return v.pick(
+            f"With {rows}, overall accuracy {overall}. No {group} evaluation row has {v.positive}, so their "
+            "TPR is undefined.",
+            f"{rows} 학습하면 전체 정확도는 {overall}. 평가 집합에 {v.positive} {group} 행이 없어, 이 집단의 "
+            "TPR은 정의되지 않습니다.",
         )
     found, positives = people(tpr.numerator), people(tpr.denominator)
     return v.pick(
         f"With {rows}, overall accuracy {overall}. The model finds {found} of the {positives} {group} "
         f"evaluation rows with {v.positive}, so their TPR {own}.",
-        f"{rows} 쓰면 전체 정확도는 {overall}. 평가 집합에서 {v.positive} {group} 행 {positives}개 중 "
-        f"{found}개를 찾아내므로, 이 집단의 TPR은 {own}.",
+        f"{rows} 학습하면 전체 정확도는 {overall}. 평가 집합에서 {v.positive} {group} {positives}명 중 "
+        f"{found}명을 찾아내므로, 이 집단의 TPR은 {own}.",
     )
 
 
@@ -109,6 +120,7 @@ def _curve(facts: BiasFacts, v: Voice) -> Figure:
                 "y": plotted(rate, band.mean),
                 "low": plotted(rate, band.low),
                 "high": plotted(rate, band.high),
+                "seeds": band.seeds,
             }
             for band in facts.curve
             if band.rate == rate and band.group in groups
@@ -130,22 +142,23 @@ def _curve(facts: BiasFacts, v: Voice) -> Figure:
         )
 
     headings = v.pick(
-        ["Rate", "Group", "Kept (%)", "Mean (%)", "Lowest (%)", "Highest (%)"],
-        ["지표", "집단", "유지 비율(%)", "평균(%)", "최저(%)", "최고(%)"],
+        ["Rate", "Group", "Kept (%)", "Mean (%)", "Lowest (%)", "Highest (%)", "Seeds"],
+        ["지표", "집단", "유지 비율(%)", "평균(%)", "최저(%)", "최고(%)", "시드 수"],
     )
     return Figure(
         "keep",
         v.pick("The same experiment at every share", "유지 비율에 따른 변화"),
         v.pick(
-            f"Evaluation rows. A line is the mean of {SEEDS} seeds, and its band runs from the lowest seed "
-            "to the highest. The large marks are your seed, at your share.",
-            f"평가 집합 기준. 선은 시드 {SEEDS}개의 평균이고, 띠는 그중 최저부터 최고까지입니다. 큰 표식은 "
-            "지금 고른 시드와 비율의 값입니다.",
+            f"Evaluation rows. A line is the mean of {SEEDS} seeds, less any where the rate is undefined, "
+            "and its band runs from the lowest seed to the highest. The large marks are your seed, at your "
+            "share.",
+            f"평가 집합 기준. 선은 시드 {SEEDS}개의 평균(미정의인 시드는 제외)이고, 띠는 그중 최저부터 "
+            "최고까지입니다. 큰 표식은 지금 고른 시드와 비율의 값입니다.",
         ),
         [v.key(each) for each in (None, *pair)],
         [panel("accuracy", [None, *pair]), panel("tpr", pair)],
         "curve",
-        dict(zip(["metric", "name", "x", "y", "low", "high"], headings, strict=True)),
+        dict(zip(["metric", "name", "x", "y", "low", "high", "seeds"], headings, strict=True)),
         filling=not facts.curve_complete,
     )
 
@@ -159,12 +172,18 @@ def _over_seeds(facts: BiasFacts, position: int, v: Voice) -> Paragraph:
         )
     overall = v.moves(means["accuracy", None, 1], means["accuracy", None, 0], percent)
     own, group = v.moves(means["tpr", position, 1], means["tpr", position, 0], percent), v.group(position)
-    return v.say(
+    text = v.pick(
         f"One seed is noisy, so look at the mean of {SEEDS}. From all of the {group} rows to none, overall "
         f"accuracy {overall}, and the {group} TPR {own}.",
         f"시드 하나의 결과는 흔들리므로 {SEEDS}개의 평균을 봅시다. {group} 행을 모두 덜어 내면 전체 "
         f"정확도는 {overall}. {group} 집단의 TPR은 {own}.",
     )
+    seeds = min(band.seeds for band in facts.curve if band.group == position)
+    fewer = v.pick(
+        f"That TPR is defined at only {seeds} of the seeds, and the others are left out of it.",
+        f"이 TPR은 시드 {seeds}개에서만 정의되어, 나머지 시드는 평균에서 뺐습니다.",
+    )
+    return Paragraph(sentences(text, fewer if seeds < SEEDS else ""))
 
 
 def _table(facts: BiasFacts, v: Voice) -> MarkedTable:
@@ -181,8 +200,8 @@ def _table(facts: BiasFacts, v: Voice) -> MarkedTable:
     ]
     columns = v.pick(["Group", "Training rows"], ["집단", "학습 행"])
     note = v.pick(
-        "Under each rate are its interval and its fraction of the evaluation rows; pt is percentage points.",
-        "비율은 평가 집합 기준이며, 아래의 작은 숫자는 구간과 분자/분모입니다.",
+        "With each rate are its interval and its fraction of the evaluation rows.",
+        "비율은 평가 집합 기준이며, 함께 적은 숫자는 신뢰구간과 분자/분모입니다.",
     )
     note = sentences(note, v.dash_note, unknown_note(facts.audit.breakdowns[0], v.lang))
     table = Table(

@@ -11,22 +11,26 @@ from evenhand.text.lessons.blocks import (
 )
 from evenhand.text.lessons.facts import MetricsFacts
 from evenhand.text.lessons.voice import Voice
-from evenhand.text.numbers import decimal
+from evenhand.text.numbers import UNDEFINED, decimal
 
 
 def calibration_experiment(facts: MetricsFacts, v: Voice) -> Experiment:
     results = v.results(facts.audit)
-    errors = v.lang.listing(
-        [
-            v.pick(
-                f"{decimal(results[group].ece)} for {v.group(group)}",
-                f"{v.group(group)} {decimal(results[group].ece)}",
-            )
-            for group in v.charted
-        ]
+    errors = (
+        v.lang.listing(
+            [
+                v.pick(
+                    f"{decimal(results[group].ece)} for {v.group(group)}",
+                    f"{v.group(group)} {decimal(results[group].ece)}",
+                )
+                for group in v.charted
+                if results[group].n
+            ]
+        )
+        or UNDEFINED
     )
     labels = {
-        "x": v.pick("Mean score in the bin", "구간의 평균 점수"),
+        "x": v.pick("Mean score in the bin", "점수대의 평균 점수"),
         "y": v.pick("Share with Y = 1", "Y = 1인 비율"),
     }
     panels = [
@@ -38,14 +42,14 @@ def calibration_experiment(facts: MetricsFacts, v: Voice) -> Experiment:
         )
         for group in v.charted
     ]
-    low, high = v.pick(("Interval from", "Interval to"), ("구간 하한", "구간 상한"))
+    low, high = v.pick(("Interval from", "Interval to"), ("신뢰구간 하한", "신뢰구간 상한"))
     figure = Figure(
         "calibration",
         v.pick("Reliability diagrams", "신뢰도 그림"),
         v.pick(
             "Evaluation rows, in ten equal bins of the score. On the dashed diagonal, a score means what "
             "it says. A long vertical line is a wide interval: few people have such a score.",
-            "평가 집합을 점수에 따라 같은 폭의 10개 구간으로 나눴습니다. 점선 대각선에 놓이면 점수가 말 "
+            "평가 집합을 점수에 따라 폭이 같은 점수대 10개로 나눴습니다. 점선 대각선에 놓이면 점수가 말 "
             "그대로의 확률입니다. 세로선이 길면 그 점수대에 사람이 적어 신뢰구간이 넓다는 뜻입니다.",
         )
         + v.charted_note,
@@ -67,15 +71,15 @@ def calibration_experiment(facts: MetricsFacts, v: Voice) -> Experiment:
             "Of the people who score about 0.7, about 70% should have Y = 1, in every group. Find the bins "
             "where that fails, and check how many people they hold. The threshold has no effect here. Why "
             "not?",
-            "점수가 0.7쯤인 사람들은 어느 집단에서든 약 70%가 Y = 1이어야 합니다. 그렇지 않은 구간을 찾고, "
-            "그 구간에 몇 명이 있는지 확인해 보세요. 기준값을 움직여도 이 그림은 바뀌지 않습니다. 왜 "
+            "점수가 0.7쯤인 사람들은 어느 집단에서든 약 70%가 Y = 1이어야 합니다. 그렇지 않은 점수대를 찾고, "
+            "그 점수대에 몇 명이 있는지 확인해 보세요. 기준값을 움직여도 이 그림은 바뀌지 않습니다. 왜 "
             "그럴까요?",
         ),
         [],
         v.pick(
             "The expected calibration error (ECE) is the distance between the scores and what really "
             f"happened, averaged over people in ten bins. It is {errors}.",
-            "기대 보정 오차(Expected Calibration Error, ECE)는 10개 구간에서 점수와 실제 비율이 떨어진 "
+            "기대 보정 오차(Expected Calibration Error, ECE)는 점수대 10개에서 점수와 실제 비율이 떨어진 "
             f"거리를 인원에 따라 평균한 값입니다. 지금은 {errors}입니다.",
         ),
         [figure],

@@ -66,7 +66,7 @@ def fractions(audit: Audit, v: Voice) -> Fractions:
             "A bar is a whole group. Its coloured part is the denominator, and the solid part of that is "
             "the numerator. The line below shows the rate and its interval, from 0 to 100%.",
             "막대 하나가 집단 전체입니다. 색칠한 부분이 분모, 그중 선명한 부분이 분자입니다. 아래의 가는 "
-            "선은 0부터 100%까지의 눈금 위에 비율과 구간을 나타냅니다.",
+            "선은 0부터 100%까지의 눈금 위에 비율과 신뢰구간을 나타냅니다.",
         ),
         [card(name) for name in GROUP_METRICS],
         _table(audit, v),

@@ -66,14 +66,22 @@ def write(facts: MetricsFacts, v: Voice) -> Lesson:
             ],
         ),
         notation=[
+            ("n", v.pick("The number of rows in a group", "한 집단의 행 수")),
             (v.metric("selection_rate"), FORMULAS["selection_rate"]),
             *(abbreviation(rate, FORMULAS[rate], v) for rate in ("tpr", "fpr", "ppv")),
             *gap_notation(v),
+            (
+                v.pick("Reliability diagram", "신뢰도 그림"),
+                v.pick(
+                    "For each bin of scores, the share with Y = 1 against the mean score",
+                    "점수대마다 평균 점수와 Y = 1인 비율을 견준 그림",
+                ),
+            ),
             abbreviation(
                 "ece",
                 v.pick(
                     "over ten bins, the sum of (share of rows) × |mean score − share with Y = 1|",
-                    "10개 구간에 걸친 (행의 비중) × |평균 점수 − Y = 1인 비율|의 합",
+                    "점수대 10개에 걸친 (행의 비중) × |평균 점수 − Y = 1인 비율|의 합",
                 ),
                 v,
             ),
@@ -88,23 +96,23 @@ def _overview(v: Voice) -> list[Paragraph]:
             "The model gives each person a score from 0 to 1: its estimate of the probability of "
             f"{v.positive}. A threshold turns the score into a decision. Set the decision beside the true "
             "label Y, and every person lands in one of four cells. That table is the confusion matrix.",
-            f"모델은 사람마다 0부터 1 사이의 점수를 줍니다. {v.positive} 사람일 확률을 추정한 값입니다. "
+            f"모델은 사람마다 0과 1 사이의 점수를 줍니다. {v.positive} 사람일 확률을 추정한 값입니다. "
             "여기에 기준값을 대면 점수가 판정으로 바뀝니다. 판정을 실제 레이블 Y와 나란히 놓으면 모든 "
             "사람이 네 칸 중 하나에 들어가는데, 이 표가 혼동행렬입니다.",
         ),
         v.say(
             "Most fairness metrics are fractions of those cells, compared between groups. Demographic "
             "parity (DP) asks whether the groups are selected equally often. Equalized odds (EO) asks "
-            "whether they meet the same errors, given the truth: it compares both the true positive rate "
-            "(TPR) and the false positive rate (FPR). The positive predictive value (PPV) asks how often a "
-            "selection turns out to be right. Calibration looks past the decision, and asks whether a "
-            "probability means the same in each group.",
+            "whether they have the same error rates, given the truth: it compares both the true positive "
+            "rate (TPR) and the false positive rate (FPR). The positive predictive value (PPV) asks how "
+            "often a selection turns out to be right. Calibration looks past the decision, and asks "
+            "whether a probability means the same in each group.",
             "공정성 지표는 대부분 이 네 칸으로 만든 분수를 집단끼리 비교한 것입니다. Demographic "
             "Parity(선정률 동등성, DP)는 집단이 같은 비율로 선정되는지 묻습니다. Equalized Odds(오류율 "
             "동등성, EO)는 정답이 같은 사람끼리 같은 비율로 오류를 겪는지 물으며, 참양성률(TPR)과 거짓 "
-            "양성률(FPR)을 함께 비교합니다. 양성 예측도(PPV)는 선정한 것이 얼마나 자주 맞는지 묻습니다. "
-            "Calibration(확률 보정)은 판정 이전의 점수를 보고, 같은 확률이 어느 집단에서나 같은 뜻인지 "
-            "묻습니다.",
+            "양성률(False Positive Rate, FPR)을 함께 비교합니다. 양성 예측도(Positive Predictive Value, "
+            "PPV)는 선정한 것이 얼마나 자주 맞는지 묻습니다. Calibration(확률 보정)은 판정 이전의 점수를 "
+            "보고, 같은 확률이 어느 집단에서나 같은 뜻인지 묻습니다.",
         ),
     ]
 
@@ -151,12 +159,12 @@ def _questions(v: Voice) -> Section:
 def _cautions(v: Voice) -> list[Section]:
     values = v.say(
         "A gap of zero can be an equal failure. At a threshold of 1 nobody is selected, so the groups have "
-        "the same selection rate, TPR and FPR, and the model helps no one. Read the absolute values first, "
+        "the same selection rate, TPR and FPR, and the model is of no use. Read the absolute values first, "
         "then the gap, then its interval: a rate that rests on a few dozen people can move a long way in "
         "the next sample.",
         "격차가 0이라는 것은 똑같이 실패했다는 뜻일 수도 있습니다. 기준값이 1이면 아무도 선정되지 않아 "
-        "집단의 선정률, TPR, FPR이 모두 같아지지만, 그 모델은 누구에게도 쓸모가 없습니다. 먼저 값 자체를 "
-        "읽고, 그다음 격차를, 마지막으로 구간을 읽으세요. 수십 명으로 계산한 비율은 표본이 바뀌면 크게 "
+        "집단의 선정률, TPR, FPR이 모두 같아지지만, 그 모델은 아무 쓸모가 없습니다. 먼저 값 자체를 "
+        "읽고, 그다음 격차를, 마지막으로 신뢰구간을 읽으세요. 수십 명으로 계산한 비율은 표본이 바뀌면 크게 "
         "움직입니다.",
     )
     undefined = v.say(
@@ -178,13 +186,14 @@ def _cautions(v: Voice) -> list[Section]:
         "확률 보정은 점수의 모든 수준을 살피며 기준값과 무관합니다.",
     )
     verdict = v.say(
-        "No number here declares a model fair. The metrics take the labels on trust, and know nothing of "
-        "what a wrong decision costs the person who receives it. Which question matters most is a "
-        "judgement about the decision and the people whom it touches. The numbers inform that judgement; "
-        "they do not make it.",
+        "No number here declares a model fair. The metrics take the labels on trust, and know neither "
+        "whether being selected helps or harms, nor what a wrong decision costs the person who receives "
+        "it. Which question matters most is a judgement about the decision and the people whom it touches. "
+        "The numbers inform that judgement; they do not make it.",
         "여기 나온 어떤 숫자도 모델이 공정하다고 선언해 주지 않습니다. 지표는 레이블을 그대로 믿으며, "
-        "잘못된 판정이 당사자에게 어떤 대가를 치르게 하는지 알지 못합니다. 어느 질문이 가장 중요한지는 그 "
-        "결정의 성격과 영향을 받는 사람들을 놓고 판단할 일입니다. 숫자는 판단을 도울 뿐, 대신하지 않습니다.",
+        "선정이 당사자에게 득인지 해인지, 잘못된 판정이 어떤 대가를 치르게 하는지 알지 못합니다. 어느 "
+        "질문이 가장 중요한지는 그 결정의 성격과 영향을 받는 사람들을 놓고 판단할 일입니다. 숫자는 판단을 "
+        "도울 뿐, 대신하지 않습니다.",
     )
     return [
         Section(v.pick("Read the values, not only the gaps", "격차만 보지 말고 값을 읽자"), [values]),

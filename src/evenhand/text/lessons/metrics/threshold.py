@@ -31,7 +31,7 @@ def threshold_experiment(facts: MetricsFacts, v: Voice) -> Experiment:
     presets = [
         Preset(v.pick("The usual 0.5", "흔히 쓰는 0.5"), {"threshold": None}),
         Preset(v.pick("Select everyone", "모두 선정"), {"threshold": "0"}),
-        Preset(v.pick("Make PPV undefined", "PPV를 미정의로"), {"threshold": "1"}),
+        Preset(v.pick("Make PPV undefined", "PPV 미정의 만들기"), {"threshold": "1"}),
     ]
     audit = facts.audit
     return Experiment(
@@ -72,7 +72,10 @@ def _finding(audit: Audit, v: Voice) -> str:
         f"기준값이 {threshold}일 때 모델은 {shares}를 선정합니다.",
     )
     if len(present) > 2:
-        text += v.pick(" Every other group lies between them.", " 나머지 집단은 모두 그 사이에 있습니다.")
+        text += v.pick(
+            " Every other group with evaluation rows lies between them.",
+            " 평가 집합에 있는 나머지 집단은 모두 그 사이에 있습니다.",
+        )
     if unselected := v.lang.listing([v.group(group) for group in present if not results[group].selected], 3):
         return text + v.pick(
             f" PPV is undefined for {unselected}, where nobody is selected.",
@@ -80,7 +83,7 @@ def _finding(audit: Audit, v: Voice) -> str:
         )
     missed, wrong = (people(audit.overall.cells[cell]) for cell in ("fn", "fp"))
     return text + v.pick(
-        f" In all, it misses {missed} with Y = 1 and selects {wrong} with Y = 0.",
+        f" In all, it misses {missed} of the rows with Y = 1, and selects {wrong} of those with Y = 0.",
         f" Y = 1인데 놓친 사람은 모두 {missed}명, Y = 0인데 선정한 사람은 {wrong}명입니다.",
     )
 
@@ -105,7 +108,7 @@ def _people(facts: MetricsFacts, v: Voice) -> Figure:
             for cell, (x, y) in _CORNERS.items()
         ]
         dots = _dots(facts.rows, group, v.group(group), v.series(group))
-        title = f"{v.group(group)} · " + v.pick(f"{people(result.n)} people", f"{people(result.n)}명")
+        title = f"{v.group(group)} · " + v.pick(f"n = {people(result.n)}", f"{people(result.n)}명")
         return Chart(
             "people",
             {"dots": dots, "cut": [{"x": v.settings.threshold}], "cells": cells},
@@ -116,11 +119,10 @@ def _people(facts: MetricsFacts, v: Voice) -> Figure:
     score, results = v.pick("Score", "점수"), v.results(facts.audit)
     caption = v.pick(
         "Each dot is one person in the evaluation rows. Those at or to the right of the solid line are "
-        "selected, "
-        "so the line cuts each panel into the four cells of the confusion matrix. The dashed line is 0.5.",
+        "selected, so the line cuts each panel into the four cells of the confusion matrix. The dashed line "
+        "is 0.5.",
         "점 하나가 평가 집합의 한 사람입니다. 굵은 세로선에 걸치거나 그 오른쪽에 있으면 선정되므로, 선이 "
-        "그림을 "
-        "혼동행렬의 네 칸으로 나눕니다. 점선은 0.5입니다.",
+        "그림을 혼동행렬의 네 칸으로 나눕니다. 점선은 0.5입니다.",
     )
     if len(facts.rows) > _MOST_DOTS:
         caption += v.pick(

@@ -1,100 +1,41 @@
 """Chapter 4's comparison: the baseline and the three fixes, side by side."""
 
-from math import isnan
-
-from evenhand.core.changes import Change
-from evenhand.core.findings import verdict
-from evenhand.core.intervals import Estimate
 from evenhand.core.mitigation import METHODS
 from evenhand.text.document import Chart, Record, Table
-from evenhand.text.language import sentences
 from evenhand.text.lessons.blocks import EVERYONE, Experiment, Figure, Key, MarkedTable, Tile, Tiles
 from evenhand.text.lessons.controls import Preset, Presets, Slider
 from evenhand.text.lessons.facts import MitigationFacts
+from evenhand.text.lessons.mitigation.finding import finding, is_clear, name_of
 from evenhand.text.lessons.mitigation.workings import workings
 from evenhand.text.lessons.settings import RANGES
 from evenhand.text.lessons.shared import GROUP_METRICS, frame, metric_rows, row_name
-from evenhand.text.lessons.voice import Voice, headline, in_full, plotted, written
-from evenhand.text.mitigation_terms import method_name
+from evenhand.text.lessons.voice import Voice, headline, plotted, written
 from evenhand.text.numbers import people
 
 SERIES = {method: EVERYONE + index for index, method in enumerate(METHODS)}
-_FIXES = METHODS[1:]
 _AXIS_STEPS = {"demographic_parity": 0.05, "accuracy": 1, "equalized_odds": 0.1}
-
-
-def name_of(method: str, v: Voice) -> str:
-    """Name a method by its stage, as this chapter does."""
-    return v.pick("Post-processing", "후처리") if method == "thresholds" else method_name(method, v.lang)
 
 
 def comparison_experiment(facts: MitigationFacts, v: Voice) -> Experiment:
     presets = [Preset(f"λ = {value}", {"strength": value}) for value in ("0", "0.25", "1", "5")]
     note = v.pick(
-        "λ drives the penalty and post-processing. Reweighing has no strength.",
-        "λ는 벌점과 후처리에만 적용됩니다. 재가중에는 강도가 없습니다.",
+        "λ drives the penalty and post-processing. Reweighing does not use it. At 0, post-processing aims "
+        "at accuracy alone.",
+        "λ는 벌점과 후처리에만 적용됩니다. 재가중은 λ를 쓰지 않습니다. λ가 0이면 후처리는 정확도만 "
+        "겨냥합니다.",
     )
     return Experiment(
         v.pick("Turn up the strength", "완화 강도 높여 보기"),
         v.pick(
             "Raise λ from 0. Which method closes the DP gap first, and how large must λ be for the other "
-            "to catch up? Then look at the EO gap, which nobody asked them to protect.",
+            "to catch up? Then look at the EO gap, which none of them aims at.",
             "λ를 0에서부터 올려 보세요. 어느 방법이 DP 격차를 먼저 줄이나요? 다른 방법이 따라잡으려면 λ가 "
-            "얼마나 커야 하나요? 그런 다음, 아무도 지켜 달라고 하지 않은 EO 격차를 보세요.",
+            "얼마나 커야 하나요? 그런 다음, 어느 방법도 겨냥하지 않은 EO 격차를 보세요.",
         ),
         [Slider.of("strength", v.pick("Strength, λ", "완화 강도 λ"), v.settings), Presets(presets, note)],
-        _finding(facts, v),
+        finding(facts, v),
         [_tiles(facts, v), _paths(facts, v), _table(facts, v), *workings(facts, v)],
     )
-
-
-def _finding(facts: MitigationFacts, v: Voice) -> str:
-    def moved(metric: str, direction: int) -> str:
-        """Name the fixes under which a metric visibly moved this way, or give nothing."""
-        before = headline(facts.audits["baseline"], metric)
-        after = {method: headline(facts.audits[method], metric) for method in _FIXES}
-        methods = [
-            method
-            for method, value in after.items()
-            if direction * (value - before) > 0 and written(metric, value) != written(metric, before)
-        ]
-        if len(methods) == len(_FIXES):
-            return v.pick("all three fixes", "세 방법 모두")
-        return v.lang.listing([_in_sentence(method, v) for method in methods])
-
-    def claim(metric: str, direction: int, en: str, ko: str) -> str:
-        methods = moved(metric, direction)
-        return methods and v.pick(en, ko).format(
-            methods, written(metric, headline(facts.audits["baseline"], metric))
-        )
-
-    if isnan(headline(facts.audits["baseline"], "demographic_parity")):
-        return v.nothing_to_compare
-    parity = sentences(
-        claim(
-            "demographic_parity",
-            -1,
-            "The DP gap of {1} narrows under {0}.",
-            "DP 격차({1})는 {0}에서 줄어듭니다.",
-        ),
-        claim(
-            "demographic_parity", 1, "The DP gap of {1} widens under {0}.", "DP 격차({1})는 {0}에서 커집니다."
-        ),
-    )
-    strength = in_full(v.settings.strength)
-    return sentences(
-        v.pick(
-            f"At λ = {strength}, compare each fix with the baseline.",
-            f"λ = {strength}에서 각 방법을 기본 모델과 견주어 봅시다.",
-        ),
-        parity or v.pick("None of them changes the DP gap.", "어느 방법도 DP 격차를 바꾸지 못합니다."),
-        claim("accuracy", -1, "The accuracy of {1} falls under {0}.", "정확도({1})는 {0}에서 떨어집니다."),
-        claim("equalized_odds", 1, "The EO gap of {1} widens under {0}.", "EO 격차({1})는 {0}에서 커집니다."),
-    )
-
-
-def _in_sentence(method: str, v: Voice) -> str:
-    return v.pick("the " if method == "penalty" else "", "") + name_of(method, v).lower()
 
 
 def _tiles(facts: MitigationFacts, v: Voice) -> Tiles:
@@ -174,17 +115,16 @@ def _table(facts: MitigationFacts, v: Voice) -> MarkedTable:
         value, before = columns[method][metric, group], columns["baseline"][metric, group]
         if method == "baseline":
             return written(metric, value)
-        change = _change(facts.changes[method], metric, group, v)
-        mark = "*" if verdict(change) == "clear_difference" else ""
+        mark = "*" if is_clear(facts.changes[method], metric, group, v) else ""
         return f"{written(metric, value)}\n{v.change(metric, value - before)}{mark}"
 
     rows = [[row_name(*key, v), *(cell(method, *key) for method in METHODS)] for key in columns["baseline"]]
     count = people(facts.audits["baseline"].overall.n)
     note = v.pick(
-        f"The {count} evaluation rows. A small figure is the change from the baseline; pt is percentage "
+        f"The {count} evaluation rows. A signed figure is the change from the baseline; pt is percentage "
         "points. * marks a change whose interval excludes 0. ECE has no interval. ",
-        f"평가 집합 {count}행 기준. 작은 숫자는 기본 모델 대비 변화이고, *는 변화의 구간이 0을 "
-        "포함하지 않는다는 표시입니다. ECE에는 구간이 없습니다. ",
+        f"평가 집합 {count}행 기준. 부호가 붙은 숫자는 기본 모델 대비 변화이고, *는 변화의 신뢰구간이 0을 "
+        "포함하지 않는다는 표시입니다. ECE에는 신뢰구간이 없습니다. ",
     )
     table = Table(
         [v.pick("Metric", "지표"), *(name_of(method, v) for method in METHODS)],
@@ -195,12 +135,3 @@ def _table(facts: MitigationFacts, v: Voice) -> MarkedTable:
     return MarkedTable(
         table, [None if group is None else v.series(group) for _, group in columns["baseline"]], compact=True
     )
-
-
-def _change(change: Change, metric: str, group: int | None, v: Voice) -> Estimate:
-    known = (
-        {**change.overall, **change.gaps}
-        if group is None
-        else change.groups.get((v.subject.groups[group],), {})
-    )
-    return known.get(metric, Estimate())

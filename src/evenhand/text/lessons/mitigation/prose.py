@@ -15,7 +15,7 @@ def write(facts: MitigationFacts, v: Voice) -> Lesson:
         title=v.pick("Where should we step in?", "어느 단계에서 고칠 것인가?"),
         standfirst=v.pick(
             "You can change the data, the training, or the final decision. All three aim at the same gap, "
-            "and each sends the bill somewhere else.",
+            "and each sends the bill to a different place.",
             "데이터를 바꿀 수도, 학습을 바꿀 수도, 마지막 판정을 바꿀 수도 있습니다. 셋 다 같은 격차를 "
             "겨냥하지만, 대가를 치르는 곳은 저마다 다릅니다.",
         ),
@@ -86,9 +86,10 @@ def _overview(v: Voice) -> list[Paragraph]:
             "objective: the model pays for giving the groups different scores. Post-processing acts on the "
             "final decision: it leaves the model alone and gives each group its own threshold.",
             "판정은 세 단계를 거쳐 나오고, 단계마다 개입할 수 있습니다. 재가중(reweighing)은 데이터에 "
-            "개입합니다. 학습에 앞서 각 행의 비중을 바꿉니다. 벌점(penalty)은 학습 중 개입입니다. 집단에 "
-            "서로 다른 점수를 주면 모델이 대가를 치르도록 학습 목적을 바꿉니다. 후처리(post-processing)는 "
-            "마지막 판정에 개입합니다. 모델은 그대로 두고 집단마다 기준값을 따로 정합니다.",
+            "개입합니다. 학습에 앞서 각 행의 비중을 바꿉니다. 벌점(penalty)은 학습 과정에 개입합니다(학습 "
+            "중 개입). 집단에 서로 다른 점수를 주면 모델이 대가를 치르도록 학습 목적을 바꿉니다. "
+            "후처리(post-processing)는 마지막 판정에 개입합니다. 모델은 그대로 두고 집단마다 기준값을 따로 "
+            "정합니다.",
         ),
         v.say(
             "All three use the same split and the same kind of model, and all aim at the demographic "
@@ -108,8 +109,8 @@ def _concepts(v: Voice) -> list[Section]:
         "rows, knowing the group no longer tells you the label. It changes no label, and it does not check "
         "that the labels were just. An unjust label stays unjust, with a new weight.",
         "재가중은 집단과 레이블의 빈도를 서로 독립인 쪽으로 옮깁니다. 가중치를 준 학습 집합에서는 집단을 "
-        "알아도 레이블을 짐작할 수 없습니다. 그러나 레이블은 하나도 바꾸지 않으며, 그 레이블이 정당했는지 "
-        "따지지도 않습니다. 부당한 레이블은 가중치만 달라진 채 그대로 남습니다.",
+        "알아도 레이블을 짐작하는 데 도움이 되지 않습니다. 그러나 레이블은 하나도 바꾸지 않으며, 그 "
+        "레이블이 정당했는지 따지지도 않습니다. 부당한 레이블은 가중치만 달라진 채 그대로 남습니다.",
     )
     penalty = v.say(
         "Training follows slopes, and a count of selected people has none: it moves in jumps. So the "
@@ -118,19 +119,20 @@ def _concepts(v: Voice) -> list[Section]:
         "score and still cross the threshold at different rates, so the DP gap need not fall steadily as λ "
         "grows.",
         "학습은 기울기를 따라가는데, 선정된 사람의 수는 계단처럼 뛰어서 기울기가 없습니다. 그래서 이진 "
-        "교차 엔트로피(BCE)에 더하는 벌점은 집단별 p̂의 평균을 대신 비교합니다. 선정률 동등성을 매끄럽게 "
-        "흉내 낸 대리 목적이지, 판정에 거는 제약이 아닙니다. 평균 점수가 같아도 기준값을 넘는 비율은 다를 "
-        "수 있으므로, λ를 키운다고 DP 격차가 꾸준히 줄어든다는 보장은 없습니다.",
+        "교차 엔트로피(Binary Cross-Entropy, BCE)에 더하는 벌점은 집단별 p̂의 평균을 대신 비교합니다. "
+        "선정률 동등성을 매끄럽게 흉내 낸 대리 목적이지, 판정에 거는 제약이 아닙니다. 평균 점수가 같아도 "
+        "기준값을 넘는 비율은 다를 수 있으므로, λ를 키운다고 DP 격차가 꾸준히 줄어든다는 보장은 없습니다.",
     )
     thresholds = v.say(
         "Post-processing chooses its thresholds on the calibration rows, and only then is evaluated, so a "
-        "gap that it closed there can reopen a little here. It is also the only one of the three that must "
-        "know a person’s group at the moment of deciding. And since it prices the gap itself, while the "
-        "penalty prices a square, the same λ is not the same force in both.",
+        "gap that it closed there can reopen a little here. Unless the group is an input, it is also the "
+        "only one of the three that must know a person’s group at the moment of deciding. And since it "
+        "prices the gap itself, while the penalty prices a square, the same λ is not the same force in "
+        "both.",
         "후처리는 보정 집합에서 기준값을 고르고, 그 뒤에야 평가를 받습니다. 그래서 보정 집합에서 없앤 "
-        "격차가 평가 집합에서 조금 다시 벌어질 수 있습니다. 또 세 방법 중 유일하게, 판정하는 순간에 그 "
-        "사람의 집단을 알아야 합니다. 후처리는 격차 자체에, 벌점은 차이의 제곱에 값을 매기므로 λ가 같아도 "
-        "미는 힘은 같지 않습니다.",
+        "격차가 평가 집합에서 조금 다시 벌어질 수 있습니다. 또 집단을 입력으로 쓰지 않는 한 세 방법 중 "
+        "유일하게, 판정하는 순간에 그 사람의 집단을 알아야 합니다. 후처리는 격차 자체에, 벌점은 차이의 "
+        "제곱에 값을 매기므로 λ가 같아도 미는 힘은 같지 않습니다.",
     )
     harm = v.say(
         "All three can worsen accuracy or other metrics, and the table names no winner. It also shows only "

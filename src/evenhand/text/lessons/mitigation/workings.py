@@ -25,8 +25,8 @@ def _weights(facts: MitigationFacts, v: Voice) -> MarkedTable:
         [[v.group(group), cell(group, 0), cell(group, 1)] for group in range(len(v.subject.groups))],
         v.pick("The data: reweighing’s weights", "데이터 단계: 재가중의 가중치"),
         v.pick(
-            "Training rows. A row of group a and label y weighs P(a)·P(y) / P(a, y), so a combination that "
-            "is rarer than independence would make it weighs more than 1. ",
+            "Training rows. A row of group a and label y weighs P(a)·P(y) / P(a, y), which is above 1 "
+            "where that combination is rarer than it would be under independence. ",
             "학습 집합 기준. 집단이 a, 레이블이 y인 행의 가중치는 P(a)·P(y) / P(a, y)입니다. 둘이 독립일 "
             "때보다 드문 조합은 1보다 큰 가중치를 받습니다. ",
         )
@@ -44,7 +44,7 @@ def _loss(facts: MitigationFacts, v: Voice) -> Formula:
         f"Training rows. Against the baseline, the squared difference {square}. The binary cross-entropy "
         f"(BCE), which measures how badly the scores fit the labels, {bce}.",
         f"학습 집합 기준. 기본 모델과 비교하면 차이의 제곱은 {square}. 점수가 레이블과 얼마나 어긋나는지 "
-        f"재는 이진 교차 엔트로피(BCE)는 {bce}.",
+        f"재는 이진 교차 엔트로피(Binary Cross-Entropy, BCE)는 {bce}.",
     )
     if len(v.subject.groups) > 2:
         note += v.pick(

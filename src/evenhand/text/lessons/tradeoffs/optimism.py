@@ -10,7 +10,7 @@ from evenhand.text.lessons.facts import TradeoffsFacts
 from evenhand.text.lessons.settings import SEEDS
 from evenhand.text.lessons.shared import frame
 from evenhand.text.lessons.tradeoffs.sweep import pair_text
-from evenhand.text.lessons.voice import Voice, plotted
+from evenhand.text.lessons.voice import Voice, in_full, plotted
 from evenhand.text.numbers import decimal, percent
 
 _HONEST, _PEEKED = EVERYONE + 2, EVERYONE + 3
@@ -19,7 +19,8 @@ _CONTENDERS = 30
 
 def optimism_experiment(facts: TradeoffsFacts, v: Voice) -> Experiment:
     honest, peeked = (float(facts.costs["evaluation"][pair]) for pair in (facts.honest, facts.peeked))
-    mean = "…" if facts.mean_optimism is None else decimal(facts.mean_optimism)
+    mean = "…" if facts.optimism is None else decimal(facts.mean_optimism)
+    seeds = SEEDS if facts.optimism is None else len(facts.optimism)
     on_calibration, on_evaluation = v.pick(
         ("Chosen on calibration rows", "Chosen on evaluation rows"),
         ("보정 집합에서 고른 조합", "평가 집합에서 고른 조합"),
@@ -29,9 +30,9 @@ def optimism_experiment(facts: TradeoffsFacts, v: Voice) -> Experiment:
         Tile(on_calibration, decimal(honest), cost, _HONEST),
         Tile(on_evaluation, decimal(peeked), cost, _PEEKED),
         Tile(
-            v.pick("Mean optimism", "낙관의 평균"),
+            v.pick("Mean optimism", "평균 낙관 편향"),
             mean,
-            v.pick(f"their difference, over {SEEDS} seeds", f"두 비용의 차이, 시드 {SEEDS}개 평균"),
+            v.pick(f"their difference, over {seeds} seeds", f"두 비용의 차이, 시드 {seeds}개 평균"),
         ),
     ]
     keys = [
@@ -121,11 +122,18 @@ def _choices(facts: TradeoffsFacts, keys: list[Key], v: Voice) -> MarkedTable:
 
     rows = [
         [
-            f"{key.name}\n(t₀, t₁) = {pair_text(facts.evaluation, pair)}",
+            "{}\nt₀ = {:.2f}, t₁ = {:.2f}".format(key.name, *facts.evaluation.thresholds[pair]),
             cell(facts.calibration, "calibration", pair),
             cell(facts.evaluation, "evaluation", pair),
         ]
         for key, pair in zip(keys, (facts.honest, facts.peeked), strict=False)
     ]
     columns = [v.pick("Pair", "조합"), *_cost_headings(v)]
-    return MarkedTable(Table(columns, rows), [_HONEST, _PEEKED])
+    strength = in_full(v.settings.strength)
+    note = v.pick(
+        f"A pair’s cost is (1 − accuracy) + {strength} × ΔDP. Optimism is how much lower the cost on the "
+        "evaluation rows looks when those same rows chose the pair.",
+        f"조합의 비용은 (1 − 정확도) + {strength} × ΔDP입니다. 낙관 편향은 평가 집합을 보고 골랐을 때 그 "
+        "집합에서의 비용이 더 낮아 보이는 정도입니다.",
+    )
+    return MarkedTable(Table(columns, rows, note=note), [_HONEST, _PEEKED])

@@ -64,10 +64,10 @@ def write(facts: TradeoffsFacts, v: Voice) -> Lesson:
                 v.pick("A group’s share of rows with Y = 1", "한 집단에서 Y = 1인 행의 비율"),
             ),
             (
-                v.pick("Frontier", "경계선"),
+                v.pick("Frontier", "파레토 경계"),
                 v.pick(
-                    "The pairs that no other pair beats on both accuracy and ΔDP",
-                    "정확도와 ΔDP 양쪽에서 더 나은 조합이 없는 조합들",
+                    "The pairs at which neither accuracy nor ΔDP can improve without the other getting worse",
+                    "정확도와 ΔDP 중 하나를 손해 없이는 더 개선할 수 없는 조합들",
                 ),
             ),
             (
@@ -146,11 +146,12 @@ def _concepts(facts: TradeoffsFacts, v: Voice) -> list[Section]:
     calibration = v.say(
         "Probability calibration is a property of the scores: whether 0.7 means 70%. A threshold is a "
         "choice about what to do with them. All 289 pairs use the same scores, so they all have the same "
-        "reliability diagrams. The calibration rows are a third thing, despite the name: rows set aside "
-        "for making choices.",
+        "reliability diagrams as in chapter 2. The calibration rows are a third thing, despite the name: "
+        "rows set aside for making choices.",
         "확률 보정은 점수의 성질입니다. 0.7이 정말 70%를 뜻하는가의 문제입니다. 기준값은 그 점수로 무엇을 "
-        "할지에 관한 선택입니다. 289가지 조합은 모두 같은 점수를 쓰므로 신뢰도 그림도 모두 같습니다. "
-        "이름이 비슷한 보정 집합은 또 다른 것으로, 선택을 내리는 데 쓰려고 떼어 둔 행을 가리킵니다.",
+        "할지에 관한 선택입니다. 289가지 조합은 모두 같은 점수를 쓰므로 2장에서 본 신뢰도 그림도 모두 "
+        "같습니다. 이름이 비슷한 보정 집합은 또 다른 것으로, 선택을 내리는 데 쓰려고 떼어 둔 행을 "
+        "가리킵니다.",
     )
     honest = v.say(
         "This sweep is for understanding. The best of 289 tries on one set of rows owes part of its lead "

@@ -5,7 +5,9 @@ from functools import lru_cache
 
 import numpy as np
 
+from evenhand.core.rates import RATES
 from evenhand.core.sweep import Sweep
+from evenhand.text.audit.tables import estimate_cell, rate_cell
 from evenhand.text.document import Chart, Record, Table
 from evenhand.text.lessons.blocks import EVERYONE, Experiment, Figure, Key, MarkedTable, Tile, Tiles
 from evenhand.text.lessons.controls import Choice, Control, Preset, Presets, Slider
@@ -28,7 +30,7 @@ def sweep_experiment(facts: TradeoffsFacts, v: Voice) -> Experiment:
         v.pick(
             "Click a point, or use the two sliders. Walk along the frontier towards a DP gap of zero. How "
             "much accuracy do you give up, and what happens to the colour?",
-            "점을 누르거나 두 슬라이더를 움직여 보세요. 경계선을 따라 DP 격차가 0인 쪽으로 가 봅시다. "
+            "점을 누르거나 두 슬라이더를 움직여 보세요. 파레토 경계를 따라 DP 격차가 0인 쪽으로 가 봅시다. "
             "정확도는 얼마나 내주게 되나요? 점의 색은 어떻게 변하나요?",
         ),
         _controls(facts.evaluation, v),
@@ -91,13 +93,13 @@ def _finding(facts: TradeoffsFacts, v: Voice) -> str:
     if np.isnan(headline(facts.audit, "demographic_parity")):
         return text
     if not facts.beaten_by:
-        return text + v.pick(" This pair is on the frontier.", " 이 조합은 경계선 위에 있습니다.")
+        return text + v.pick(" This pair is on the frontier.", " 이 조합은 파레토 경계 위에 있습니다.")
     count = facts.beaten_by
     return text + v.pick(
         f" It is off the frontier: {count} of the pairs can improve accuracy or the DP gap at no cost to "
         "the other.",
-        f" 이 조합은 경계선 밖에 있습니다. 정확도와 DP 격차 중 하나를 손해 없이 개선하는 조합이 {count}개 "
-        "있습니다.",
+        " 이 조합은 파레토 경계에 못 미칩니다. 정확도와 DP 격차 중 하나를 손해 없이 개선하는 조합이 "
+        f"{count}개 있습니다.",
     )
 
 
@@ -150,7 +152,7 @@ def _sweep_figure(facts: TradeoffsFacts, v: Voice) -> Figure:
     keys = [
         Key(v.pick("Your pair", "고른 조합"), mark="ring"),
         Key(v.pick("0.50 for both", "둘 다 0.50"), EVERYONE),
-        Key(v.pick("Frontier", "경계선"), mark="line"),
+        Key(v.pick("Frontier", "파레토 경계"), mark="line"),
         Key(f"{v.metric(shade)} 0 → {decimal(_widest(sweep, shade), 2)}", mark="ramp"),
     ]
     marked = {"ghost": [points[sweep.pair_at(0.5, 0.5)]], "picked": [points[facts.picked]]}
@@ -161,7 +163,7 @@ def _sweep_figure(facts: TradeoffsFacts, v: Voice) -> Figure:
         v.pick("All 289 pairs", "289가지 조합 전체"),
         v.pick(
             f"The two groups’ {rows} evaluation rows. Up is more accurate, and left is a smaller gap. A "
-            "grey point’s colouring gap is undefined.",
+            "point is grey where the gap that colours it is undefined.",
             f"두 집단의 평가 집합 {rows}행 기준. 위로 갈수록 정확하고 왼쪽으로 갈수록 격차가 작습니다. 회색 "
             "점은 색으로 나타낼 격차가 미정의인 조합입니다.",
         ),
@@ -174,11 +176,17 @@ def _sweep_figure(facts: TradeoffsFacts, v: Voice) -> Figure:
 
 
 def _table(facts: TradeoffsFacts, v: Voice) -> MarkedTable:
+    def picked(metric: str, group: int | None) -> str:
+        if metric not in RATES:
+            return estimate_cell(facts.audit.breakdowns[0].gaps[metric])
+        return rate_cell((facts.audit.overall if group is None else results[group]).rates[metric])
+
+    results = v.results(facts.audit)
     before, after = (
         metric_rows(audit, pair_of_groups(v), GROUP_METRICS, v) for audit in (facts.baseline, facts.audit)
     )
     rows = [
-        [row_name(metric, group, v), written(metric, old), written(metric, new), v.change(metric, new - old)]
+        [row_name(metric, group, v), written(metric, old), picked(metric, group), v.change(metric, new - old)]
         for ((metric, group), old), new in zip(before.items(), after.values(), strict=True)
     ]
     table = Table(
@@ -186,7 +194,12 @@ def _table(facts: TradeoffsFacts, v: Voice) -> MarkedTable:
             ["Metric", "0.50 for both", "Your pair", "Change"], ["지표", "둘 다 0.50", "고른 조합", "변화"]
         ),
         rows,
-        v.pick("Everything else that moved", "함께 움직인 지표"),
-        v.pick("Evaluation rows; pt is percentage points. ", "평가 집합 기준. ") + v.dash_note,
+        v.pick("Every metric at your pair", "고른 조합의 모든 지표"),
+        v.pick(
+            "Evaluation rows. Your pair’s values come with their intervals and fractions; pt is percentage "
+            "points. ",
+            "평가 집합 기준. 고른 조합의 값에는 신뢰구간과 분자/분모를 함께 적었습니다. ",
+        )
+        + v.dash_note,
     )
     return MarkedTable(table, [None if group is None else v.series(group) for _, group in before])
