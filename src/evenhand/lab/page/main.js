@@ -69,6 +69,7 @@ function change(changes) {
   markStale(true);
   if (!live) draw(built.lessons[state.lang][state.chapter]); // so that a preset moves its slider
   request();
+  writeAddress(state); // while the worker is busy, so that the answer need not wait for it
 }
 
 function request() {
