@@ -24,8 +24,8 @@ def table(rows, task):
     if task == "proxies":
         return frame
     from evenhand.chapters.adult import load_adult
-    from evenhand.core.encoder import Encoder
-    from evenhand.core.logistic import fit_logistic
+    from evenhand.core.models.encoder import Encoder
+    from evenhand.core.models.logistic import fit_logistic
 
     *inputs, income = load_adult()
     design = Encoder.fit(inputs).encode(inputs)
@@ -58,7 +58,7 @@ def their_proxies(rows):
 
 def our_scan(rows):
     from evenhand import scan
-    from evenhand.text.conditions import short_condition
+    from evenhand.text.discovery.conditions import short_condition
     from evenhand.text.language import Language
 
     frame = table(rows, "scan")

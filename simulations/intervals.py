@@ -14,10 +14,10 @@ from unittest.mock import patch
 import numpy as np
 
 from evenhand.core.arrays import Floats
-from evenhand.core.audit import Audit, Breakdown, break_down
-from evenhand.core.comparison import Comparison
+from evenhand.core.audit.comparison import Comparison
+from evenhand.core.audit.findings import COMPARED_RATES, find
+from evenhand.core.audit.measure import Audit, Breakdown, break_down
 from evenhand.core.counts import Counts
-from evenhand.core.findings import COMPARED_RATES, find
 from evenhand.core.intervals import Estimate, normal_quantile, wilson
 from evenhand.core.rates import GAPS, divide
 

@@ -16,7 +16,7 @@ from evenhand.api.mixing import mixture_search
 from evenhand.chapters.adult import load_adult
 from evenhand.core.counts import Counts
 from evenhand.core.errors import InputError
-from evenhand.core.mitigation import Experiment, Split
+from evenhand.core.mitigation.experiment import Experiment, Split
 from evenhand.core.thresholds.fitting import useful_rule
 from evenhand.core.thresholds.goal import Bound, Costs
 from evenhand.core.thresholds.problem import Problem, one_for_all, one_for_each

@@ -2,7 +2,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from evenhand.core.ll144 import above_median
+from evenhand.core.audit.ll144 import above_median
 from evenhand.tables import counting, score_bins
 from evenhand.tables.counting import count_scores
 

@@ -3,7 +3,7 @@
 from typing import Any, Unpack
 
 from evenhand.api.audit_result import AuditResult
-from evenhand.core.comparison import Comparison, Direction
+from evenhand.core.audit.comparison import Comparison, Direction
 from evenhand.tables.counting import count_decisions
 from evenhand.tables.options import InputOptions
 

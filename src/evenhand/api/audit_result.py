@@ -8,18 +8,18 @@ from evenhand.api.adding import joined
 from evenhand.api.gate import GateResult
 from evenhand.api.lookup import look_up
 from evenhand.api.result import Result
-from evenhand.core.audit import Audit, Breakdown, measure
-from evenhand.core.comparison import Comparison
+from evenhand.core.audit.comparison import Comparison
+from evenhand.core.audit.findings import Finding, find
+from evenhand.core.audit.groups import GroupResult
+from evenhand.core.audit.measure import Audit, Breakdown, measure
+from evenhand.core.audit.requirements import Requirement, check
+from evenhand.core.audit.selection import compare_selection
+from evenhand.core.audit.strata import Stratified, stratify
 from evenhand.core.counts import Counts
 from evenhand.core.errors import InputError
-from evenhand.core.findings import Finding, find
-from evenhand.core.groups import GroupResult
 from evenhand.core.intervals import Estimate, plain, plain_count
 from evenhand.core.names import crossing_name, group_name
-from evenhand.core.requirements import Requirement, check
-from evenhand.core.selection import compare_selection
 from evenhand.core.source import Source
-from evenhand.core.strata import Stratified, stratify
 from evenhand.tables.options import as_list
 from evenhand.text.audit.report import audit_sections, title
 from evenhand.text.audit.strata import within_section

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from evenhand.api.result import Result
+from evenhand.core.audit.requirements import Check, Outcome, overall_verdict
 from evenhand.core.errors import InputError
-from evenhand.core.requirements import Check, Outcome, overall_verdict
 from evenhand.text.audit.gate import gate_section, verdict_paragraph
 from evenhand.text.document import Document, Record
 from evenhand.text.language import Language

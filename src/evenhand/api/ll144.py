@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any, Unpack
 
 from evenhand.api.audit_result import AuditResult
-from evenhand.core.comparison import Comparison, Direction
+from evenhand.core.audit.comparison import Comparison, Direction
+from evenhand.core.audit.ll144 import above_median, least_category, with_ethnicity_first, without_no_answers
 from evenhand.core.counts import Counts
 from evenhand.core.errors import InputError
-from evenhand.core.ll144 import above_median, least_category, with_ethnicity_first, without_no_answers
 from evenhand.core.source import Source
 from evenhand.tables.counting import count_decisions, count_scores
 from evenhand.tables.options import InputOptions, as_texts

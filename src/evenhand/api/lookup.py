@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from evenhand.core.audit import Audit, Breakdown
+from evenhand.core.audit.groups import GroupResult
+from evenhand.core.audit.measure import Audit, Breakdown
 from evenhand.core.errors import listed
-from evenhand.core.groups import GroupResult
 from evenhand.core.intervals import Estimate
 from evenhand.core.names import fold, fold_group
 from evenhand.core.rates import CELLS, GAPS, NEED_NO_LABEL, RATES

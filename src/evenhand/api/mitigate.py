@@ -8,23 +8,23 @@ from typing import Any, Unpack
 import numpy as np
 
 from evenhand.api.result import Result
-from evenhand.core.changes import CHANGED_RATES
-from evenhand.core.comparison import Comparison, Direction
+from evenhand.core.audit.comparison import Comparison, Direction
 from evenhand.core.counts import Counts
 from evenhand.core.errors import InputError, listed, option
-from evenhand.core.fixes import Fixes, Method, compare_fixes
 from evenhand.core.inputs import Input
 from evenhand.core.intervals import Estimate
-from evenhand.core.mitigation import Experiment, Split
-from evenhand.core.penalty import check_penalty
-from evenhand.core.screening import screen
+from evenhand.core.mitigation.changes import CHANGED_RATES
+from evenhand.core.mitigation.experiment import Experiment, Split
+from evenhand.core.mitigation.fixes import Fixes, Method, compare_fixes
+from evenhand.core.mitigation.screening import screen
+from evenhand.core.models.penalty import check_penalty
 from evenhand.core.source import Source
 from evenhand.progress import progress
 from evenhand.tables.options import InputOptions, as_list
 from evenhand.tables.rows import read_rows
 from evenhand.text.document import Document, Record
 from evenhand.text.language import Language
-from evenhand.text.mitigation import mitigation_document
+from evenhand.text.mitigation.report import mitigation_document
 
 MOST_PEOPLE = 20_000_000
 """The limit for a table with `count`, whose people each become a row."""

@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.optimize import isotonic_regression, linprog
 
 from evenhand.core.arrays import Floats, Ints
-from evenhand.core.curves import Curve
+from evenhand.core.thresholds.curves import Curve
 from evenhand.core.thresholds.placing import threshold_for
 from evenhand.core.thresholds.problem import Problem, Search, one_for_each
 from evenhand.core.thresholds.rule import Rule, Step

@@ -14,13 +14,13 @@ from evenhand.api.cautions import warn_of_doubts
 from evenhand.api.policy_figures import figures, tidy_rows
 from evenhand.api.result import FilePath, Result
 from evenhand.core.arrays import Floats
+from evenhand.core.audit.requirements import Requirement
 from evenhand.core.errors import InputError
 from evenhand.core.names import group_name
 from evenhand.core.policy import file
 from evenhand.core.policy.holdout import as_counts, confirmable
 from evenhand.core.policy.record import PolicyRecord
 from evenhand.core.policy.sql import to_sql
-from evenhand.core.requirements import Requirement
 from evenhand.core.thresholds.alternatives import Alternatives, Point, alternatives, point
 from evenhand.core.thresholds.problem import Problem, Search
 from evenhand.core.thresholds.rule import Step

@@ -8,18 +8,18 @@ from threadpoolctl import threadpool_limits
 
 from evenhand.api.discovery import read_columns
 from evenhand.api.result import Result
-from evenhand.core.comparison import Comparison
+from evenhand.core.audit.comparison import Comparison
 from evenhand.core.errors import InputError, option
 from evenhand.core.intervals import plain
 from evenhand.core.names import group_name
-from evenhand.core.proxies import find_proxies
-from evenhand.core.proxy_results import Proxies, Proxy, Strength
+from evenhand.core.proxies.check import find_proxies
+from evenhand.core.proxies.results import Proxies, Proxy, Strength
 from evenhand.core.source import Source
 from evenhand.progress import progress
 from evenhand.tables.options import InputOptions
+from evenhand.text.discovery.proxies import proxies_document
 from evenhand.text.document import Document, Record
 from evenhand.text.language import Language
-from evenhand.text.proxies import proxies_document
 
 _INAPPLICABLE = dict.fromkeys(
     ("positive", "negative", "selected", "rejected"), "a proxy check reads no label and no decision"

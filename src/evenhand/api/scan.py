@@ -6,7 +6,7 @@ from typing import Any, Unpack
 
 from evenhand.api.discovery import read_columns
 from evenhand.api.result import Result
-from evenhand.core.comparison import Comparison, Direction
+from evenhand.core.audit.comparison import Comparison, Direction
 from evenhand.core.intervals import plain_count
 from evenhand.core.scan.findings import Finding, Scan, Tally
 from evenhand.core.scan.metrics import check_metric
@@ -14,10 +14,10 @@ from evenhand.core.scan.run import scan_subgroups
 from evenhand.core.source import Source
 from evenhand.progress import progress
 from evenhand.tables.options import InputOptions
-from evenhand.text.conditions import conditions_text
+from evenhand.text.discovery.conditions import conditions_text
+from evenhand.text.discovery.scan import scan_document
 from evenhand.text.document import Document, Record
 from evenhand.text.language import Language
-from evenhand.text.scan import scan_document
 
 _INAPPLICABLE = {"bins": "a scan chooses its own ranges"}
 

@@ -10,7 +10,7 @@ from typing import Any, Unpack
 
 from evenhand.api.cautions import PolicyWarning
 from evenhand.api.policy import Policy
-from evenhand.core.comparison import Comparison, Direction
+from evenhand.core.audit.comparison import Comparison, Direction
 from evenhand.core.errors import InputError, option
 from evenhand.core.policy.decider import Binned, Decider, Named
 from evenhand.core.policy.record import PolicyRecord

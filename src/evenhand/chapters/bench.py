@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 import numpy as np
 
 from evenhand.chapters.dataset import Dataset
-from evenhand.core.audit import Audit, measure
+from evenhand.core.audit.measure import Audit, measure
 from evenhand.core.counts import Counts
-from evenhand.core.logistic import Model
-from evenhand.core.mitigation import Experiment, Part, Split
+from evenhand.core.mitigation.experiment import Experiment, Part, Split
+from evenhand.core.models.logistic import Model
 from evenhand.text.lessons.settings import RANGES, SEEDS, Training
 
 T = TypeVar("T")

@@ -10,8 +10,8 @@ from evenhand.chapters.bench import Bench, Trained, over_seeds
 from evenhand.core.confusion import Confusion
 from evenhand.core.errors import InputError
 from evenhand.core.intervals import plain
-from evenhand.core.mitigation import Split
-from evenhand.core.proxies import ProxyCheck
+from evenhand.core.mitigation.experiment import Split
+from evenhand.core.proxies.check import ProxyCheck
 from evenhand.core.rates import divide, rate_values
 from evenhand.text.lessons.facts import Band, BiasFacts, Giveaway
 from evenhand.text.lessons.settings import Settings, Training

@@ -3,7 +3,7 @@
 from typing import Any
 
 from evenhand.chapters.bench import Bench, decided
-from evenhand.core.audit import measure
+from evenhand.core.audit.measure import measure
 from evenhand.text.lessons.facts import MetricsFacts
 from evenhand.text.lessons.settings import Settings
 from evenhand.text.lessons.subject import Subject

@@ -9,12 +9,12 @@ import numpy as np
 from evenhand.chapters.bench import Bench, Trained, decided
 from evenhand.chapters.tradeoffs import two_groups
 from evenhand.core.arrays import Floats
-from evenhand.core.audit import Audit, measure
-from evenhand.core.changes import Change, measure_change
+from evenhand.core.audit.measure import Audit, measure
 from evenhand.core.counts import Counts
 from evenhand.core.intervals import plain
-from evenhand.core.sweep import sweep
+from evenhand.core.mitigation.changes import Change, measure_change
 from evenhand.core.thresholds.penalised import penalised_thresholds
+from evenhand.core.thresholds.sweep import sweep
 from evenhand.text.lessons.facts import MitigationFacts, Stop
 from evenhand.text.lessons.settings import Settings, Training
 from evenhand.text.lessons.subject import Subject

@@ -8,11 +8,11 @@ import numpy as np
 
 from evenhand.chapters.bench import Bench, Trained, decided, over_seeds
 from evenhand.core.arrays import Floats
-from evenhand.core.audit import measure
+from evenhand.core.audit.measure import measure
 from evenhand.core.counts import Counts
 from evenhand.core.intervals import plain
 from evenhand.core.rates import GAPS
-from evenhand.core.sweep import Sweep, sweep
+from evenhand.core.thresholds.sweep import Sweep, sweep
 from evenhand.text.lessons.facts import TradeoffsFacts
 from evenhand.text.lessons.settings import Settings, Training
 from evenhand.text.lessons.subject import Subject

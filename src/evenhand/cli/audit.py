@@ -8,8 +8,8 @@ from cyclopts import Parameter
 from evenhand.api.audit import audit
 from evenhand.cli import options as shared
 from evenhand.cli.output import check_output, show
+from evenhand.core.audit.requirements import Requirement
 from evenhand.core.errors import InputError
-from evenhand.core.requirements import Requirement
 
 _BROKEN, _UNDECIDED = 1, 3
 

@@ -6,10 +6,10 @@ from typing import Any, Self
 import numpy as np
 
 from evenhand.core.arrays import Bools, Floats
-from evenhand.core.boosting import Run
 from evenhand.core.errors import InputError
+from evenhand.core.models.boosting import Run
+from evenhand.core.models.penalty import Penalty
 from evenhand.core.names import Group
-from evenhand.core.penalty import Penalty
 from evenhand.estimators.arguments import check_paired
 from evenhand.estimators.groups import group_codes, needs_comparison
 

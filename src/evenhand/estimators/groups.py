@@ -10,8 +10,8 @@ from sklearn.utils import _safe_indexing
 from evenhand.core.arrays import Bools, Floats, Ints
 from evenhand.core.errors import InputError, listed
 from evenhand.core.inputs import Categorical, Input
+from evenhand.core.mitigation.screening import check_group_count
 from evenhand.core.names import Group, group_name
-from evenhand.core.screening import check_group_count
 from evenhand.estimators.frames import column_names, is_frame
 from evenhand.tables.options import as_list
 from evenhand.tables.rows import read_groups

@@ -11,12 +11,12 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from evenhand.core.arrays import Floats
-from evenhand.core.design import Design, Matrix
-from evenhand.core.encoder import Encoder, check_width
 from evenhand.core.errors import InputError
-from evenhand.core.logistic import Model, fit_path
-from evenhand.core.loss import sigmoid
-from evenhand.core.penalty import Penalty, check_penalty
+from evenhand.core.models.design import Design, Matrix
+from evenhand.core.models.encoder import Encoder, check_width
+from evenhand.core.models.logistic import Model, fit_path
+from evenhand.core.models.loss import sigmoid
+from evenhand.core.models.penalty import Penalty, check_penalty
 from evenhand.estimators.arguments import check_paired, read_labels, read_weight
 from evenhand.estimators.frames import advising, frame_inputs, is_frame, refuse_dates
 from evenhand.estimators.groups import (

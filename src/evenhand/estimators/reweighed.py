@@ -7,9 +7,9 @@ import numpy as np
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from evenhand.core import reweighing
 from evenhand.core.arrays import Floats
 from evenhand.core.errors import InputError
+from evenhand.core.models import reweighing
 from evenhand.core.names import group_name
 from evenhand.estimators.arguments import check_paired, class_codes, read_weight
 from evenhand.estimators.groups import (

@@ -12,7 +12,7 @@ from sklearn.utils import _safe_indexing
 from sklearn.utils.metadata_routing import MetadataRequest, get_routing_for_object
 
 from evenhand.api.audit import audit
-from evenhand.core.comparison import Direction, needs_direction
+from evenhand.core.audit.comparison import Direction, needs_direction
 from evenhand.core.errors import InputError, listed
 from evenhand.core.rates import GAPS
 from evenhand.estimators.groups import pick_columns

@@ -8,11 +8,11 @@ import numpy as np
 
 from evenhand.chapters.dataset import Dataset
 from evenhand.core.counts import MAX_GROUPS, Counts, too_many_groups
-from evenhand.core.encoder import Encoder
 from evenhand.core.errors import InputError, listed
 from evenhand.core.inputs import Categorical, Input
+from evenhand.core.mitigation.screening import screen
+from evenhand.core.models.encoder import Encoder
 from evenhand.core.names import crossing_name, group_name
-from evenhand.core.screening import screen
 from evenhand.core.source import Source
 from evenhand.tables.options import InputOptions
 from evenhand.tables.rows import read_rows

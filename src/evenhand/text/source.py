@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from evenhand import __version__
-from evenhand.core.comparison import Direction
+from evenhand.core.audit.comparison import Direction
 from evenhand.core.names import Group, group_name, spell
 from evenhand.core.source import Source
 from evenhand.text.document import Block, Section, Table

@@ -1,6 +1,6 @@
 """What each rate and gap is called, and the question that it asks."""
 
-from evenhand.core.findings import Verdict
+from evenhand.core.audit.findings import Verdict
 from evenhand.text.language import Language
 
 _NAMES = {

@@ -4,12 +4,12 @@ from math import ceil, floor
 
 import numpy as np
 
-from evenhand.core.audit import measure
+from evenhand.core.audit.measure import measure
+from evenhand.core.audit.requirements import Requirement, check
 from evenhand.core.confusion import Confusion
 from evenhand.core.counts import Counts
 from evenhand.core.names import Group
 from evenhand.core.policy.record import PolicyRecord
-from evenhand.core.requirements import Requirement, check
 
 CHANCE = 0.9
 _HOLDOUTS, _FEWEST_HOLDOUTS, _MOST_GROUPS_IN_ALL = 100, 10, 2000

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from evenhand.core.arrays import Ints
-from evenhand.core.comparison import Comparison
+from evenhand.core.audit.comparison import Comparison
 from evenhand.core.confusion import Confusion
 from evenhand.core.policy.decider import Decider
 from evenhand.core.source import Source

@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from evenhand.core.arrays import Ints
-from evenhand.core.comparison import Direction
+from evenhand.core.audit.comparison import Direction
 from evenhand.core.counts import Counts
 from evenhand.core.errors import InputError, listed, option
 from evenhand.core.rates import CELLS, RATES

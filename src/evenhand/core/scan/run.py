@@ -5,7 +5,7 @@ from itertools import count
 
 import numpy as np
 
-from evenhand.core.comparison import Direction
+from evenhand.core.audit.comparison import Direction
 from evenhand.core.counts import Counts
 from evenhand.core.errors import InputError, option
 from evenhand.core.folds import Progress, check_width, deal, dot, take_sample

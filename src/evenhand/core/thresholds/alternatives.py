@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from evenhand.core.arrays import Floats, Ints
-from evenhand.core.impact import favoured
+from evenhand.core.audit.impact import favoured
 from evenhand.core.rates import divide, gap_values, rate_values
 from evenhand.core.thresholds.fitting import tightest_limit
 from evenhand.core.thresholds.goal import Bound, Costs

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from evenhand.core.arrays import Floats, Ints
-from evenhand.core.curves import Curve, Totals
 from evenhand.core.rates import divide
+from evenhand.core.thresholds.curves import Curve, Totals
 from evenhand.core.thresholds.goal import Costs
 from evenhand.core.thresholds.ladders import Ladders
 from evenhand.core.thresholds.peaks import Peaks

@@ -6,7 +6,7 @@ from numbers import Real
 from typing import Self
 
 from evenhand.core.arrays import Floats
-from evenhand.core.comparison import Direction, needs_direction
+from evenhand.core.audit.comparison import Direction, needs_direction
 from evenhand.core.errors import InputError, listed, option
 from evenhand.core.intervals import check_confidence
 from evenhand.core.rates import GAPS

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from evenhand.core.arrays import Floats, Ints
-from evenhand.core.curves import Totals
+from evenhand.core.thresholds.curves import Totals
 
 _FEW_GROUPS = 48
 

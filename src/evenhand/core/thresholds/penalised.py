@@ -4,9 +4,9 @@ import numpy as np
 
 from evenhand.core.arrays import Floats, Ints
 from evenhand.core.counts import Counts
-from evenhand.core.curves import group_curves
 from evenhand.core.rates import GAPS, spread
 from evenhand.core.thresholds.branching import Examined, maximise
+from evenhand.core.thresholds.curves import group_curves
 from evenhand.core.thresholds.cuts import Cuts
 from evenhand.core.thresholds.goal import Costs
 from evenhand.core.thresholds.placing import threshold_for

@@ -5,7 +5,7 @@ from math import floor, inf, log10
 
 import numpy as np
 
-from evenhand.core.curves import Curve
+from evenhand.core.thresholds.curves import Curve
 
 _LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
 

@@ -11,10 +11,10 @@ import numpy as np
 from evenhand.core.arrays import Floats
 from evenhand.core.confusion import COLUMN, Confusion
 from evenhand.core.counts import Counts
-from evenhand.core.curves import Curve, group_curves, pooled_curve
 from evenhand.core.errors import InputError, listed, option
 from evenhand.core.names import group_name
 from evenhand.core.rates import DENOMINATORS
+from evenhand.core.thresholds.curves import Curve, group_curves, pooled_curve
 from evenhand.core.thresholds.cuts import Cuts
 from evenhand.core.thresholds.exact import best_cuts, best_shared_cut
 from evenhand.core.thresholds.goal import Bound, Costs

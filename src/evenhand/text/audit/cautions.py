@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from evenhand.core.audit import Audit, Breakdown
+from evenhand.core.audit.measure import Audit, Breakdown
 from evenhand.core.names import is_no_answer
 from evenhand.text.document import Paragraph
 from evenhand.text.language import Language, sentences

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from evenhand.core.audit import Audit, Breakdown
-from evenhand.core.groups import GroupResult
-from evenhand.core.impact import FOUR_FIFTHS
+from evenhand.core.audit.groups import GroupResult
+from evenhand.core.audit.impact import FOUR_FIFTHS
+from evenhand.core.audit.measure import Audit, Breakdown
 from evenhand.core.intervals import Estimate, confidence_level
 from evenhand.text import terms
 from evenhand.text.audit.tables import ratio_note, unknown_note

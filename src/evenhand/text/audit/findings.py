@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from math import ceil
 from typing import get_args
 
-from evenhand.core.audit import Audit
-from evenhand.core.comparison import Direction
-from evenhand.core.findings import Finding, Verdict, verdict, with_echoes_later
-from evenhand.core.groups import GroupResult
+from evenhand.core.audit.comparison import Direction
+from evenhand.core.audit.findings import Finding, Verdict, verdict, with_echoes_later
+from evenhand.core.audit.groups import GroupResult
+from evenhand.core.audit.measure import Audit
 from evenhand.core.intervals import Estimate, confidence_level
 from evenhand.core.names import crossing_name
 from evenhand.core.rates import GAPS

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from evenhand.core.audit.requirements import Check, Outcome, overall_verdict
 from evenhand.core.rates import GAPS
-from evenhand.core.requirements import Check, Outcome, overall_verdict
 from evenhand.text import terms
 from evenhand.text.audit.cautions import not_compared
 from evenhand.text.audit.tables import gap_note

@@ -1,6 +1,6 @@
 """The tables of New York City's Local Law 144."""
 
-from evenhand.core.audit import Audit, Breakdown
+from evenhand.core.audit.measure import Audit, Breakdown
 from evenhand.core.intervals import confidence_level
 from evenhand.core.source import Source
 from evenhand.text import terms

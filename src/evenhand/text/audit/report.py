@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from evenhand.core.audit import Audit, Breakdown
-from evenhand.core.findings import Finding, compared_rates
+from evenhand.core.audit.findings import Finding, compared_rates
+from evenhand.core.audit.measure import Audit, Breakdown
 from evenhand.core.source import Source
 from evenhand.text import terms
 from evenhand.text.audit import charts, tables

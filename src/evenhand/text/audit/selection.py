@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from evenhand.core.audit import Audit, Breakdown
-from evenhand.core.groups import GroupResult
-from evenhand.core.impact import FOUR_FIFTHS
-from evenhand.core.selection import Selection, compare_selection
+from evenhand.core.audit.groups import GroupResult
+from evenhand.core.audit.impact import FOUR_FIFTHS
+from evenhand.core.audit.measure import Audit, Breakdown
+from evenhand.core.audit.selection import Selection, compare_selection
 from evenhand.text.audit.tables import estimate_cell, ratio_note, unknown_note
 from evenhand.text.document import Paragraph, Table
 from evenhand.text.language import Language, sentences

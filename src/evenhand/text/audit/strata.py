@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from evenhand.core.audit import Audit
+from evenhand.core.audit.measure import Audit
+from evenhand.core.audit.strata import Pooled, Stratified
 from evenhand.core.names import crossing_name, group_name
-from evenhand.core.strata import Pooled, Stratified
 from evenhand.text import terms
 from evenhand.text.audit.findings import MOST_FINDINGS, similar_within
 from evenhand.text.audit.tables import (

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-from evenhand.core.audit import Audit, Breakdown, Gap
-from evenhand.core.findings import Finding, verdict
-from evenhand.core.groups import GroupResult, Rate
-from evenhand.core.impact import FOUR_FIFTHS
+from evenhand.core.audit.findings import Finding, verdict
+from evenhand.core.audit.groups import GroupResult, Rate
+from evenhand.core.audit.impact import FOUR_FIFTHS
+from evenhand.core.audit.measure import Audit, Breakdown, Gap
 from evenhand.core.intervals import Estimate
 from evenhand.core.names import group_name
 from evenhand.core.rates import GAPS

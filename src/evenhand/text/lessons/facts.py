@@ -6,11 +6,11 @@ from math import nan
 from typing import NamedTuple
 
 from evenhand.core.arrays import Floats
-from evenhand.core.audit import Audit
-from evenhand.core.changes import Change
+from evenhand.core.audit.measure import Audit
 from evenhand.core.counts import Counts
-from evenhand.core.loss import LossTerms
-from evenhand.core.sweep import Sweep
+from evenhand.core.mitigation.changes import Change
+from evenhand.core.models.loss import LossTerms
+from evenhand.core.thresholds.sweep import Sweep
 
 
 class Band(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from math import ceil, floor, isnan
 
-from evenhand.core.audit import Audit
+from evenhand.core.audit.measure import Audit
 from evenhand.text import terms
 from evenhand.text.document import Paragraph, Record, Section, Table
 from evenhand.text.language import sentences, with_particle

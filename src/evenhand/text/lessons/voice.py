@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from math import isnan, nan
 from typing import TypeVar
 
-from evenhand.core.audit import Audit
-from evenhand.core.findings import verdict
-from evenhand.core.groups import NOBODY, GroupResult, Rate
+from evenhand.core.audit.findings import verdict
+from evenhand.core.audit.groups import NOBODY, GroupResult, Rate
+from evenhand.core.audit.measure import Audit
 from evenhand.core.intervals import Estimate
 from evenhand.core.rates import RATES
 from evenhand.text import terms

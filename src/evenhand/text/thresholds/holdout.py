@@ -2,10 +2,10 @@
 
 import shlex
 
+from evenhand.core.audit.requirements import Requirement
 from evenhand.core.names import spell
 from evenhand.core.policy.decider import Binned
 from evenhand.core.policy.record import PolicyRecord
-from evenhand.core.requirements import Requirement
 from evenhand.text.document import Paragraph, Section
 from evenhand.text.language import Language, with_particle
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from evenhand.core.groups import GroupResult
+from evenhand.core.audit.groups import GroupResult
 from evenhand.text.document import Table
 from evenhand.text.language import sentences, with_particle
 from evenhand.text.lessons.blocks import Experiment, MarkedTable, Tile, Tiles

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import nan
 
-from evenhand.core.groups import GroupResult
+from evenhand.core.audit.groups import GroupResult
 from evenhand.text import terms
 from evenhand.text.audit.tables import rate_cell, unknown_note
 from evenhand.text.document import Chart, Paragraph, Record, Table

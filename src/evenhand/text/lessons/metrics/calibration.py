@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evenhand.core.groups import GroupResult
+from evenhand.core.audit.groups import GroupResult
 from evenhand.core.intervals import plain
 from evenhand.text.document import Chart, Record
 from evenhand.text.lessons.blocks import (

@@ -1,6 +1,6 @@
 """Chapter 2's four rates, each drawn as a fraction of people."""
 
-from evenhand.core.audit import Audit
+from evenhand.core.audit.measure import Audit
 from evenhand.text import terms
 from evenhand.text.audit.tables import rate_cell, unknown_note
 from evenhand.text.document import Table

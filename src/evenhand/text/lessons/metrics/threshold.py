@@ -4,9 +4,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from evenhand.core.audit import Audit
+from evenhand.core.audit.groups import GroupResult
+from evenhand.core.audit.measure import Audit
 from evenhand.core.counts import Counts
-from evenhand.core.groups import GroupResult
 from evenhand.text.document import Chart, Record
 from evenhand.text.lessons.blocks import (
     Experiment,

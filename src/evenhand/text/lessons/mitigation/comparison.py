@@ -1,6 +1,6 @@
 """Chapter 4's comparison: the baseline and the three fixes, side by side."""
 
-from evenhand.core.mitigation import METHODS
+from evenhand.core.mitigation.experiment import METHODS
 from evenhand.text.document import Chart, Record, Table
 from evenhand.text.lessons.blocks import EVERYONE, Experiment, Figure, Key, MarkedTable, Tile, Tiles
 from evenhand.text.lessons.controls import Preset, Presets, Slider

@@ -2,14 +2,14 @@
 
 from math import isnan
 
-from evenhand.core.changes import Change
-from evenhand.core.findings import verdict
+from evenhand.core.audit.findings import verdict
 from evenhand.core.intervals import Estimate
-from evenhand.core.mitigation import METHODS
+from evenhand.core.mitigation.changes import Change
+from evenhand.core.mitigation.experiment import METHODS
 from evenhand.text.language import sentences
 from evenhand.text.lessons.facts import MitigationFacts
 from evenhand.text.lessons.voice import Voice, headline, in_full, written
-from evenhand.text.mitigation_terms import method_name
+from evenhand.text.mitigation.terms import method_name
 
 _FIXES = METHODS[1:]
 _METRICS = ("demographic_parity", "accuracy", "equalized_odds")

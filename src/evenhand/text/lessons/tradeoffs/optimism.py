@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evenhand.core.sweep import Sweep
+from evenhand.core.thresholds.sweep import Sweep
 from evenhand.text.document import Chart, Record, Table
 from evenhand.text.lessons.blocks import EVERYONE, Experiment, Figure, Key, MarkedTable, Tile, Tiles
 from evenhand.text.lessons.controls import Slider

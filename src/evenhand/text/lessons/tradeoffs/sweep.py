@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from evenhand.core.rates import RATES
-from evenhand.core.sweep import Sweep
+from evenhand.core.thresholds.sweep import Sweep
 from evenhand.text.audit.tables import estimate_cell, rate_cell
 from evenhand.text.document import Chart, Record, Table
 from evenhand.text.lessons.blocks import EVERYONE, Experiment, Figure, Key, MarkedTable, Tile, Tiles

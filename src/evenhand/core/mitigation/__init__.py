@@ -1,0 +1,1 @@
+"""The baseline and the three fixes, compared on one split."""

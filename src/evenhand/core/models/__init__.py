@@ -1,0 +1,1 @@
+"""Logistic regression, and the ways that training can be steered."""

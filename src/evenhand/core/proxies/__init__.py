@@ -1,0 +1,1 @@
+"""How well columns give a group away."""

@@ -1,0 +1,1 @@
+"""What the proxy check and the scan say."""

@@ -1,0 +1,1 @@
+"""The comparison of fixes in words, tables and charts."""
