@@ -10,6 +10,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+import evenhand
 from evenhand import InputError
 from evenhand.tables import cells
 from evenhand.tables.counting import count_decisions, count_scores
@@ -226,3 +227,15 @@ def test_counting_a_file_imports_no_other_dataframe_library(write):
         [sys.executable, "-c", script, write("g,p\na,1\n")], capture_output=True, check=True
     )
     assert not done.stdout.strip()
+
+
+@pytest.mark.parametrize("precision", [np.float32, np.float64])
+@pytest.mark.parametrize("threshold", [0.3, 0.5, 0.7, 0.55])
+def test_scores_beside_each_edge_are_counted_alike_in_an_engine_and_in_memory(precision, threshold):
+    edges = np.array([*np.arange(1, 10) / 10, threshold], dtype=precision)
+    scores = np.concatenate([np.nextafter(edges, precision(0)), edges, np.nextafter(edges, precision(1))])
+    frame = pl.DataFrame({"g": ["a"] * len(scores), "y": 1, "p": scores})
+    for data in (frame, frame.lazy()):
+        overall = evenhand.audit(data, by="g", label="y", score="p", threshold=threshold).overall
+        assert overall.selected == np.sum(scores >= edges[-1])
+        assert overall.calibration.people.tolist() == np.bincount(np.digitize(scores, edges[:9])).tolist()

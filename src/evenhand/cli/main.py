@@ -1,5 +1,6 @@
 """The `evenhand` command."""
 
+import gc
 import io
 import os
 import sys
@@ -77,4 +78,5 @@ def main() -> None:
         traceback.print_exc()
         print("Evenhand stopped on a fault of its own. Nothing was judged.", file=sys.stderr)
         status = FAULT
+    gc.freeze()  # Python's last collection would be a fifth of a small command's time
     sys.exit(status)

@@ -92,7 +92,9 @@ def score_key(reading: Reading, threshold: float | None) -> nw.Expr:
     column = reading.roles.single["score"]
     cuts = np.unique(reading.table.rounded(column, [0, *BIN_EDGES, _threshold(threshold)]))
     # Multiplying is quicker than comparing with every cut, but its rounding blurs a few of them.
-    below, at = (np.floor(np.clip(each, -1, 1) * BINS) for each in (np.nextafter(cuts, -np.inf), cuts))
+    precision = np.float32 if reading.table.schema[column] == nw.Float32 else np.float64
+    before = np.nextafter(cuts.astype(precision), precision(-np.inf)).astype(np.float64)
+    below, at = (np.floor(np.clip(each, -1, 1) * BINS) for each in (before, cuts))
     tenths = (FINITE_SCORE.clip(-1.0, 1.0) * float(BINS)).floor().cast(nw.Int8)
     return tenths + steps(FINITE_SCORE, [*cuts[below == at], np.nextafter(1, 2)])
 
