@@ -97,7 +97,11 @@ def test_having_an_id_at_all_can_give_the_group_away(frame):
 
 
 @pytest.mark.parametrize(
-    "written", [lambda n: str(np.datetime64("2000-01-01") + n), lambda n: f"{30_000_000 + 997 * n:,}원"]
+    "written",
+    [
+        lambda n: str(np.datetime64("2000-01-01") + np.timedelta64(n, "D")),
+        lambda n: f"{30_000_000 + 997 * n:,}원",
+    ],
 )
 def test_dates_and_amounts_of_won_keep_their_order(frame, written):
     numbers = np.random.default_rng(1).integers(5_000, size=len(frame)) + 2_500 * (frame["sex"] == "F")

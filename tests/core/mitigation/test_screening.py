@@ -33,7 +33,7 @@ def column(values, name="x"):
         column(np.arange(ROWS) // 3, "customerId"),
         column(RANDOM.randint(10**9, size=ROWS), "접수번호"),
         column(20_200_000 + 7 * np.arange(ROWS), "사번"),
-        column((np.datetime64("2020-01-01") + np.arange(ROWS) % 40).astype(str)),
+        column((np.datetime64("2020-01-01") + (np.arange(ROWS) % 40).astype("timedelta64[D]")).astype(str)),
         column([f"3/{1 + row % 28}/2024" for row in range(ROWS)]),
         column([f"2024년 3월 {1 + row % 28}일" for row in range(ROWS)]),
     ],
