@@ -71,7 +71,10 @@ def _beyond_chance(facts: MitigationFacts, v: Voice) -> str:
         if fixes
     ]
     if not named:
-        return v.pick("No change here is clearly beyond chance.", "우연이 아니라고 할 만한 변화는 없습니다.")
+        return v.pick(
+            "None of these changes is clearly beyond chance.",
+            "이 중 우연이 아니라고 할 만한 변화는 없습니다.",
+        )
     return v.pick(
         f"Clearly beyond chance: {'; '.join(named)}. The rest of these could be chance.",
         f"이 중 우연으로 보기 어려운 변화는 {', '.join(named)}입니다.",
