@@ -3,7 +3,10 @@
 From a pandas frame of Adult's nine usual inputs to a fitted model, encoding included. The peers use
 scikit-learn's encoders and `LogisticRegression`, on sparse columns where they accept them. Evenhand runs to
 convergence; scikit-learn stops at its default tolerance. Beside each time is the training accuracy.
+Threads can slow the peers several times over, so each is also timed on one, and its better time is shown.
 """
+
+from functools import partial
 
 import numpy as np
 
@@ -15,6 +18,7 @@ WORDS = ["workclass", "marital-status", "occupation", "relationship"]
 INPUTS = NUMBERS + WORDS
 PATH = 20
 MILLION = 1_000_000
+LinearPeer = partial(Peer, also_on_one_thread=True)
 
 
 def scikit_learn_encoder(dense: bool):
@@ -97,11 +101,11 @@ def megabytes(kind: str) -> float:
 
 def run(bench: Bench) -> None:
     def plain(name, kind, rows, faster=None):
-        peer = Peer("scikit-learn", call(scikit_learn, kind, rows), faster=faster)
+        peer = LinearPeer("scikit-learn", call(scikit_learn, kind, rows), faster=faster)
         bench.job(f"{name}, strength 0", call(ours, kind, rows, 0), peer)
 
     def reduction(*arguments, faster=20):
-        return Peer(
+        return LinearPeer(
             "Fairlearn's ExponentiatedGradient", call(fairlearn, *arguments), FAIRLEARN, faster=faster
         )
 
@@ -110,7 +114,9 @@ def run(bench: Bench) -> None:
     bench.job("Dataframe, demographic parity", call(ours, "frame", None, 10), reduction("frame", None))
     odds = call(ours, "frame", None, 30, "equalized_odds")
     bench.job("Dataframe, equalized odds", odds, reduction("frame", None, "EqualizedOdds"))
-    grid = Peer("Fairlearn's GridSearch", call(fairlearn, "frame", None, grid=True), FAIRLEARN, faster=2)
+    grid = LinearPeer(
+        "Fairlearn's GridSearch", call(fairlearn, "frame", None, grid=True), FAIRLEARN, faster=2
+    )
     bench.job(f"Dataframe, a path of {PATH} strengths", call(our_path), grid)
     plain("Sparse matrix", "sparse", None)
 

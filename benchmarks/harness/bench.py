@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import dataclass, field
+from math import inf
 from pathlib import Path
 
 from benchmarks.harness.environments import Environment
@@ -18,6 +19,8 @@ class Peer:
     """The goal: we are at least this many times as fast."""
     within: float | None = None
     """The goal, where the peer is the limit of what is possible: we take at most this many times as long."""
+    also_on_one_thread: bool = False
+    """Keep the better of two timings, for a peer that its linear algebra's threads can slow down."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,9 @@ class Bench:
             # A peer that is stopped gives only a lower bound, which must be able to show the goal.
             needed = 1.5 * (peer.faster or 0) * (mine.seconds or 0) if mine.finished else 0
             theirs = self._time(peer.task, peer.environment, max(timeout, needed))
+            if peer.also_on_one_thread:
+                alone = self._time(peer.task, peer.environment, max(timeout, needed), one_thread=True)
+                theirs = min(theirs, alone, key=lambda timing: timing.seconds or inf)
             ratio, goal, met = _judge(mine, theirs, peer)
             cells |= {"Peer": peer.name, "Its time": _summary(theirs), "Evenhand is": ratio, "Goal": goal}
             self._add(cells, met)
@@ -65,12 +71,14 @@ class Bench:
         """Record something that the suite measured or worked out itself."""
         self._add({"Figure": name, "Measured": value, "Goal": goal}, met)
 
-    def _time(self, task: Task, environment: Environment | None, timeout: float) -> Timing:
+    def _time(
+        self, task: Task, environment: Environment | None, timeout: float, one_thread: bool = False
+    ) -> Timing:
         python = Path(sys.executable)
         if environment:
             python = environment.python(self.cache)
             self.environments.add(environment)
-        timing = measure(task, python, timeout, self.folder)
+        timing = measure(task, python, timeout, self.folder, one_thread)
         if timing.seconds is None:
             print(timing.note, file=sys.stderr)
         return timing

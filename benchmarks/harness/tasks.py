@@ -45,10 +45,12 @@ def command(*words: str | Path) -> Task:
     return [str(word) for word in words]
 
 
-def measure(task: Task, python: Path, timeout: float, folder: Path) -> Timing:
+def measure(task: Task, python: Path, timeout: float, folder: Path, one_thread: bool = False) -> Timing:
     # Byte code is written as it would be for any user, or every import would be timed as a first one.
     variables = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     variables["PYTHONPATH"] = os.pathsep.join([str(ROOT), str(ROOT / "src")])
+    if one_thread:
+        variables |= {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
     with TemporaryDirectory() as exchange:
         answer = Path(exchange) / "answer.json"
         done = subprocess.run(
