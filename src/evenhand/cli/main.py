@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
 from evenhand import __version__
+from evenhand.cli.address_space import spare_address_space
 from evenhand.core.errors import InputError
 
 BAD_INPUT, FAULT = 2, 70
@@ -65,6 +66,7 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
+    spare_address_space()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Windows gives a pipe its local code page, which cannot hold both languages.
