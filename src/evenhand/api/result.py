@@ -68,9 +68,8 @@ class Result(ABC):
             {**record, "by": record["by"].translate(_PLAIN_MARKS)} if record.get("by") else record
             for record in self.records()
         ]
-        names = dict.fromkeys(name for record in records for name in record)
-        about = {"about": self.document(Language(lang)).opening.translate(_PLAIN_MARKS)}
-        return visible(writing.csv_text([names | dict(*records[:1]) | about, *records[1:]]))
+        about = self.document(Language(lang)).opening.translate(_PLAIN_MARKS)
+        return visible(writing.csv_text(records, about))
 
     def to_text(self, lang: str = "en") -> str:
         from evenhand.views.terminal import to_text

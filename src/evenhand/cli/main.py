@@ -12,6 +12,7 @@ from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 from evenhand import __version__
 from evenhand.cli.address_space import spare_address_space
 from evenhand.core.errors import InputError
+from evenhand.views.visible import visible
 
 BAD_INPUT, FAULT = 2, 70
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
@@ -54,8 +55,6 @@ def run(arguments: Sequence[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _PIPE_CLOSED
     except (InputError, CycloptsError, OSError) as error:
-        from evenhand.views.visible import visible
-
         hint = ". Repeat an option for each value, as in --by sex --by race, and quote a value with spaces."
         message = f"{error}".rstrip(".") + hint if isinstance(error, UnusedCliTokensError) else str(error)
         print(f"Error: {visible(message)}", file=sys.stderr)

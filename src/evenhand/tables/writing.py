@@ -54,9 +54,15 @@ def write_whole(path: str | os.PathLike[str], inputs: Any = ()) -> Iterator[Path
         raise InputError(f"Cannot write {os.fspath(path)!r}: {reason(error)}.") from None
 
 
-def csv_text(records: Records) -> str:
-    """Give CSV in which no text can run as a spreadsheet formula. What is undefined is blank."""
+def csv_text(records: Records, about: str | None = None) -> str:
+    """Give CSV in which no text can run as a spreadsheet formula. What is undefined is blank.
+
+    `about` goes in a last column of that name, in the first row.
+    """
     names = _names(records)
+    if about is not None:
+        first, *rest = records or [{}]
+        names, records = [*names, "about"], [{**first, "about": about}, *rest]
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(map(defused, names))
