@@ -42,7 +42,7 @@ MODULES = {
     "installed": "scripts.check_installed",
     "bench": "benchmarks",
 }
-CHECKS = (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["scripts.check_imports"])
+CHECKS = (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports", "--no-logo"])
 
 
 def requirements(group: str) -> list[str]:
@@ -100,13 +100,13 @@ def hand_over(command: list[str]) -> int:
     return subprocess.call(command)
 
 
-def run_each(python: str, modules: list[list[str]]) -> int:
+def run_each(commands: list[list[str]], program: tuple[str, ...] = ()) -> int:
     """Run them all, even after a failure, and name those that failed."""
     failed = []
-    for module in modules:
-        print(f"== {' '.join(module)}", flush=True)
-        if subprocess.call([python, "-m", *module]):
-            failed.append(" ".join(module))
+    for command in commands:
+        print(f"== {' '.join(command)}", flush=True)
+        if subprocess.call([*program, *command]):
+            failed.append(" ".join(command))
     print(f"Failed: {', '.join(failed)}" if failed else "All passed.")
     return 1 if failed else 0
 
@@ -122,13 +122,15 @@ def main(task: str = "--help", *options: str) -> int:
     if task not in GROUPS:
         print(__doc__)
         return 0 if task in ("-h", "--help") else 2
-    modules = simulations(list(options)) if task == "simulate" else list(CHECKS)
+    modules = simulations(list(options)) if task == "simulate" else []
     python = prepare(task)
     if task == "lab":  # stays in the caller's folder, where a FILE or --export DIR is meant
         return hand_over([python, "-m", "evenhand", "lab", *options])
     os.chdir(ROOT)
-    if task in ("check", "simulate"):
-        return run_each(python, modules)
+    if task == "check":
+        return run_each(list(CHECKS))
+    if task == "simulate":
+        return run_each(modules, (python, "-m"))
     return hand_over([python, "-m", MODULES[task], *options])
 
 

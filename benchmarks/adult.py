@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from evenhand.chapters.adult import load_adult
-from evenhand.core.inputs import Numeric
+from evenhand.lab.dataset import load_adult
+from evenhand.tables.inputs import Numeric
 
 
 def adult_frame(rows: int | None = None) -> pd.DataFrame:

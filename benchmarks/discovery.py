@@ -23,9 +23,9 @@ def table(rows, task):
     frame = adult_frame(rows).drop(columns="fnlwgt")
     if task == "proxies":
         return frame
-    from evenhand.chapters.adult import load_adult
-    from evenhand.core.models.encoder import Encoder
-    from evenhand.core.models.logistic import fit_logistic
+    from evenhand.lab.dataset import load_adult
+    from evenhand.models.encoder import Encoder
+    from evenhand.models.logistic import fit_logistic
 
     *inputs, income = load_adult()
     design = Encoder.fit(inputs).encode(inputs)
@@ -58,8 +58,8 @@ def their_proxies(rows):
 
 def our_scan(rows):
     from evenhand import scan
-    from evenhand.text.discovery.conditions import short_condition
-    from evenhand.text.language import Language
+    from evenhand.language import Language
+    from evenhand.report.conditions import short_condition
 
     frame = table(rows, "scan")
 

@@ -13,13 +13,13 @@ from unittest.mock import patch
 
 import numpy as np
 
-from evenhand.core.arrays import Floats
-from evenhand.core.audit.comparison import Comparison
-from evenhand.core.audit.findings import COMPARED_RATES, find
-from evenhand.core.audit.measure import Audit, Breakdown, break_down
-from evenhand.core.counts import Counts
-from evenhand.core.intervals import Estimate, normal_quantile, wilson
-from evenhand.core.rates import GAPS, divide
+from evenhand.stats.arrays import Floats, divide
+from evenhand.stats.comparison import Comparison
+from evenhand.stats.counts import Counts
+from evenhand.stats.intervals import Estimate, normal_quantile, wilson
+from evenhand.stats.metrics import COMPARED_RATES, GAPS
+from evenhand.tools.audit.findings import find
+from evenhand.tools.audit.measure import Audit, Breakdown, break_down
 
 SAMPLES, WIDTH_SAMPLES = 2_000, 200
 LEAST_COVERAGE, MOST_FALSE_ALARMS, MOST_WIDTH = 0.935, 0.065, 1.35
@@ -108,7 +108,7 @@ def simulate(design: Design, count: int = SAMPLES) -> dict[str, dict[str, float]
             for name in GAPS:
                 alarms[f"gap: {name}"].append(breakdown.gaps[name].low > 0)
     ours = mean_widths(design)
-    with patch("evenhand.core.confusion.clopper_pearson", wilson_limits):
+    with patch("evenhand.stats.confusion.clopper_pearson", wilson_limits):
         theirs = mean_widths(design)
     return {
         "coverage": {name: 1 - float(np.mean(misses)) for name, misses in missed.items()},

@@ -15,8 +15,8 @@ from threadpoolctl import threadpool_limits
 from benchmarks.adult import adult_frame
 from benchmarks.mitigation import INPUTS, scikit_learn_encoder
 from evenhand import FairLogisticRegression
-from evenhand.core.counts import Counts
-from evenhand.core.mitigation.changes import measure_change
+from evenhand.stats.changes import measure_change
+from evenhand.stats.counts import Counts
 
 SPLITS = 10
 GOALS = {"demographic_parity": (10, 0.829, 0.01), "equalized_odds": (30, 0.838, 0.04)}

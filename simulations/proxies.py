@@ -6,9 +6,9 @@ from collections import defaultdict
 import numpy as np
 from scipy.stats import norm
 
-from evenhand.core.counts import Counts
-from evenhand.core.inputs import Categorical, Numeric
-from evenhand.core.proxies.check import ProxyCheck, find_proxies
+from evenhand.stats.counts import Counts
+from evenhand.tables.inputs import Categorical, Numeric
+from evenhand.tools.proxies.check import ProxyCheck, find_proxies
 
 RUNS = 1_000
 LEAST_COVERAGE, MOST_FALSE_ALARMS = 0.93, 0.05  # 93% is three standard errors under 95%, at this many runs

@@ -8,10 +8,10 @@ from functools import partial
 import numpy as np
 from scipy.special import ndtr
 
-from evenhand.core.counts import Counts
-from evenhand.core.inputs import Categorical, Numeric
-from evenhand.core.scan.power import POWER, detectable_rate
-from evenhand.core.scan.run import scan_subgroups
+from evenhand.stats.counts import Counts
+from evenhand.tables.inputs import Categorical, Numeric
+from evenhand.tools.scan.findings import POWER, detectable_rate
+from evenhand.tools.scan.run import scan_subgroups
 
 ROWS, ERROR_RATE, PLANTED_RATE, PLANTED_SHARE = 50_000, 0.15, 0.30, 0.02
 CATEGORIES = (2, 3, 4, 6, 10)

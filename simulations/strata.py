@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evenhand.core.audit.comparison import Comparison
-from evenhand.core.audit.measure import measure
-from evenhand.core.audit.strata import stratify
-from evenhand.core.counts import Counts
+from evenhand.stats.comparison import Comparison
+from evenhand.stats.counts import Counts
+from evenhand.tools.audit.measure import measure
+from evenhand.tools.audit.strata import stratify
 from simulations.intervals import LEAST_COVERAGE, MOST_FALSE_ALARMS
 
 SAMPLES = 1_000

@@ -12,14 +12,14 @@ from functools import cache
 import numpy as np
 
 from benchmarks.mitigation import INPUTS
-from evenhand.api.mixing import mixture_search
-from evenhand.chapters.adult import load_adult
-from evenhand.core.counts import Counts
-from evenhand.core.errors import InputError
-from evenhand.core.mitigation.experiment import Experiment, Split
-from evenhand.core.thresholds.fitting import useful_rule
-from evenhand.core.thresholds.goal import Bound, Costs
-from evenhand.core.thresholds.problem import Problem, one_for_all, one_for_each
+from evenhand.errors import InputError
+from evenhand.lab.dataset import load_adult
+from evenhand.stats.counts import Counts
+from evenhand.tools.mitigation.experiment import Experiment, Split
+from evenhand.tools.thresholds.fitting import useful_rule
+from evenhand.tools.thresholds.goal import Bound, Costs
+from evenhand.tools.thresholds.mixing import mixture_search
+from evenhand.tools.thresholds.problem import Problem, one_for_all, one_for_each
 
 MOST_BROKEN, MOST_POINTS = 0.05, 1.0
 FITS, FITS_WITHOUT_MARGIN = 1000, 100

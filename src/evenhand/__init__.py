@@ -1,44 +1,8 @@
 """See where a model treats groups differently, how sure that is, and what each fix costs."""
 
-from importlib import import_module
-from typing import Any
+import lazy_loader
 
-__version__ = "0.1.0"
+from evenhand.version import __version__ as __version__
 
-# Each name loads on first use, so that `import evenhand` is instant, also in the browser.
-# Editors and type checkers read the same names from __init__.pyi.
-_HOMES = {
-    "audit": "api.audit",
-    "AuditResult": "api.audit_result",
-    "GateResult": "api.gate",
-    "Estimate": "core.intervals",
-    "ll144": "api.ll144",
-    "LL144Result": "api.ll144",
-    "scorer": "estimators.scoring",
-    "fit_thresholds": "api.thresholds",
-    "Policy": "api.policy",
-    "PolicyWarning": "api.cautions",
-    "InputError": "core.errors",
-    "proxies": "api.proxies",
-    "ProxiesResult": "api.proxies",
-    "scan": "api.scan",
-    "ScanResult": "api.scan",
-    "mitigate": "api.mitigate",
-    "MitigationResult": "api.mitigate",
-    "FairLogisticRegression": "estimators.logistic",
-    "FairObjective": "estimators.boosting",
-    "GroupThresholds": "estimators.thresholds",
-    "Reweighed": "estimators.reweighed",
-    "reweighing_weights": "estimators.reweighed",
-}
-__all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'evenhand' has no attribute {name!r}")
-    return getattr(import_module(f"evenhand.{_HOMES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+# The public names are in __init__.pyi. Each loads on first use, so that `import evenhand` is instant.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -8,7 +8,7 @@ from unittest.mock import patch
 from polars.exceptions import PanicException
 from evenhand.cli.main import main
 
-with patch("evenhand.cli.audit.audit", side_effect={error}("it broke")):
+with patch("evenhand.tools.audit.command.audit", side_effect={error}("it broke")):
     main()
 """
 

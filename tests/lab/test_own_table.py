@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 
 from evenhand import InputError
-from evenhand.chapters.bench import Bench
-from evenhand.chapters.dataset import Dataset
-from evenhand.chapters.session import Session
+from evenhand.lab.bench import Bench
+from evenhand.lab.dataset import Dataset
 from evenhand.lab.own_table import read_dataset
+from evenhand.lab.session import Session
 
 CHAPTERS = ["bias", "metrics", "tradeoffs", "mitigation"]
 OF_ADULT = (
@@ -21,7 +21,7 @@ OF_ADULT = (
 def read(tmp_path):
     def dataset(frame, by=("region",), **options):
         frame.to_csv(tmp_path / "hiring.csv", index=False)
-        return read_dataset(tmp_path / "hiring.csv", by=list(by), label="hired", options=options)
+        return read_dataset(tmp_path / "hiring.csv", by=list(by), label="hired", **options)
 
     return dataset
 

@@ -18,7 +18,7 @@ def test_the_page_is_the_same_each_time_and_carries_the_datas_credit():
 
 
 def test_a_users_table_replaces_adult(applicants):
-    names = bundled(page_files(read_dataset(applicants, by=["region"], label="hired", options={})))
+    names = bundled(page_files(read_dataset(applicants, by=["region"], label="hired")))
     assert "table.npz" in names
     assert not any(name.startswith("evenhand/data") for name in names)
 

@@ -109,7 +109,7 @@ def test_without_the_chart_library_the_page_says_so_and_its_numbers_still_follow
 
 def test_a_users_table_runs_with_its_own_names_as_text(open_page, applicants, tmp_path):
     applicants.to_csv(tmp_path / "hiring.csv", index=False)
-    dataset = read_dataset(tmp_path / "hiring.csv", by=["region"], label="hired", options={})
+    dataset = read_dataset(tmp_path / "hiring.csv", by=["region"], label="hired")
     with serving(site_files(dataset), port=0) as url, open_page(url + "?lang=en") as reader:
         reader.move(group="=East <b>", keep=0.5)
         assert "=East <b> training rows" in reader.text(".finding")

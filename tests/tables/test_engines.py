@@ -171,10 +171,10 @@ FIT = {"by": "sex", "label": "label", "score": "score", "constraint": "demograph
 
 def test_fit_thresholds(data, lists, memory):
     policy = evenhand.fit_thresholds(data, **FIT, confidence=None, **SKIP)
-    if "score_bins" not in policy.source.options:
+    if not policy.source.asked.score_bins:
         assert policy.thresholds == evenhand.fit_thresholds(lists, **FIT, confidence=None, **SKIP).thresholds
     is_in_memory = isinstance(nw.from_native(data, pass_through=True), nw.DataFrame)
-    assert ("score_bins" in policy.source.options) == (memory == "bins" and not is_in_memory)
+    assert bool(policy.source.asked.score_bins) == (memory == "bins" and not is_in_memory)
     # Binned or not, what the policy expects is exactly what it does to these rows.
     decisions = policy.decide(lists, **SKIP)
     decided = evenhand.audit(lists, by="sex", label="label", decision=decisions, **SKIP)

@@ -150,7 +150,6 @@ def test_a_dataframe_and_an_array_can_be_mixed(tally):
         ({"data": {"a": [1]}, "by": ["a", "A"], "decision": "a"}, "given twice"),
         ({"data": pl.DataFrame({"a": [[1]], "b": 1}), "by": "a", "decision": "b"}, "one number or text"),
         ({"by": ["a"], "score": pd.to_datetime(["2024-01-01"])}, "must hold numbers"),
-        ({"by": ["a"], "decision": [1], "options": {"postive": 1}}, "no option 'postive'"),
     ],
 )
 def test_bad_arguments_get_one_clear_error(arguments, message):

@@ -111,7 +111,7 @@ def test_the_columns_find_the_sheet_and_the_header(tmp_path, tally):
         tmp_path / "a.xlsx", Notes=[["Read me"]], Empty=[], Data=[*rows, [None, "M", 1], ["Total", None, 3]]
     )
     counts, source = count(tmp_path / "a.xlsx")
-    assert (tally(counts), source.options["sheet"]) == (EXPECTED, "Data")
+    assert (tally(counts), source.asked.sheet) == (EXPECTED, "Data")
 
 
 def test_two_sheets_with_the_columns_need_a_choice(tmp_path, tally):

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from evenhand import InputError
-from evenhand.core.inputs import Categorical, Numeric
+from evenhand.tables.inputs import Categorical, Numeric
 from evenhand.tables.rows import read_groups, read_inputs, read_rows
 
 TABLE = """,sex,y,split,age,job,zip

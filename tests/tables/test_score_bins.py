@@ -2,9 +2,9 @@ import numpy as np
 import polars as pl
 import pytest
 
-from evenhand.core.audit.ll144 import above_median
 from evenhand.tables import counting, score_bins
 from evenhand.tables.counting import count_scores
+from evenhand.tools.ll144.api import above_median
 
 RANDOM = np.random.RandomState(0)
 SCORES = {
@@ -34,7 +34,7 @@ def test_a_cut_at_a_bins_score_selects_exactly_its_people(shape):
     scores = SCORES[shape]
     counts, source = count_scores(table(scores).lazy(), by="g", score="p", options={})
     cuts = np.unique(counts.score)
-    assert source.options["score_bins"] == len(cuts) > 1
+    assert source.asked.score_bins == len(cuts) > 1
     assert len(counts) <= 400
     assert [counts.people[counts.score >= cut].sum() for cut in cuts] == [
         (scores >= cut).sum() for cut in cuts
@@ -49,7 +49,7 @@ def test_outliers_do_not_make_the_bins_coarse():
 def test_tied_scores_stay_exact():
     scores = SCORES["even"].round(2)
     counts, source = count_scores(table(scores).lazy(), by="g", score="p", options={})
-    assert "score_bins" not in source.options
+    assert not source.asked.score_bins
     assert set(counts.score) == set(scores)
 
 

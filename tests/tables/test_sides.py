@@ -73,5 +73,5 @@ def test_a_label_has_options_of_its_own():
     arguments = {"by": ["a", "b"], "label": [">50K", "<=50K"], "decision": [1, 0]}
     with pytest.raises(InputError, match=r"label: .*'<=50K', '>50K'.*--positive"):
         count_decisions(None, **arguments, options={})
-    options = count_decisions(None, **arguments, options={"positive": ">50k"})[1].options
+    options = count_decisions(None, **arguments, options={"positive": ">50k"})[1].asked.to_dict()
     assert (options["positive"], options["negative"], options["selected"]) == ([">50K"], ["<=50K"], ["1"])

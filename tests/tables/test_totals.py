@@ -16,7 +16,7 @@ def test_a_closing_total_is_left_out_and_every_result_says_so(write):
     result = audit(write(PEOPLE + "\nTotal,,2"), by="g", decision="d", rejected="")
     assert result.overall.n == 3
     assert "Closing rows of totals left out: 1." in result.to_text()
-    assert (result + result).source.options["total_rows_left_out"] == 2
+    assert (result + result).source.asked.total_rows_left_out == 2
 
 
 def test_applying_a_policy_says_that_it_left_out_a_total(write, tmp_path):

@@ -9,26 +9,28 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
-from evenhand import __version__
-from evenhand.cli.address_space import spare_address_space
-from evenhand.core.errors import InputError
-from evenhand.views.visible import visible
+from evenhand.errors import InputError
+from evenhand.report.document import visible
+from evenhand.version import __version__
 
 BAD_INPUT, FAULT = 2, 70
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
-# Each is the function `run` in the module of its name, loaded only when it is called.
+# Each is the function `NAME_command` in its module, loaded only when it is called.
 COMMANDS = {
-    "lab": "Open the interactive lab in a browser.",
-    "chapter": "Print one of the lab's chapters.",
-    "example": "Write the lab's scored rows to a CSV file.",
-    "audit": "Measure how decisions differ between groups.",
-    "ll144": "Make the tables of New York City's Local Law 144.",
-    "thresholds": "Find the cheapest thresholds that keep a gap within a bound.",
-    "apply": "Decide rows with a saved policy.",
-    "mitigate": "Compare three fixes on your own table.",
-    "proxies": "Find the columns that give a group away.",
-    "scan": "Find subgroups where a rate is worse than elsewhere.",
+    "lab": ("lab.command", "Open the interactive lab in a browser."),
+    "chapter": ("lab.chapter_command", "Print one of the lab's chapters."),
+    "example": ("lab.chapter_command", "Write the lab's scored rows to a CSV file."),
+    "audit": ("tools.audit.command", "Measure how decisions differ between groups."),
+    "ll144": ("tools.ll144.command", "Make the tables of New York City's Local Law 144."),
+    "thresholds": (
+        "tools.thresholds.command",
+        "Find the cheapest thresholds that keep a gap within a bound.",
+    ),
+    "apply": ("tools.thresholds.command", "Decide rows with a saved policy."),
+    "mitigate": ("tools.mitigation.command", "Compare three fixes on your own table."),
+    "proxies": ("tools.proxies.command", "Find the columns that give a group away."),
+    "scan": ("tools.scan.command", "Find subgroups where a rate is worse than elsewhere."),
 }
 
 
@@ -40,8 +42,8 @@ def application() -> App:
         default_parameter=Parameter(negative=(), show_default=lambda value: str(value) if value else None),
         result_action="return_int_as_exit_code_else_zero",
     )
-    for position, (name, summary) in enumerate(COMMANDS.items()):
-        app.command(f"evenhand.cli.{name}:run", name=name, help=summary, sort_key=position)
+    for position, (name, (module, summary)) in enumerate(COMMANDS.items()):
+        app.command(f"evenhand.{module}:{name}_command", name=name, help=summary, sort_key=position)
     return app
 
 
@@ -65,7 +67,6 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
-    spare_address_space()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Windows gives a pipe its local code page, which cannot hold both languages.

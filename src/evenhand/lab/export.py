@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from evenhand.core.errors import InputError, listed
+from evenhand.errors import InputError, listed
 from evenhand.lab.runtime import PYODIDE_VERSION
 from evenhand.tables.writing import write_whole
 

@@ -4,7 +4,7 @@ from ipaddress import IPv4Address, IPv4Network
 
 import ifaddr
 
-from evenhand.core.errors import InputError, listed
+from evenhand.errors import InputError, listed
 
 # Likeliest first: Docker and WSL put their virtual adapters in 172.16.0.0/12, where no phone can follow.
 _USUAL = (IPv4Network("192.168.0.0/16"), IPv4Network("10.0.0.0/8"))

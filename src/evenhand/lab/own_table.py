@@ -1,38 +1,57 @@
 """A user's table as the lab's dataset."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from evenhand.chapters.dataset import Dataset
-from evenhand.core.counts import MAX_GROUPS, Counts, too_many_groups
-from evenhand.core.errors import InputError, listed
-from evenhand.core.inputs import Categorical, Input
-from evenhand.core.mitigation.screening import screen
-from evenhand.core.models.encoder import Encoder
-from evenhand.core.names import crossing_name, group_name
-from evenhand.core.source import Source
-from evenhand.tables.options import InputOptions
+from evenhand.errors import InputError, listed
+from evenhand.lab.dataset import Dataset
+from evenhand.lab.subject import Subject
+from evenhand.language import Language, sentences
+from evenhand.models.encoder import Encoder
+from evenhand.models.screening import screen
+from evenhand.options import Column, DecimalMark, Names, Several, with_shared_args
+from evenhand.report.provenance import left_out
+from evenhand.stats.counts import MAX_GROUPS, Counts, too_many_groups
+from evenhand.stats.names import crossing_name, group_name
+from evenhand.tables.inputs import Categorical, Input
+from evenhand.tables.options import input_options
 from evenhand.tables.rows import read_rows
-from evenhand.text.language import Language, sentences
-from evenhand.text.lessons.subject import Subject
-from evenhand.text.source import left_out
+from evenhand.tables.source import Source
 
 FEWEST_ROWS, MOST_ROWS = 50, 200_000
 _SLOW_CATEGORIES = 400
 
 
+@with_shared_args()
 def read_dataset(
     data: Any,
     *,
-    by: Sequence[str],
-    label: str,
-    inputs: Sequence[str] | None = None,
-    exclude: Sequence[str] = (),
-    options: InputOptions,
+    by: Several,
+    label: Column,
+    inputs: Names = None,
+    exclude: Names = None,
+    positive: Several = None,
+    negative: Several = None,
+    unknown: Several = None,
+    count: Column = None,
+    weight: Column = None,
+    where: Several = None,
+    bins: Several = None,
+    skip_incomplete: bool = False,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    decimal: DecimalMark | None = None,
 ) -> Dataset:
+    """Read a table for the lab.
+
+    Args:
+    """
+    options = input_options(locals())
     if unusable := [name for name in ("count", "weight") if name in options]:
         raise InputError(
             f"--{unusable[0]}: the lab samples and drops single people, so it needs one unweighted row for "
@@ -57,8 +76,8 @@ def read_dataset(
         file=", ".join(rows.source.names) or "stdin",
         rows=len(counts),
         by=name,
-        label=rows.source.options["label"],
-        positive=[str(value) for value in rows.source.options["positive"]],
+        label=str(rows.source.asked.label),
+        positive=list(rows.source.asked.positive),
         groups=groups,
         sizes=counts.sizes[: len(groups)].astype(int).tolist(),
         inputs=names,

@@ -3,17 +3,21 @@
 import json
 from contextlib import suppress
 from hashlib import sha256
-from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
+from pkgutil import resolve_name
 
-from evenhand.core.errors import InputError
+from evenhand.errors import InputError
 from evenhand.lab.runtime import cache_folder
+from evenhand.report.document import Chart
 from evenhand.tables.writing import write_whole
-from evenhand.text.document import Chart
 
-KINDS = ("curves", "paths", "people", "sweep", "contenders", "calibration")
-_SOURCES = [Path(__file__), *sorted((Path(__file__).parents[1] / "views" / "charts").glob("*.py"))]
+KINDS = [f"lab.plots:{name}" for name in ("curves", "paths", "people", "sweep", "contenders")]
+KINDS.append("report.plots:calibration")
+_SOURCES = [
+    Path(__file__),
+    *(Path(__file__).parents[1] / name for name in ("lab/plots.py", "report/plots.py", "report/theme.py")),
+]
 _SNIPPET = "window.vegaEmbed = vegaEmbed;"
 _LABELS = {"x": "label:x", "y": "label:y"}
 """The page puts each chart's own words in place of these."""
@@ -39,15 +43,15 @@ def chart_files() -> dict[str, bytes]:
 def _compile() -> dict[str, str]:
     import vl_convert
 
-    from evenhand.views.charts.lab_theme import PAPER, SERIES_COLOURS
-    from evenhand.views.charts.theme import GRID, INK, MUTED
+    from evenhand.lab.plots import PAPER, SERIES_COLOURS
+    from evenhand.report.theme import GRID, INK, MUTED
 
     # The page's own colours replace the fixed ones, so that a chart follows dark mode without a redraw.
     variables = {colour: f"series-{index}" for index, colour in enumerate(SERIES_COLOURS)}
     variables |= {PAPER: "paper", INK: "ink", MUTED: "muted", GRID: "grid"}
     specs = {}
     for kind in KINDS:
-        chart = import_module(f"evenhand.views.charts.{kind}").spec(Chart(kind, {}, "", _LABELS))
+        chart = resolve_name(f"evenhand.{kind}")(Chart(kind, {}, "", _LABELS))
         lite = chart.to_dict(validate=False)
         # Each chart has a data table, which serves a screen reader better than a label on every mark.
         lite["config"] |= {"background": "transparent", "aria": False}
@@ -62,8 +66,8 @@ def _compile() -> dict[str, str]:
 
 
 def _series_css() -> str:
-    from evenhand.views.charts.lab_theme import RAMP, SERIES_COLOURS, SERIES_GLYPHS
-    from evenhand.views.charts.theme import INK
+    from evenhand.lab.plots import RAMP, SERIES_COLOURS, SERIES_GLYPHS
+    from evenhand.report.theme import INK
 
     lines = [f":root {{ --ramp: {', '.join(RAMP)}; }}"]
     for index, (colour, glyph) in enumerate(zip(SERIES_COLOURS, SERIES_GLYPHS, strict=True)):

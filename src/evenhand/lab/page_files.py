@@ -11,15 +11,15 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from jinja2 import Environment
 
-from evenhand.chapters.bench import Bench
-from evenhand.chapters.contents import Chapter
-from evenhand.chapters.dataset import Dataset
-from evenhand.chapters.session import FINISHED_FILE, TABLE_FILE, to_json
+from evenhand.lab.bench import Bench
+from evenhand.lab.contents import Chapter
+from evenhand.lab.dataset import Dataset
+from evenhand.lab.lesson.chrome import chrome
+from evenhand.lab.lesson.shared import CHAPTERS
 from evenhand.lab.page_charts import chart_files
 from evenhand.lab.runtime import NUMPY_WHEEL
-from evenhand.text.language import Language
-from evenhand.text.lessons.chrome import chrome
-from evenhand.text.lessons.shared import CHAPTERS
+from evenhand.lab.session import FINISHED_FILE, TABLE_FILE, to_json
+from evenhand.language import Language
 
 POLICY = (
     "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src 'self' blob:; connect-src 'self'; "
@@ -27,7 +27,6 @@ POLICY = (
 )
 _PACKAGE = Path(__file__).parents[1]
 _PAGE = _PACKAGE / "lab" / "page"
-_IN_THE_BROWSER = ("core", "text", "chapters")
 _SECONDS_FOR_CURVES = 2
 _LOADED_LATER = ("worker.js", "vega.js")
 
@@ -76,8 +75,8 @@ def _at_defaults(bench: Bench) -> list[Chapter]:
 
 
 def _python(dataset: Dataset) -> Iterator[tuple[str, bytes]]:
-    paths = [_PACKAGE / "__init__.py"]
-    paths += sorted(path for layer in _IN_THE_BROWSER for path in (_PACKAGE / layer).rglob("*.py"))
+    # The package's own __init__ needs lazy-loader. Without it, the folder is a namespace package.
+    paths = sorted(set(_PACKAGE.rglob("*.py")) - {_PACKAGE / "__init__.py"})
     if dataset.subject.is_adult:
         paths += [_PACKAGE / "data" / name for name in ("adult.npz", "README.md")]
     else:

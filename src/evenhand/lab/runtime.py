@@ -10,7 +10,7 @@ from platformdirs import user_cache_path
 from rich.console import Console
 from rich.progress import Progress
 
-from evenhand.core.errors import InputError
+from evenhand.errors import InputError
 from evenhand.lab.downloads import DownloadError, from_npm, from_pip, from_url
 from evenhand.tables.writing import write_whole
 

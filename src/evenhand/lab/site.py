@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 from evenhand.lab.page_files import page_files
 from evenhand.lab.runtime import runtime_files
+from evenhand.language import Language
 from evenhand.progress import progress
-from evenhand.text.language import Language
 
 if TYPE_CHECKING:
-    from evenhand.chapters.dataset import Dataset
+    from evenhand.lab.dataset import Dataset
 
 
 def site_files(dataset: "Dataset | None" = None, opens_in: Language | None = None) -> dict[str, bytes]:

@@ -6,8 +6,8 @@ import narwhals as nw
 import numpy as np
 import polars as pl
 
-from evenhand.core.arrays import Floats
-from evenhand.core.errors import InputError, listed
+from evenhand.errors import InputError, listed
+from evenhand.stats.arrays import Floats
 from evenhand.tables.coded import Coded, coded
 from evenhand.tables.limits import check_distinct, look_ahead
 from evenhand.tables.reading import Reading, role

@@ -7,18 +7,18 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 
-from evenhand.core.arrays import Bools, Floats
-from evenhand.core.counts import BIN_EDGES, BINS, Counts
-from evenhand.core.errors import InputError, listed, option
-from evenhand.core.source import Source
+from evenhand.errors import InputError, listed, option
+from evenhand.stats.arrays import Bools, Floats
+from evenhand.stats.counts import BIN_EDGES, BINS, Counts
 from evenhand.tables import faults
 from evenhand.tables.cells import FINITE_SCORE, Cells
 from evenhand.tables.digest import digests
 from evenhand.tables.groups import find_groups
 from evenhand.tables.options import as_texts
 from evenhand.tables.reading import UNREADABLE, Reading, role
-from evenhand.tables.sides import SIDE_OPTIONS, Sides, find_sides, shown, wide_table
-from evenhand.tables.table import Table, steps
+from evenhand.tables.sides import SIDE_OPTIONS, BinaryCoding, find_sides, shown, wide_table
+from evenhand.tables.source import Asked, Source
+from evenhand.tables.table import OpenTable, steps
 from evenhand.tables.totals import refuse_total_group
 
 DEFAULT_THRESHOLD = 0.5
@@ -35,7 +35,7 @@ class Checked:
         assert values is not None
         return values if self.kept is None else values[self.kept]
 
-    def result(self, table: Table) -> tuple[Counts, Source]:
+    def result(self, table: OpenTable) -> tuple[Counts, Source]:
         return self.counts, replace(self.source, digests=digests(table.stamps, self.counts))
 
 
@@ -120,7 +120,7 @@ def with_decisions(reading: Reading, cells: Cells, checked: Checked, threshold: 
         if cut > 1 and not len(outside):
             faults.check_not_percentages(reading, _threshold(threshold))
         counts = replace(counts, selected=least >= cut)
-        source = replace(source, options={**source.options, "threshold": _threshold(threshold)})
+        source = source.amended(threshold=_threshold(threshold))
     return replace(checked, counts=counts, source=source)
 
 
@@ -130,7 +130,7 @@ def _threshold(given: float | None) -> float:
     return DEFAULT_THRESHOLD if given is None else float(given)
 
 
-def _without_side(reading: Reading, cells: Cells, sides: dict[str, Sides]) -> list[Bools]:
+def _without_side(reading: Reading, cells: Cells, sides: dict[str, BinaryCoding]) -> list[Bools]:
     incomplete = []
     for name, each in sides.items():
         column = cells.keys[role(name)]
@@ -171,7 +171,7 @@ def _check_someone(reading: Reading, counts: Counts) -> None:
             )
 
 
-def _refuse_wide_table(reading: Reading, cells: Cells, counts: Counts, sides: Sides) -> None:
+def _refuse_wide_table(reading: Reading, cells: Cells, counts: Counts, sides: BinaryCoding) -> None:
     """In "F,12,0 / M,18,1" the last column is more likely the number hired than the decision of all 18."""
     is_named = all(as_texts(reading.options.get(side)) for side in SIDE_OPTIONS["decision"])
     has_a_row_each = _rows(cells, np.ones(cells.size, dtype=bool)) == len(counts.groups)
@@ -179,7 +179,7 @@ def _refuse_wide_table(reading: Reading, cells: Cells, counts: Counts, sides: Si
         raise wide_table("decision", reading.roles.single["decision"], [*sides.yes, *sides.no])
 
 
-def _recorded(reading: Reading, sides: dict[str, Sides]) -> dict[str, Any]:
+def _recorded(reading: Reading, sides: dict[str, BinaryCoding]) -> Asked:
     roles, options, table = reading.roles, reading.options, reading.table
     for name, pair in SIDE_OPTIONS.items():
         for side in pair:
@@ -203,6 +203,4 @@ def _recorded(reading: Reading, sides: dict[str, Sides]) -> dict[str, Any]:
         "encoding": options.get("encoding"),
         "decimal": options.get("decimal"),
     }
-    return {
-        name: value for name, value in recorded.items() if value or name in ("by", "positive", "selected")
-    }
+    return Asked(**recorded)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from evenhand.core.arrays import Bools, Ints
+from evenhand.stats.arrays import Bools, Ints
 from evenhand.tables.series import text_of
 
 _GLANCE = 2_000

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
-from evenhand.core.counts import MAX_GROUPS, too_many_groups
-from evenhand.core.errors import InputError, listed
-from evenhand.core.names import fold
+from evenhand.errors import InputError, listed
+from evenhand.stats.counts import MAX_GROUPS, too_many_groups
+from evenhand.stats.names import fold
 
 _GLANCE = 200
 

@@ -5,18 +5,17 @@ from typing import Any
 
 import narwhals as nw
 
-from evenhand.core.counts import BINS, Counts
-from evenhand.core.errors import InputError, option
-from evenhand.core.source import Source
+from evenhand.errors import InputError, option
+from evenhand.stats.counts import BINS, Counts, pooled
 from evenhand.tables.cells import grouped_cells, row_cells
 from evenhand.tables.checks import check_cells, score_key, with_decisions
 from evenhand.tables.limits import look_ahead
 from evenhand.tables.options import InputOptions
-from evenhand.tables.pooling import pooled
 from evenhand.tables.reading import Reading
 from evenhand.tables.roles import Roles, with_roles
 from evenhand.tables.score_bins import count_distinct
-from evenhand.tables.table import Table, collect
+from evenhand.tables.source import Source
+from evenhand.tables.table import OpenTable, collect
 
 FEW_ROWS = 200_000
 """Up to this many in memory are added up in their own order, so the last digit of a sum never varies."""
@@ -45,7 +44,7 @@ def count_decisions(
             f"Give the decisions with {option('decision')} or the scores with {option('score')}."
         )
 
-    def count(table: Table, roles: Roles) -> tuple[Counts, Source]:
+    def count(table: OpenTable, roles: Roles) -> tuple[Counts, Source]:
         reading = _start(table, roles, options)
         if table.height is not None and table.height <= FEW_ROWS:
             cells = row_cells(reading)
@@ -65,14 +64,14 @@ def count_scores(
 ) -> tuple[Counts, Source]:
     """Give entries with scores and no decisions: rows, distinct scores, or fine bins if those are too many.
 
-    With bins, `source.options["score_bins"]` is their number, and an entry's score is the least in its
+    With bins, `source.asked.score_bins` is their number, and an entry's score is the least in its
     bin. With `exact_median`, the entries promise only to give the same median as the rows do, and the same
     people above it.
     """
     if score is None:
         raise InputError(f"Give the scores with {option('score')}.")
 
-    def count(table: Table, roles: Roles) -> tuple[Counts, Source]:
+    def count(table: OpenTable, roles: Roles) -> tuple[Counts, Source]:
         reading = _start(table, roles, options)
         if _fits_in_memory(reading):
             return check_cells(reading, row_cells(reading)).result(table)
@@ -82,7 +81,7 @@ def count_scores(
     return with_roles(data, {"by": by, "label": label, "score": score}, options, count, counting=True)
 
 
-def _start(table: Table, roles: Roles, options: InputOptions) -> Reading:
+def _start(table: OpenTable, roles: Roles, options: InputOptions) -> Reading:
     if not roles.by:
         raise InputError(f"Give at least one column of groups with {option('by')}.")
     return Reading.of(table, roles, options)

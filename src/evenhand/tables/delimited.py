@@ -9,7 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
-from evenhand.core.errors import InputError
+from evenhand.errors import InputError
 from evenhand.tables.columns import Header, absent, no_header
 from evenhand.tables.table import ROW
 from evenhand.tables.totals import ENDS_IN_TOTAL, RowCheck, is_total

@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from evenhand.core.counts import Counts
-from evenhand.core.errors import InputError
-from evenhand.tables.pooling import cell_of
+from evenhand.errors import InputError
+from evenhand.stats.counts import Counts, cell_of
 
 
 @dataclass(frozen=True)

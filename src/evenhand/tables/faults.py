@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import narwhals as nw
 
-from evenhand.core.errors import InputError, listed, option
-from evenhand.core.names import fold
+from evenhand.errors import InputError, listed, option
+from evenhand.stats.names import fold
 from evenhand.tables.numerals import MISSING_WORDS, NUMBER_LIKE, is_ambiguous
 from evenhand.tables.reading import UNREADABLE, Reading, role
 from evenhand.tables.series import text_of

@@ -1,4 +1,4 @@
-"""One file as a Table. Its first bytes say what kind it is, so standard input works like any other."""
+"""One file as an OpenTable. Its first bytes say what kind it is, so standard input works like any other."""
 
 import io
 import re
@@ -13,13 +13,13 @@ from pathlib import Path
 import narwhals as nw
 import polars as pl
 
-from evenhand.core.errors import InputError, option
+from evenhand.errors import InputError, option
 from evenhand.tables import delimited, json_lines
 from evenhand.tables.columns import Header, absent, no_column, refuse_ids
 from evenhand.tables.digest import Stamp
 from evenhand.tables.options import InputOptions, blank_means_no
 from evenhand.tables.paths import reason
-from evenhand.tables.table import ROW, Table
+from evenhand.tables.table import ROW, OpenTable
 from evenhand.tables.totals import without_total
 
 SMALL_INPUT = 4_000_000
@@ -61,7 +61,7 @@ class File:
     """The values that its folders' names give, as in year=2024/."""
     is_small: bool = False
 
-    def open(self, wanted: Wanted, care: Care, spare: Path) -> Table:
+    def open(self, wanted: Wanted, care: Care, spare: Path) -> OpenTable:
         """Open the file. `spare` is a path that it may use for a copy."""
         start, named, options = _start(self.path), wanted.named, wanted.options
         if start.startswith(_WORKBOOKS):
@@ -83,7 +83,7 @@ class File:
                 return self._typed(json_lines.scan(path), named)
             return self._delimited(wanted, care, spare)
 
-    def _typed(self, frame: pl.LazyFrame, named: Mapping[str, str]) -> Table:
+    def _typed(self, frame: pl.LazyFrame, named: Mapping[str, str]) -> OpenTable:
         frame = frame.with_columns(
             pl.lit(value, pl.String).alias(key) for key, value in self.partition.items()
         )
@@ -94,10 +94,10 @@ class File:
         frame = frame.with_row_index(ROW, 1)
         # Parquet can pack any number of rows into a small file.
         if self.is_small and frame.select(pl.len()).collect().item() * len(header.names) <= SMALL_INPUT:
-            return replace(Table.of(frame.collect(), header), names=(self.name,))
-        return Table(nw.from_native(frame), header, (self.name,))
+            return replace(OpenTable.of(frame.collect(), header), names=(self.name,))
+        return OpenTable(nw.from_native(frame), header, (self.name,))
 
-    def _delimited(self, wanted: Wanted, care: Care, spare: Path) -> Table:
+    def _delimited(self, wanted: Wanted, care: Care, spare: Path) -> OpenTable:
         path, layout = self.path, delimited.find_layout(self.path, self.name, wanted.named)
         refuse_ids(layout.header, delimited.data_rows(path, layout), wanted.groups)
         named, is_no = wanted.named, blank_means_no(wanted.options)
@@ -109,11 +109,11 @@ class File:
             )
         decimal = wanted.options.get("decimal")
         if self.is_small:
-            table = Table.of(delimited.scan(path, layout, named).collect(), layout.header)
+            table = OpenTable.of(delimited.scan(path, layout, named).collect(), layout.header)
         else:
             quick = care is Care.NAMED_COLUMNS and bool(named) and not decimal
             frame = nw.from_native(delimited.scan(path, layout, named, quick=quick))
-            table = Table(frame, layout.header, first_rows=layout.first_rows)
+            table = OpenTable(frame, layout.header, first_rows=layout.first_rows)
         table = replace(table, names=(self.name,), separator=layout.separator, decimal=decimal)
         return without_total(table, layout.total)
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evenhand.core.arrays import Floats, Ints
-from evenhand.core.counts import Counts, too_many_groups
-from evenhand.core.errors import InputError, option
-from evenhand.core.names import Group, fold, is_no_answer, spell
+from evenhand.errors import InputError, option
+from evenhand.stats.arrays import Floats, Ints
+from evenhand.stats.counts import Counts, too_many_groups
+from evenhand.stats.names import Group, fold, is_no_answer, spell
 from evenhand.tables.cells import Cells
 from evenhand.tables.coded import Coded
 from evenhand.tables.limits import MOST_SPELLINGS, check_groups

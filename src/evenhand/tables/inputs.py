@@ -1,108 +1,107 @@
-"""One column as a model's input: numbers if it holds numbers, and categories otherwise."""
+"""The columns that a model, the proxy check and the scan read, and which of them are IDs or dates."""
 
 import re
-from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass, replace
+from datetime import date
+from math import nan
+from typing import Self
 
-import narwhals as nw
 import numpy as np
-import polars as pl
 
-from evenhand.core.arrays import Floats
-from evenhand.core.counts import Counts
-from evenhand.core.errors import InputError, option
-from evenhand.core.inputs import Categorical, Input, Numeric
-from evenhand.core.names import fold, spell
-from evenhand.tables.coded import Coded, coded
-from evenhand.tables.faults import ambiguous_number
-from evenhand.tables.limits import MOST_SPELLINGS
-from evenhand.tables.numerals import MISSING_WORDS, is_ambiguous, style_of, with_number
-from evenhand.tables.table import ROW, Table, collect
+from evenhand.stats.arrays import Bools, Floats, Ints
 
-_GLANCE = 50
-_CODE = r"^\s*0[0-9]+\s*$"
-"""A leading zero marks a code, such as a postal one, which is no amount."""
-_MANY_NUMBERS = 20
-
-
-def input_of(
-    rows: pl.DataFrame, name: str, table: Table, *, unknown: Sequence[str] = (), categorical: bool = False
-) -> Input:
-    """Read the column `name`. Among numbers, the texts in `unknown` are missing."""
-    series, numbers = rows[name], None
-    if series.dtype.is_nested():
-        raise InputError(f"The column {name!r} must hold one number or text in each row, not several.")
-    if not categorical and series.dtype.is_numeric():
-        numbers = (series.cast(pl.Float64) if series.dtype.is_decimal() else series).to_numpy()
-    elif not categorical and series.dtype in (pl.String, pl.Null):
-        numbers = _numbers_in(rows, name, table, MISSING_WORDS | set(map(fold, unknown)))
-    if numbers is None:
-        return _categories(name, coded(series))
-    if (infinite := np.isinf(numbers)).any():
-        row = _row(rows, int(infinite.argmax()))
-        if "inf" not in map(fold, unknown):
-            raise InputError(
-                f"The column {name!r} has {spell(row[name])!r}{table.place(row)}, which is not finite. "
-                f"Correct or clear it, or count it as missing with {option('unknown', 'inf')}."
-            )
-        numbers = np.where(infinite, np.nan, numbers)
-    return Numeric(name, numbers.astype(float, copy=False))
+_ID_NAME = re.compile(
+    r"(?i:(?:^|[\W_])(?:id|uuid|guid|key|no\.?|number)$|^id[\W_])|[a-z]I[dD]$|번호$|아이디$|사번$|학번$"
+)
+_FEWEST_IDS = 20
+_CHANCE_REPEATS = 5  # whole numbers that should have repeated this often, and never do, were handed out
+_DATE = re.compile(
+    r"(?P<year>(?:19|20)\d\d)(?:[-./]|년) ?(?P<month>\d\d?)(?:[-./월] ?(?P<day>\d\d?)?|$)"
+    r"|(?P<first>\d\d?)(?P<mark>[-./])(?P<second>\d\d?)(?P=mark)(?P<last>(?:19|20)?\d\d)\b"
+)
+_FEWEST_DATES = 20
+_MOST_GLANCED = 1_000
+_LONGEST = len("2024년 12월 25일")
+_LAST_CENTURY = 69  # a year of two digits from here on is 19xx, as in POSIX
 
 
-def _numbers_in(rows: pl.DataFrame, name: str, table: Table, missing: frozenset[str]) -> Floats | None:
-    """Read a text column as numbers, if that is what it holds."""
-    text = rows[name].cast(pl.String)
-    first = text.head(_GLANCE).to_list()
-    if (
-        sum(not re.search(r"\d", value or "") and fold(value or "") not in missing for value in first)
-        > len(first) / 2
-    ):
+@dataclass(frozen=True, eq=False)
+class Numeric:
+    name: str
+    values: Floats
+    """NaN is missing."""
+
+    def take(self, rows: Ints | Bools) -> Self:
+        return replace(self, values=self.values[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class Categorical:
+    name: str
+    codes: Ints
+    """Each row's position in `categories`. -1 is missing."""
+    categories: tuple[str, ...]
+
+    def take(self, rows: Ints | Bools) -> Self:
+        return replace(self, codes=self.codes[rows])
+
+
+Input = Numeric | Categorical
+
+
+def is_id(column: Input) -> bool:
+    named = bool(_ID_NAME.search(column.name.strip()))
+    if isinstance(column, Categorical):
+        filled = column.codes[column.codes >= 0]
+        distinct = int(np.count_nonzero(np.bincount(filled)))
+        return distinct >= _FEWEST_IDS and distinct > len(filled) / (10 if named else 2)
+    values = column.values[np.isfinite(column.values)]
+    if len(values) < _FEWEST_IDS or (values != np.floor(values)).any():
+        return False
+    distinct, span = len(np.unique(values)), float(values.max()) - float(values.min())
+    # Whole amounts of money can all differ too, but unlike row numbers they leave wide spaces between them.
+    counts_up = distinct > 0.99 * len(values) and span < 2 * distinct
+    handed_out = distinct == len(values) and distinct**2 / 2 >= _CHANCE_REPEATS * span
+    return counts_up or handed_out or (named and distinct >= max(_FEWEST_IDS, len(values) / 10))
+
+
+def is_dates(column: Input) -> bool:
+    if isinstance(column, Numeric) or len(column.categories) < _FEWEST_DATES:
+        return False
+    some = column.categories[:: 1 + len(column.categories) // _MOST_GLANCED]
+    return sum(bool(_DATE.match(value)) for value in some) > 0.9 * len(some)
+
+
+def as_days(column: Categorical) -> Numeric | None:
+    """Give each date as `date.toordinal` does, with NaN for other text.
+
+    Give None where these are not dates, or nothing shows whether the day or the month comes first.
+    """
+    if not is_dates(column):
         return None
-    if text.str.contains(_CODE).any():
-        return None
-    style = style_of(text, table.decimal, trust_point=table.separator != ";")
-    numbers = collect(with_number(nw.from_native(text.to_frame("text").lazy()), "text", style, "number"))[
-        "number"
+    starts = [value[:_LONGEST] for value in column.categories]
+    matches = {start: _DATE.match(start) for start in set(starts)}
+    readings = [
+        {start: _day(match, day_first) for start, match in matches.items()} for day_first in (False, True)
     ]
-    unread = text.filter(numbers.is_null()).unique(maintain_order=True).head(MOST_SPELLINGS)
-    strays = [value for value in unread if fold(value or "") not in missing]
-    if not strays:
-        return None if numbers.null_count() == len(numbers) > text.null_count() else numbers.to_numpy()
-    place = table.place(_row(rows, text.index_of(strays[0]) or 0))
-    start = f"The column {name!r} has {strays[0][:60]!r}{place}"
-    if all(map(is_ambiguous, strays)):
-        raise ambiguous_number(start)
-    # Codes such as 250.1 and V57 mix many of each. As categories, true amounts would lose their order.
-    distinct = numbers.drop_nulls().n_unique()
-    if distinct > _MANY_NUMBERS and len(strays) <= max(3, distinct // 50):
-        raise InputError(
-            f"{start}, among numbers. Correct or clear it, or say that it means a missing value with "
-            f"{option('unknown', strays[0])}."
-        )
-    return None
+    read = [int(np.isfinite(list(reading.values())).sum()) for reading in readings]
+    year_last = any(match and match["last"] for match in matches.values())
+    if max(read) < len(matches) / 2 or (year_last and read[0] == read[1]):
+        return None
+    days = readings[int(np.argmax(read))]
+    return Numeric(column.name, np.array([*map(days.__getitem__, starts), nan])[column.codes])
 
 
-def _row(rows: pl.DataFrame, at: int) -> dict[str, Any]:
-    return {ROW: at + 1} | rows.row(at, named=True)
-
-
-def _categories(name: str, column: Coded) -> Categorical:
-    held = np.flatnonzero(column.sizes)
-    texts = [spell(column.values[at] or "") or None for at in held.tolist()]
-    if len(texts) > MOST_SPELLINGS:  # an ID, which no model will use
-        names = sorted(set(filter(None, texts)))
-        position = {text: at for at, text in enumerate(names)}
-        places = np.array([position.get(text or "", -1) for text in texts])
+def _day(match: re.Match[str] | None, day_first: bool) -> float:
+    if match is None:
+        return nan
+    if match["year"]:
+        year, month, day = int(match["year"]), int(match["month"]), int(match["day"] or 1)
     else:
-        spelled = Counts(
-            (name,),
-            tuple((text,) for text in texts),
-            np.arange(len(texts)),
-            people=column.sizes[held].astype(np.float64),
-        )
-        merged = spelled.with_spellings_merged()
-        names = [text for (text,) in merged.groups if text is not None]
-        places = np.where(merged.group < len(names), merged.group, -1)  # the unknown sorts last
-    moves = np.zeros(len(column.values), dtype=np.intp)
-    moves[held] = places
-    return Categorical(name, moves.take(column.codes), tuple(names))
+        year, month, day = (int(match[part]) for part in ("last", "first", "second"))
+        year += 0 if year > 99 else 1900 if year >= _LAST_CENTURY else 2000
+        month, day = (day, month) if day_first else (month, day)
+    try:
+        return date(year, month, day).toordinal()
+    except ValueError:
+        return nan

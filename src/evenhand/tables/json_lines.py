@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from evenhand.core.errors import InputError
+from evenhand.errors import InputError
 
 
 def scan(path: Path) -> pl.LazyFrame:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from evenhand.core.counts import MAX_GROUPS, too_many_groups
-from evenhand.core.errors import InputError
-from evenhand.core.names import Group, fold_group
+from evenhand.errors import InputError
+from evenhand.stats.counts import MAX_GROUPS, too_many_groups
+from evenhand.stats.names import Group, fold_group
 from evenhand.tables.coded import coded
 from evenhand.tables.reading import Reading, role
 from evenhand.tables.roles import Roles

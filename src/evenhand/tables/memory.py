@@ -1,4 +1,4 @@
-"""Dataframes and loose arrays as a Table. Only the columns that are needed are converted."""
+"""Dataframes and loose arrays as an OpenTable. Only the columns that are needed are converted."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -8,11 +8,11 @@ import numpy as np
 import polars as pl
 from narwhals.dependencies import is_pandas_dataframe, is_pandas_series
 
-from evenhand.core.errors import InputError
+from evenhand.errors import InputError
 from evenhand.tables.columns import Header, absent
 from evenhand.tables.paths import reason
 from evenhand.tables.series import to_series
-from evenhand.tables.table import Table
+from evenhand.tables.table import OpenTable
 
 Loose = Mapping[str, tuple[str, Any]]
 """Columns that were passed as values: for each name, the argument that gave it and the values."""
@@ -43,7 +43,7 @@ def columns_of(data: Any) -> tuple[Header, Callable[[int], Any]] | None:
     return None
 
 
-def open_frame(data: Any, named: Mapping[str, str], loose: Loose, *, everything: bool) -> Table:
+def open_frame(data: Any, named: Mapping[str, str], loose: Loose, *, everything: bool) -> OpenTable:
     found = columns_of(data)
     if found is None:
         return _open_lazy(data, named, loose)
@@ -60,7 +60,7 @@ def open_frame(data: Any, named: Mapping[str, str], loose: Loose, *, everything:
     columns = {header.names[at]: (f"data[{header.names[at]!r}]", take(at)) for at in positions}
     rows = frame_of({**columns, **loose})
     header = Header((*header.written, *loose), (*header.names, *loose))
-    return Table.of(rows, header)
+    return OpenTable.of(rows, header)
 
 
 def frame_of(columns: Loose) -> pl.DataFrame:
@@ -83,7 +83,7 @@ def frame_of(columns: Loose) -> pl.DataFrame:
     return pl.DataFrame(series)
 
 
-def _open_lazy(data: Any, named: Mapping[str, str], loose: Loose) -> Table:
+def _open_lazy(data: Any, named: Mapping[str, str], loose: Loose) -> OpenTable:
     frame = nw.from_native(data, pass_through=True)
     if not isinstance(frame, nw.LazyFrame):
         raise InputError(
@@ -102,7 +102,7 @@ def _open_lazy(data: Any, named: Mapping[str, str], loose: Loose) -> Table:
             f"The engine cannot select the columns by name: {reason(error)}. "
             "Rename those whose names hold a dot or other punctuation."
         ) from None
-    return Table(frame, header)
+    return OpenTable(frame, header)
 
 
 def refuse_loose(loose: Loose) -> None:

@@ -1,4 +1,4 @@
-"""The one door for `data`: paths, standard input, dataframes and lazy frames all become a Table."""
+"""The one door for `data`: paths, standard input, dataframes and lazy frames all become an OpenTable."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,27 +10,25 @@ from urllib.parse import unquote
 import narwhals as nw
 import polars as pl
 
-from evenhand.core.errors import InputError, listed
+from evenhand.errors import InputError, listed
 from evenhand.progress import progress
 from evenhand.tables.columns import Header, absent
 from evenhand.tables.digest import Stamp
 from evenhand.tables.files import SMALL_INPUT, Care, File, Wanted, unpacked
 from evenhand.tables.memory import Loose, open_frame, refuse_loose
-from evenhand.tables.options import check_options
 from evenhand.tables.paths import STANDARD_INPUT, files_of, given_paths, reason
-from evenhand.tables.table import FILE, Table
+from evenhand.tables.table import FILE, OpenTable
 
 T = TypeVar("T")
 
 
-def with_table(data: Any, wanted: Wanted, work: Callable[[Table], T], loose: Loose | None = None) -> T:
+def with_table(data: Any, wanted: Wanted, work: Callable[[OpenTable], T], loose: Loose | None = None) -> T:
     """Open `data` and give what `work` makes of it.
 
     A fault in a file shows only once its rows are read, so `work` may be called again on a more careful
     reading. It must have read all that it needs when it returns.
     """
     options = wanted.options
-    check_options(options)
     paths = given_paths(data)
     if not paths:
         table = open_frame(data, wanted.named, loose or {}, everything=wanted.everything)
@@ -92,7 +90,7 @@ def _in_one_precision(frames: list[pl.LazyFrame]) -> list[pl.LazyFrame]:
     ]
 
 
-def _stacked(tables: list[Table]) -> Table:
+def _stacked(tables: list[OpenTable]) -> OpenTable:
     """Put files one below another, matching their columns by name."""
     if len(tables) == 1:
         return tables[0]

@@ -3,44 +3,38 @@
 import math
 import re
 from collections.abc import Iterable, Mapping
-from typing import Any, TypedDict
+from typing import Any, TypedDict, cast
 
-from evenhand.core.errors import InputError, listed, option
-from evenhand.core.names import spell
+from evenhand.errors import InputError, option
+from evenhand.stats.names import spell
 
 
 class InputOptions(TypedDict, total=False):
+    """`evenhand.options` describes each."""
+
     positive: Any
-    """The label's value, or values, that mean yes."""
     negative: Any
     selected: Any
-    """The decision's value, or values, that mean selected."""
     rejected: Any
     unknown: Any
-    """The value, or values, of a `by` column that mean that the group is not known."""
     count: Any
-    """The column that says how many people each row stands for."""
     weight: Any
-    """The column of survey weights."""
-    where: Mapping[str, Any] | Iterable[str] | str | None
-    """The rows to keep: `{"split": "evaluation"}` or `"split=evaluation"`."""
-    bins: Mapping[str, Iterable[float]] | Iterable[str] | str | None
-    """Where to cut a numeric `by` column: `{"age": [25, 40]}` or `"age=25,40"`."""
+    where: Any
+    bins: Any
     skip_incomplete: bool
     sheet: str | None
     encoding: str | None
     decimal: str | None
-    """The decimal mark, "." or ",". Needed only where a number such as 1,234 could be read both ways."""
 
 
-def check_options(options: InputOptions) -> None:
-    known = InputOptions.__annotations__
-    if strangers := [name for name in options if name not in known]:
-        raise InputError(
-            f"There is no option {listed(strangers)}. The input options are {listed(known, 20)}."
-        )
+def input_options(arguments: Mapping[str, Any]) -> InputOptions:
+    """Pick the options for reading out of a public function's arguments."""
+    options = {
+        name: arguments[name] for name in InputOptions.__annotations__ if arguments.get(name) is not None
+    }
     if options.get("decimal") not in (None, ".", ","):
         raise InputError(f"{option('decimal')} must be '.' or ',', not {options['decimal']!r}.")
+    return cast(InputOptions, options)
 
 
 def as_list(given: Any) -> list[Any]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from evenhand.core.errors import InputError
+from evenhand.errors import InputError
 
 STANDARD_INPUT = "-"
 

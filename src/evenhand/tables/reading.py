@@ -7,12 +7,12 @@ from itertools import pairwise
 import narwhals as nw
 import polars as pl
 
-from evenhand.core.names import fold, spell
+from evenhand.stats.names import fold, spell
 from evenhand.tables.numerals import MISSING_WORDS
 from evenhand.tables.options import InputOptions, as_texts
 from evenhand.tables.roles import Roles
 from evenhand.tables.sides import SIDE_OPTIONS
-from evenhand.tables.table import Frame, Table, collect, is_finite, steps
+from evenhand.tables.table import Frame, OpenTable, collect, is_finite, steps
 from evenhand.tables.where import narrowed
 
 NO_BIN, UNREADABLE = -1, -2
@@ -25,13 +25,13 @@ def role(name: str | int) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Reading:
-    table: Table
+    table: OpenTable
     roles: Roles
     options: InputOptions
     filtered: int
 
     @classmethod
-    def of(cls, table: Table, roles: Roles, options: InputOptions) -> "Reading":
+    def of(cls, table: OpenTable, roles: Roles, options: InputOptions) -> "Reading":
         table, filtered = narrowed(table, roles.where) if roles.where else (table, 0)
         return cls(table, roles, options, filtered)
 
@@ -86,7 +86,7 @@ class Reading:
 
 
 def with_bin(
-    table: Table, frame: Frame, column: str, edges: list[float], name: str, unknown: list[str]
+    table: OpenTable, frame: Frame, column: str, edges: list[float], name: str, unknown: list[str]
 ) -> Frame:
     """Add each row's position in `bin_names`: NO_BIN where the value is unknown, or else UNREADABLE."""
     frame = table.with_number(frame, column, name)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from evenhand.core.arrays import Ints
+from evenhand.stats.arrays import Ints
 
 _GLANCE = 2_000
 _SLOT_BITS = 16

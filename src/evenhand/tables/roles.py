@@ -6,13 +6,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from evenhand.core.errors import InputError
+from evenhand.errors import InputError
 from evenhand.tables.columns import absent, unused
 from evenhand.tables.files import Wanted
 from evenhand.tables.memory import columns_of
 from evenhand.tables.opening import with_table
 from evenhand.tables.options import InputOptions, bin_edges, conditions
-from evenhand.tables.table import Table
+from evenhand.tables.table import OpenTable
 
 T = TypeVar("T")
 
@@ -39,7 +39,7 @@ def with_roles(
     data: Any,
     given: Mapping[str, Any],
     options: InputOptions,
-    work: Callable[[Table, Roles], T],
+    work: Callable[[OpenTable, Roles], T],
     *,
     also: Mapping[str, str] | None = None,
     everything: bool = False,
@@ -55,7 +55,7 @@ def with_roles(
     named = {**(also or {}), **dict.fromkeys(where, "where")}
     named |= {name: argument for argument, each in names.items() for name in each}
 
-    def resolved(table: Table) -> T:
+    def resolved(table: OpenTable) -> T:
         found = {
             argument: tuple(table.header.find(name, argument) for name in each)
             for argument, each in names.items()
@@ -124,7 +124,7 @@ def _name_of(values: Any) -> str:
     return name.strip() if isinstance(name, str) else ""
 
 
-def _check(table: Table, roles: Roles) -> None:
+def _check(table: OpenTable, roles: Roles) -> None:
     for column in roles.grouping:
         if roles.grouping.count(column) > 1:
             argument = "by and within" if column in roles.by and column in roles.within else "by"

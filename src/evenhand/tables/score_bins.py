@@ -55,8 +55,7 @@ def _in_fine_bins(reading: Reading, binned: "_Pass", bins: int) -> Checked:
         if not 0 < high / 2 - low / 2 < half_range / 16:
             break
     checked = binned.scored()
-    options = {**checked.source.options, "score_bins": len(binned.least)}
-    return replace(checked, source=replace(checked.source, options=options))
+    return replace(checked, source=checked.source.amended(score_bins=len(binned.least)))
 
 
 def _bin_of(low: float, high: float, bins: int) -> nw.Expr:

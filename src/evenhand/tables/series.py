@@ -12,9 +12,9 @@ import numpy as np
 import polars as pl
 from narwhals.dependencies import is_pandas_index, is_pandas_series
 
-from evenhand.core.arrays import Ints
-from evenhand.core.errors import InputError
-from evenhand.core.names import spell
+from evenhand.errors import InputError
+from evenhand.stats.arrays import Ints
+from evenhand.stats.names import spell
 from evenhand.tables.numerals import NUMBER_LIKE, is_ambiguous
 from evenhand.tables.repeats import repeats
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from evenhand.core.errors import InputError, listed, option
-from evenhand.core.names import YES_OR_NO, fold, group_order, spell
+from evenhand.errors import InputError, listed, option
+from evenhand.stats.names import YES_OR_NO, fold, group_order, spell
 from evenhand.tables.numerals import MISSING_WORDS
 from evenhand.tables.options import InputOptions, as_texts
 
@@ -14,14 +14,14 @@ SIDE_OPTIONS = {"label": ("positive", "negative"), "decision": ("selected", "rej
 
 
 @dataclass(frozen=True)
-class Sides:
+class BinaryCoding:
     """Values as the table spells them. One on neither side counts as missing."""
 
     yes: set[str | None]
     no: set[str | None]
 
 
-def find_sides(role: str, column: str, found: Sequence[str | None], options: InputOptions) -> Sides:
+def find_sides(role: str, column: str, found: Sequence[str | None], options: InputOptions) -> BinaryCoding:
     if len(found) > MOST_VALUES:
         raise unclear_sides(role, column, found)
     names = SIDE_OPTIONS[role]
@@ -38,7 +38,9 @@ def find_sides(role: str, column: str, found: Sequence[str | None], options: Inp
             if options.get("count") is not None and all(key.isdecimal() for key in rest):
                 raise wide_table(role, column, found)
             raise unclear_sides(role, column, found)
-    return Sides(*({value for value, key in keys.items() if side[key] is each} for each in (True, False)))
+    return BinaryCoding(
+        *({value for value, key in keys.items() if side[key] is each} for each in (True, False))
+    )
 
 
 def shown(values: set[str | None] | Sequence[str | None]) -> list[str]:

@@ -9,8 +9,8 @@ import narwhals as nw
 import numpy as np
 import polars as pl
 
-from evenhand.core.arrays import Floats
-from evenhand.core.errors import InputError
+from evenhand.errors import InputError
+from evenhand.stats.arrays import Floats
 from evenhand.tables.columns import Header
 from evenhand.tables.digest import Stamp
 from evenhand.tables.numerals import style_of, with_number
@@ -18,7 +18,7 @@ from evenhand.tables.numerals import style_of, with_number
 ROW = "evenhand:row"
 """In a file's frame: the row's number, from 1 below the header, blank rows included."""
 FILE = "evenhand:file"
-"""In a file's frame: the file's position in `Table.names`."""
+"""In a file's frame: the file's position in `OpenTable.names`."""
 SAMPLE_ROWS = 10_000
 MOST_CELLS = 2_000_000
 """The most counts that a query brings back from an engine."""
@@ -27,7 +27,7 @@ Frame = nw.LazyFrame[Any]
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class OpenTable:
     frame: Frame
     """Columns go by `header.names`. Those of a CSV file are all text."""
     header: Header
@@ -52,7 +52,7 @@ class Table:
     """The start of a large CSV file, which costs nothing to look at."""
 
     @classmethod
-    def of(cls, rows: pl.DataFrame, header: Header) -> "Table":
+    def of(cls, rows: pl.DataFrame, header: Header) -> "OpenTable":
         return cls(nw.from_native(rows.lazy()), header, height=rows.height, rows=rows)
 
     @cached_property
@@ -92,7 +92,7 @@ class Table:
             frames = [frame.head(SAMPLE_ROWS) for frame in frames]
         return pl.concat([collect(frame) for frame in frames]).to_series()
 
-    def numbered(self) -> "Table":
+    def numbered(self) -> "OpenTable":
         """Number the rows before any are left out, for the sake of messages."""
         if not self.is_local or ROW in self.schema:
             return self

@@ -12,12 +12,12 @@ import narwhals as nw
 import numpy as np
 import polars as pl
 
-from evenhand.core.counts import Counts
-from evenhand.core.errors import InputError
-from evenhand.core.names import fold
+from evenhand.errors import InputError
+from evenhand.stats.counts import Counts
+from evenhand.stats.names import fold
 from evenhand.tables.columns import Header
 from evenhand.tables.numerals import style_of, with_number
-from evenhand.tables.table import Table, collect
+from evenhand.tables.table import OpenTable, collect
 
 _TOTAL = r"(?:grand )?totals?|합 ?계|총 ?계|총 ?합계?"
 _SUBTOTAL = rf"{_TOTAL}|sub-?total|소 ?계|요약"
@@ -92,7 +92,7 @@ class RowCheck:
         )
 
 
-def without_total(table: Table, total: Sequence[str]) -> Table:
+def without_total(table: OpenTable, total: Sequence[str]) -> OpenTable:
     """Record that a closing row was left out, or refuse unless one of its numbers shows it to be a total."""
     if not total:
         return table

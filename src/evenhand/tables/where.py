@@ -6,13 +6,13 @@ from dataclasses import replace
 import narwhals as nw
 import numpy as np
 
-from evenhand.core.errors import InputError, listed
-from evenhand.core.names import fold, spell
+from evenhand.errors import InputError, listed
+from evenhand.stats.names import fold, spell
 from evenhand.tables.coded import coded
-from evenhand.tables.table import MOST_CELLS, Table, collect
+from evenhand.tables.table import MOST_CELLS, OpenTable, collect
 
 
-def narrowed(table: Table, where: Mapping[str, list[str]]) -> tuple[Table, int]:
+def narrowed(table: OpenTable, where: Mapping[str, list[str]]) -> tuple[OpenTable, int]:
     """Give the table of kept rows, and the number left out."""
     table = table.numbered()
     keys: dict[str, nw.Expr] = {}

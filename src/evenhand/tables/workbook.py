@@ -18,15 +18,15 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from evenhand.core.counts import MAX_GROUPS
-from evenhand.core.errors import InputError, listed, option
-from evenhand.core.names import fold
+from evenhand.errors import InputError, listed, option
+from evenhand.stats.counts import MAX_GROUPS
+from evenhand.stats.names import fold
 from evenhand.tables.columns import Header, absent, no_header, refuse_ids
 from evenhand.tables.delimited import HEADER_ROWS
 from evenhand.tables.options import InputOptions, blank_means_no
 from evenhand.tables.paths import reason
 from evenhand.tables.series import text_of, to_series
-from evenhand.tables.table import ROW, Table
+from evenhand.tables.table import ROW, OpenTable
 from evenhand.tables.totals import RowCheck, without_total
 
 _UNSAVED = re.compile(
@@ -36,7 +36,7 @@ _UNSAVED = re.compile(
 
 def read_workbook(
     path: Path, name: str, named: Mapping[str, str], options: InputOptions, groups: Sequence[str]
-) -> Table:
+) -> OpenTable:
     """Read the sheet that holds the named columns."""
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
@@ -70,7 +70,7 @@ def read_workbook(
     names = (ROW, *header.names)
     columns = list(zip(*numbered, strict=True)) or [()] * len(names)
     frame = pl.DataFrame({name: to_series(cells, name) for name, cells in zip(names, columns, strict=True)})
-    table = Table.of(frame.cast({ROW: pl.UInt32}), header)
+    table = OpenTable.of(frame.cast({ROW: pl.UInt32}), header)
     return without_total(replace(table, names=(name,), sheet=chosen.name, header_row=top + 1), total)
 
 

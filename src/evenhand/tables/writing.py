@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from evenhand.core.errors import InputError
+from evenhand.errors import InputError
 from evenhand.tables.paths import STANDARD_INPUT, given_paths, reason
 
 Records = Sequence[Mapping[str, Any]]

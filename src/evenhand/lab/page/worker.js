@@ -28,7 +28,7 @@ async function boot(wheel) {
   pyodide.runPython("import numpy");
   postMessage({ stage: "model" });
   pyodide.unpackArchive(code, "zip");
-  session = pyodide.runPython("from evenhand.chapters.session import Session; Session.unpacked('.')");
+  session = pyodide.runPython("from evenhand.lab.session import Session; Session.unpacked('.')");
 }
 
 // Pyodide reports a broken download of its own files only to the console, and then waits for ever.

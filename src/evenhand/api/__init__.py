@@ -1,1 +1,0 @@
-"""The public functions. Each joins `tables` to `core`."""

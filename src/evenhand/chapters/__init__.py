@@ -1,1 +1,0 @@
-"""The lab's four experiments: settings in, results and sentences out."""

@@ -1,1 +1,0 @@
-"""From counts to rates, findings and verdicts."""

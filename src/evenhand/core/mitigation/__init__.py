@@ -1,1 +1,0 @@
-"""The baseline and the three fixes, compared on one split."""

@@ -1,1 +1,0 @@
-"""Logistic regression, and the ways that training can be steered."""

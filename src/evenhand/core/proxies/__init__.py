@@ -1,1 +1,0 @@
-"""How well columns give a group away."""

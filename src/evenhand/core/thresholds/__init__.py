@@ -1,1 +1,0 @@
-"""The search for the cheapest thresholds that keep a gap within a bound."""

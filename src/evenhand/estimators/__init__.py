@@ -1,1 +1,0 @@
-"""Mitigations as scikit-learn estimators."""

@@ -1,0 +1,147 @@
+"""`evenhand chapter` and `evenhand example`."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from cyclopts import Parameter
+
+from evenhand.cli.commands import DISPLAY, Display, show
+from evenhand.errors import InputError
+from evenhand.lab.bench import Bench
+from evenhand.lab.choosing import choose
+from evenhand.lab.contents import Chapter
+from evenhand.lab.dataset import Dataset
+from evenhand.lab.example import scored_rows
+from evenhand.language import Language
+from evenhand.report.document import Document, Record
+from evenhand.report.result import Result
+from evenhand.tables.source import Source
+from evenhand.tables.writing import check_writable, write_csv
+
+_ONLY_IN = {
+    "keep": ("bias",),
+    "threshold": ("metrics",),
+    "t0": ("tradeoffs",),
+    "t1": ("tradeoffs",),
+    "strength": ("tradeoffs", "mitigation"),
+}
+
+
+def chapter_command(
+    name: Literal["bias", "metrics", "tradeoffs", "mitigation"],
+    /,
+    *,
+    seed: int | None = None,
+    sample: int | None = None,
+    keep: float | None = None,
+    inputs: str | None = None,
+    threshold: float | None = None,
+    t0: Annotated[float | None, Parameter(name="--t0")] = None,
+    t1: Annotated[float | None, Parameter(name="--t1")] = None,
+    strength: float | None = None,
+    display: Display = DISPLAY,
+) -> None:
+    """Print the results that the lab shows for the same settings. Markdown gives the whole text too.
+
+    Parameters
+    ----------
+    name
+        The chapter.
+    seed
+        Which sample to draw. 0 by default.
+    sample
+        How many rows to draw: 1500, 3000, 6000 (the default), 12000, 24000 or 48842.
+    keep
+        In bias: the share of the Female training rows that stay, from 0 to 1 (the default).
+    inputs
+        The model's inputs, as in age,occupation,sex, or '' for none.
+    threshold
+        In metrics: select at or above this score. 0.5 by default.
+    t0
+        In tradeoffs: the Female threshold, from 0.1 to 0.9 in steps of 0.05.
+    t1
+        In tradeoffs: the Male threshold.
+    strength
+        In tradeoffs and mitigation: λ, from 0 to 10. 1 by default.
+    """
+    options = {
+        "seed": seed,
+        "sample": sample,
+        "keep": keep,
+        "inputs": inputs,
+        "threshold": threshold,
+        "t0": t0,
+        "t1": t1,
+        "strength": strength,
+    }
+    given = {option: str(value) for option, value in options.items() if value is not None}
+    dataset = Dataset.adult()
+    settings = choose(dataset.subject, given)
+    for option in given:
+        if name not in _ONLY_IN.get(option, (name,)):
+            print(f"Note: --{option} has no effect in the chapter {name}.", file=sys.stderr)
+    show(ChapterResult(Chapter.run(name, Bench(dataset, patient=True), settings)), display)
+
+
+class ChapterResult(Result):
+    def __init__(self, chapter: Chapter) -> None:
+        self.chapter = chapter
+        self.source = Source()
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.chapter.to_dict()
+
+    def records(self) -> Sequence[Record]:
+        """Give a row for each pair of thresholds, or else for each method, group and rate."""
+        results = self.to_dict()
+        if "points" in results:
+            return [_flat(point) for point in results["points"]]
+        methods = results.get("methods", {"baseline": results})
+        return [
+            {
+                "method": method,
+                "group": ", ".join(group["group"]),
+                "n": group["n"],
+                "metric": metric,
+                **estimate,
+            }
+            for method, found in methods.items()
+            for group in found["audit"]["breakdowns"][0]["groups"]
+            for metric, estimate in group.items()
+            if isinstance(estimate, dict) and "low" in estimate
+        ]
+
+    def document(self, lang: Language) -> Document:
+        return self.chapter.lesson(lang).document(lang)
+
+    def _recorded(self, lang: Language) -> Document:
+        return self.document(lang)  # its opening already says how it was made
+
+
+def _flat(point: Record) -> Record:
+    thresholds = {f"threshold_{group}": value for group, value in point["thresholds"].items()}
+    return thresholds | {name: value for name, value in point.items() if name != "thresholds"}
+
+
+def example_command(out: Annotated[Path, Parameter(name="OUT")], /, *, seed: int = 0) -> None:
+    """Write the lab's 6,000 rows of UCI Adult, with each row's `split` and the model's `score`.
+
+    Parameters
+    ----------
+    out
+        The CSV file to write.
+    seed
+        Which sample to draw.
+    """
+    if out.suffix.lower() not in ("", ".csv", ".txt"):
+        raise InputError(f"OUT is written as CSV, so name it {out.stem + '.csv'!r}, not {out.name!r}.")
+    check_writable(out)
+    replacing = ", replacing the file that was there" if out.expanduser().exists() else ""
+    rows = scored_rows(seed)
+    write_csv(rows, out)
+    print(
+        f"Wrote {len(rows):,} rows to {out}{replacing}. Data: Adult, by Becker and Kohavi (1996), CC BY 4.0.",
+        file=sys.stderr,
+    )

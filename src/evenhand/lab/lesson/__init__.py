@@ -1,0 +1,1 @@
+"""What the chapters' lessons are built from."""

@@ -1,0 +1,1 @@
+"""Chapter 3: what cannot be had at once."""

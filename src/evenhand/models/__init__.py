@@ -1,0 +1,1 @@
+"""Encoding, regression, the penalty, weights and folds, and what the estimators share."""

@@ -1,0 +1,129 @@
+"""Find each row's group, and refuse groups that a fix could not act on."""
+
+import warnings
+from collections.abc import Sequence, Sized
+from typing import Any
+
+import numpy as np
+from sklearn.utils import _safe_indexing
+
+from evenhand.errors import InputError, listed
+from evenhand.models.fit_arguments import column_names, is_frame
+from evenhand.models.screening import check_group_count
+from evenhand.stats.arrays import Bools, Floats, Ints
+from evenhand.stats.names import Group, group_name
+from evenhand.tables.inputs import Categorical, Input
+from evenhand.tables.options import as_list
+from evenhand.tables.rows import read_groups
+
+_ROWS_FOR_A_COPY = 10
+"""With fewer rows for each group, a column could match the groups by chance."""
+
+
+def split_groups(X: Any, by: Any, sensitive_features: Any, needed: bool = True) -> tuple[Any, Any]:
+    """Give the inputs and the groups, which come either from X, as `by` says, or as `sensitive_features`."""
+    if hasattr(X, "collect") and not isinstance(X, Sized):
+        raise InputError("X is a lazy frame, and an estimator needs its rows. Collect it first.")
+    if isinstance(sensitive_features, str):
+        raise InputError(
+            "sensitive_features must be each row's group, not a name. To take it from a column of X, "
+            f"construct the estimator with by={sensitive_features!r}."
+        )
+    if by is None:
+        if sensitive_features is None and needed:
+            raise InputError(
+                "sensitive_features is missing: give each row's group, or name its column in X with `by`. "
+                "To pass it through a Pipeline, a search or cross-validation, first call "
+                "sklearn.set_config(enable_metadata_routing=True)."
+            )
+        return X, sensitive_features
+    if sensitive_features is not None:
+        raise InputError(f"Give the groups once: as by={by!r} or as sensitive_features, not as both.")
+    return without_groups(X, by), by(X) if callable(by) else pick_columns(X, by)
+
+
+def without_groups(X: Any, by: Any) -> Any:
+    if by is None or callable(by):
+        return X
+    return _safe_indexing(
+        X, [at for at, name in enumerate(_named_columns(X)) if name not in as_list(by)], axis=1
+    )
+
+
+def pick_columns(X: Any, by: Any) -> Any:
+    names = _named_columns(X)
+    if absent := [name for name in as_list(by) if name not in names]:
+        raise InputError(f"by: X has no column {listed(absent)}. Its columns are {listed(names, 30)}.")
+    return _safe_indexing(X, [names.index(name) for name in as_list(by)], axis=1)
+
+
+def _named_columns(X: Any) -> list[Any]:
+    if not is_frame(X):
+        raise InputError(
+            f"`by` names a column, so X must be a dataframe, not {type(X).__name__}. Put the steps that "
+            "make an array inside this estimator, or give sensitive_features instead."
+        )
+    return column_names(X)
+
+
+def point_out_copies(inputs: Sequence[Input], group: Ints) -> None:
+    """Warn of an input that varies between groups and never within one, as their dummy columns do.
+
+    As in scikit-learn, X is the user's choice of inputs, so the column is used all the same.
+    """
+    known = np.flatnonzero(group >= 0)
+    if len(known) < _ROWS_FOR_A_COPY * (int(group.max()) + 1):
+        return
+    member = np.zeros(int(group.max()) + 1, np.intp)
+    member[group[known]] = known
+    for column in inputs:
+        values = column.codes if isinstance(column, Categorical) else column.values
+        typical = values[member]
+        parts = (known[:1_000], known)  # The first rows usually settle it.
+        if np.ptp(typical) and all((values[rows] == typical[group[rows]]).all() for rows in parts):
+            warnings.warn(
+                f"The column {column.name!r} of X holds the group, so this model decides by it. If that is "
+                f"not meant, drop it, or construct the estimator with by={column.name!r} in place of "
+                "sensitive_features.",
+                stacklevel=2,
+            )
+
+
+def group_codes(sensitive_features: Any) -> tuple[tuple[Group, ...], Ints]:
+    """Give the known groups, and each row's position among them: -1 where its group is missing."""
+    groups, codes = read_groups(sensitive_features)
+    known = np.array([None not in group for group in groups], dtype=bool)
+    check_group_count(int(known.sum()), len(codes), "sensitive_features", "Cut numbers into a few ranges")
+    positions = np.where(known, np.cumsum(known) - 1, -1).astype(np.int16)
+    return tuple(group for group in groups if None not in group), positions[codes]
+
+
+def needs_two_groups(groups: Sequence[Group]) -> None:
+    if len(groups) < 2:
+        found = f"only {group_name(groups[0])!r}" if groups else "none"
+        raise InputError(f"sensitive_features must hold at least two groups to compare, and has {found}.")
+
+
+def needs_comparison(
+    constraint: str, groups: Sequence[Group], group: Ints, label: Bools, weight: Floats | None = None
+) -> None:
+    """Refuse a penalty that would pass over some group without saying so."""
+    needs_two_groups(groups)
+    if weight is not None and np.count_nonzero(np.bincount(group + 1, weight)[1:]) < 2:
+        _needs_mass(groups, group, weight, "no weight, which leaves no two groups to compare.")
+    needed = {"equal_opportunity": ["positive"], "equalized_odds": ["positive", "negative"]}
+    for side in needed.get(constraint, []):
+        rows = label == (side == "positive")
+        _needs_mass(
+            groups,
+            group[rows],
+            None if weight is None else weight[rows],
+            f"no {side} label, so {constraint} is undefined. "
+            "Merge small groups, mark them as missing (None), or use constraint='demographic_parity'.",
+        )
+
+
+def _needs_mass(groups: Sequence[Group], group: Ints, weight: Floats | None, lack: str) -> None:
+    mass = np.bincount(group + 1, weight, len(groups) + 1)[1:]
+    if lacking := [group_name(one) for one, total in zip(groups, mass, strict=True) if not total]:
+        raise InputError(f"sensitive_features: {listed(lacking)} has {lack}")

@@ -1,0 +1,139 @@
+"""Dealing people into folds at random, in a way that the order of rows and columns cannot change."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from math import prod
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evenhand.errors import InputError, option
+from evenhand.models.levels import Distinct, Levels, distinct
+from evenhand.stats.arrays import Bools, Floats, Ints
+from evenhand.stats.counts import Counts
+from evenhand.stats.effective import effective_size
+from evenhand.stats.names import fold
+from evenhand.tables.inputs import Input
+
+_FEWEST_UNITS = 100  # rows; a smaller table with counts is a cross-tabulation, whatever its numbers are
+
+Progress = Callable[[int, int], None]
+"""Hears how many steps are done, and of how many."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """The rows that take part, and their columns."""
+
+    counts: Counts
+    columns: tuple[Distinct, ...]
+    whole_rows: bool
+    """The people of a counted row stay together, and are one observation."""
+
+    @property
+    def observations(self) -> float:
+        return len(self.counts) if self.whole_rows else float(self.counts.sizes.sum())
+
+
+@dataclass(frozen=True, eq=False)
+class Dealt:
+    """Entries of people who are alike in every level and are in one fold, in a shuffled order."""
+
+    row: Ints
+    """A row that the entry's people are like."""
+    fold: Ints
+    people: Floats
+    weight: Floats
+    weight_squared: Floats
+    """Both are scaled, so that the weights add up to the effective sample size."""
+    weighted: bool
+
+    def take(self, entries: Ints) -> Self:
+        kept = {name: values[entries] for name, values in vars(self).items() if name != "weighted"}
+        return replace(self, **kept)
+
+    def totals(self, cell: Ints, shape: tuple[int, ...]) -> tuple[Floats, Floats]:
+        """Add up the weights, and their squares, in each cell of a table."""
+        weight = np.bincount(cell, self.weight, prod(shape)).astype(float, copy=False).reshape(shape)
+        if not self.weighted:
+            return weight, weight
+        return weight, np.bincount(cell, self.weight_squared, prod(shape)).astype(float).reshape(shape)
+
+
+def check_width(inputs: Sequence[Input], most: int, task: str) -> None:
+    if len(inputs) > most:
+        raise InputError(
+            f"inputs: there are {len(inputs):,} columns, and the limit for {task} is {most}. "
+            f"Choose some with {option('inputs')} or {option('exclude')}."
+        )
+
+
+def take_sample(inputs: Sequence[Input], counts: Counts, wanted: Bools, named: bool) -> Sample:
+    """Keep the wanted rows that stand for somebody."""
+    kept = wanted if counts.mass is None else wanted & (counts.mass > 0)
+    if not kept.all():
+        rows = np.flatnonzero(kept)
+        counts, inputs = counts.take(rows), [column.take(rows) for column in inputs]
+    columns = tuple(distinct(column, counts.people, named) for column in inputs)
+    # People who share a measurement that nobody else has are one observation, copied. If they
+    # were dealt apart, a model would be tested on the very rows that it had learned.
+    whole_rows = (
+        counts.people is not None
+        and len(counts) >= _FEWEST_UNITS
+        and bool(counts.people.max() > 1)
+        and any(column.measures_rows for column in columns)
+    )
+    return Sample(counts, columns, whole_rows)
+
+
+def deal(sample: Sample, columns: Sequence[Levels], outcome: Ints, folds: int, seed: int = 0) -> Dealt:
+    """Put each person in a random fold. A count gives exactly what repeated rows would."""
+    counts = sample.counts
+    people = np.ones(len(counts)) if counts.people is None else counts.people
+    units = np.ones(len(counts)) if sample.whole_rows else people
+    unit_weight = (people if counts.weight is None else counts.weight) / units
+    # Rows that are alike get one key, and the keys' order is a shuffle that depends only on the content.
+    key = _mixed(np.arange(int(outcome.max()) + 1, dtype=np.uint64))[outcome]
+    varying = [column for column in columns if column.codes.min() < column.codes.max()]
+    for place, column in enumerate(sorted(varying, key=lambda column: (fold(column.name), column.name)), 1):
+        key += _mixed(np.arange(column.size, dtype=np.uint64) + np.uint64(place << 32))[column.codes]
+    if sample.whole_rows:
+        key += _mixed(people.astype(np.float64).view(np.uint64))
+    if counts.weight is not None:
+        key += _mixed((unit_weight / unit_weight.max()).astype(np.float32).view(np.uint32).astype(np.uint64))
+
+    order = np.argsort(key)
+    key = key[order]
+    firsts = np.flatnonzero(np.append(True, key[1:] != key[:-1]))
+    kind, folded, dealt = _share_out(np.add.reduceat(units[order], firsts), folds, seed)
+    row = order[firsts[kind]]
+    each = unit_weight[row] / unit_weight.max()
+    total = (dealt * each).sum()
+    each *= effective_size(total, (dealt * each**2).sum()) / total
+    weighted = sample.whole_rows or counts.weight is not None
+    return Dealt(row, folded, dealt * (people / units)[row], dealt * each, dealt * each**2, weighted)
+
+
+def _share_out(units: Floats, folds: int, seed: int) -> tuple[Ints, Ints, Floats]:
+    """Deal each kind's units. Give, for each share that is not empty, its kind, its fold and its size."""
+    random = np.random.RandomState(seed)  # this generator's stream is the same in every NumPy version
+    shares = np.zeros((len(units), folds))
+    alone = np.flatnonzero(units == 1)
+    shares[alone, random.randint(folds, size=len(alone), dtype=np.uint8)] = 1
+    several = np.flatnonzero(units != 1)
+    left = np.rint(units[several]).astype(np.long)
+    for index in range(folds):
+        taken = random.binomial(left, 1 / (folds - index))
+        shares[several, index] = taken
+        left -= taken
+    filled = np.flatnonzero(shares)
+    return filled // folds, filled % folds, shares.ravel()[filled]
+
+
+def _mixed(bits: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """Scramble 64-bit words, as the SplitMix64 generator does."""
+    bits = bits + np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))

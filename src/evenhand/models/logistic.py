@@ -1,0 +1,199 @@
+"""Logistic regression, with or without the penalty, by Newton's method with backtracking."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from evenhand.errors import InputError
+from evenhand.models.design import Matrix
+from evenhand.models.loss import Loss, LossTerms, Point, sigmoid
+from evenhand.models.penalty import Disparity, Penalty, check_strength
+from evenhand.stats.arrays import Bools, Floats
+
+_CERTAIN = 40.0
+"""The intercept's size where every row has one label. The best one is infinite; this rounds to the same."""
+_SAMPLE = 8
+"""A large problem starts from the answer for one row in this many."""
+_MAX_STEPS = 1_000
+_CONVERGED = 1e-17
+"""The fall in the loss that the next step promises, under which that step is not worth taking."""
+_ROUNDING = 1e-13
+"""Losses this close cannot be told apart, though their gradients still can."""
+_SLOW = 0.1
+"""The Hessian is renewed when a step leaves more than this share of the promised fall."""
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    intercept: float
+    coefficients: Floats
+    loss: LossTerms
+    """On the training rows."""
+    inverse_hessian: Floats | None = field(default=None, repr=False)
+    """Lets a nearby fit that starts here skip its first Hessian."""
+
+    def logit(self, design: Matrix) -> Floats:
+        return design.times(self.coefficients) + self.intercept
+
+    def probability(self, design: Matrix) -> Floats:
+        return sigmoid(self.logit(design))
+
+
+def fit_logistic(
+    design: Matrix,
+    label: Bools,
+    weight: Floats | None = None,
+    penalty: Penalty | None = None,
+    start: Model | None = None,
+    C: float = 1.0,
+) -> Model:
+    """Minimise mean BCE + ‖w‖²/2Cn + the penalty, where n is the total weight.
+
+    `start` is a model of the same columns, and only saves time. With no inputs, everyone gets the base rate.
+    With one label everyone gets that label, and with no rows a probability of one half.
+    """
+    return _fit(_loss(design, label, weight, penalty, C), start)
+
+
+def fit_path(
+    design: Matrix,
+    label: Bools,
+    penalty: Penalty | None,
+    strengths: Iterable[float],
+    weight: Floats | None = None,
+    start: Model | None = None,
+    C: float = 1.0,
+) -> Iterator[Model]:
+    """Fit at each strength in place of the penalty's own, each fit starting from the one before."""
+    loss = _loss(design, label, weight, penalty, C)
+    for strength in strengths:
+        check_strength(strength)
+        start = _fit(replace(loss, strength=strength), start)
+        yield start
+
+
+def _loss(design: Matrix, label: Bools, weight: Floats | None, penalty: Penalty | None, C: float) -> Loss:
+    label = np.asarray(label, bool)
+    total = float(len(label) if weight is None else weight.sum()) or 1.0
+    share = np.full(len(label), 1 / total) if weight is None else weight / total
+    if penalty is None:
+        return Loss(design, label, share, 1 / (C * total), None, 0.0)
+    disparity = Disparity.of(penalty.constraint, penalty.group, label, weight)
+    return Loss(design, label, share, 1 / (C * total), disparity, penalty.strength)
+
+
+def _fit(loss: Loss, start: Model | None, rough: bool = False) -> Model:
+    parameters = np.zeros(loss.design.width + 1)
+    negative, positive = np.bincount(loss.label, loss.share, 2)
+    if not (positive and negative):
+        parameters[0] = _CERTAIN * np.sign(positive - negative)
+        return Model(float(parameters[0]), parameters[1:], loss.at(parameters).terms)
+    if start is None or start.inverse_hessian is None:
+        start = _rough_fit(loss)
+    if start is None or start.inverse_hessian is None:
+        parameters[0] = np.log(positive / negative)
+        inverse = None
+    else:
+        parameters, inverse = np.append(start.intercept, start.coefficients), start.inverse_hessian
+    point, inverse = minimise(loss, parameters, inverse, rough)
+    return Model(float(point.parameters[0]), point.parameters[1:], point.terms, inverse)
+
+
+def _rough_fit(loss: Loss) -> Model | None:
+    """Fit a sample of the rows, where that is far cheaper than the first steps on all of them."""
+    rows = len(loss.label)
+    if rows // _SAMPLE < max(2_000, 30 * loss.design.width):
+        return None
+    # One row from each run of rows, so that neither a sorted nor an alternating table misleads.
+    sample = np.arange(0, rows - _SAMPLE + 1, _SAMPLE)
+    sample += np.random.RandomState(0).randint(_SAMPLE, size=len(sample))
+    share = loss.share[sample]
+    if not share.any():
+        return None
+    disparity = loss.disparity and loss.disparity.take(sample)
+    design, label = loss.design.take(sample), loss.label[sample]
+    return _fit(
+        Loss(design, label, share / share.sum(), loss.ridge, disparity, loss.strength), None, rough=True
+    )
+
+
+def minimise(
+    loss: Loss, start: Floats, inverse: Floats | None = None, rough: bool = False
+) -> tuple[Point, Floats]:
+    """Give the minimum, and the Hessian's inverse there. `inverse` is that of a nearby problem, if any.
+
+    A `rough` fit is on a sample. It stops well within the sample's own error, and renews the Hessian: a good
+    one saves passes over the whole table, which cost far more.
+    """
+    point, before = loss.at(start), np.inf
+    for _ in range(_MAX_STEPS):
+        fresh = False
+        if inverse is None or not 0 <= _promise(point, inverse) <= _SLOW * before:
+            inverse, fresh = _inverted(_curvature(point)), True
+        promise = _promise(point, inverse)
+        if rough and promise * len(loss.label) <= 1:
+            return point, inverse if fresh else _inverted(_curvature(point))
+        if promise <= _CONVERGED or (fresh and before <= promise <= _ROUNDING):
+            return point, inverse
+        after = _descend(point, -(inverse @ point.gradient), promise)
+        if after is None and fresh:
+            return point, inverse
+        if after is None:
+            inverse = None
+        else:
+            inverse = _corrected(inverse, point, after)
+            point, before = after, promise
+    raise InputError(
+        f"The model did not converge in {_MAX_STEPS:,} steps. Lower the strength, or rescale the inputs."
+    )
+
+
+def _inverted(curvature: Floats) -> Floats:
+    scale = 1 / np.sqrt(np.diag(curvature))
+    scales = np.outer(scale, scale)
+    return scales * np.linalg.inv(curvature * scales)
+
+
+def _promise(point: Point, inverse: Floats) -> float:
+    return float(point.gradient @ (inverse @ point.gradient))
+
+
+def _curvature(point: Point) -> Floats:
+    """Give the Hessian, or a stand-in wherever it would not lead downhill."""
+    hessian = point.hessian()
+    if not np.isfinite(hessian).all():
+        raise InputError("The inputs or the strength are too large to fit a model with. Scale them down.")
+    if point.loss.strength and not _is_positive(hessian):
+        hessian = point.hessian(exact=False)
+    damping = 1e-14
+    while not _is_positive(hessian):  # Rounding can lose the ridge beside huge columns that move together.
+        hessian = hessian + damping * np.diag(np.diag(hessian) + point.loss.ridge)
+        damping *= 100
+    return hessian
+
+
+def _is_positive(matrix: Floats) -> bool:
+    try:
+        pivots = np.diag(np.linalg.cholesky(matrix))
+    except np.linalg.LinAlgError:
+        return False
+    return bool((pivots**2 > 1e-14 * np.diag(matrix)).all())
+
+
+def _descend(point: Point, step: Floats, promise: float) -> Point | None:
+    for length in 0.5 ** np.arange(50):
+        after = point.loss.at(point.parameters + length * step)
+        if after.terms.total <= point.terms.total - 1e-4 * length * promise + _ROUNDING:
+            return after
+    return None
+
+
+def _corrected(inverse: Floats, point: Point, after: Point) -> Floats:
+    moved, turned = after.parameters - point.parameters, after.gradient - point.gradient
+    bend = moved @ turned
+    if not bend > -1e-3 * (moved @ point.gradient) > 0:
+        return inverse
+    expected = inverse @ turned
+    half = np.outer(moved / bend, (1 + turned @ expected / bend) / 2 * moved - expected)
+    return inverse + half + half.T

@@ -1,0 +1,108 @@
+"""Which columns may be a model's inputs: not an ID, and not the label or the group under another name."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from evenhand.errors import InputError, option
+from evenhand.stats.arrays import Bools, Ints
+from evenhand.stats.counts import Counts
+from evenhand.tables.inputs import Input, Numeric, is_dates, is_id
+
+_MANY_GROUPS = 50
+_SAMPLE = 50_000
+_SLIPS = 0.02
+"""A copy may get this share of the smaller side wrong, as a column with a few typing errors does."""
+_EVIDENCE = 5
+"""The people that each value must stand for before a match is more than chance."""
+_MOST_MARKED = 20
+"""The largest groups, which each count as copied when a column marks one alone, as a dummy column does."""
+_FEWEST_MARKED = 30
+"""A smaller group could be marked by chance, unless it is a good part of the table."""
+_MOST_CODES = 20
+"""Numbers with more values on both sides are amounts, which only a cut can turn into a copy."""
+
+
+@dataclass(frozen=True)
+class Screened:
+    inputs: tuple[Input, ...]
+    ids: tuple[str, ...]
+    """The columns that were left out: IDs, and dates, which no later row repeats either."""
+
+
+def screen(inputs: Sequence[Input], counts: Counts, named: bool = False) -> Screened:
+    """Leave out IDs and dates, unless `named`, and refuse copies. `counts` has an entry for each row."""
+    ids = () if named else tuple(column.name for column in inputs if is_id(column) or is_dates(column))
+    kept = tuple(column for column in inputs if column.name not in ids)
+    rows = np.arange(len(counts))
+    if len(rows) > _SAMPLE:
+        rows = np.unique(np.random.RandomState(0).randint(len(rows), size=_SAMPLE))
+    targets = _targets(counts.take(rows))
+    for column in kept:
+        codes, ordered = _ranks(column.take(rows))
+        for what, harm, known, sides in targets:
+            if any(_gives_away(codes[known], ordered, side) for side in sides):
+                fix = f"Take it out of {option('inputs')}, or use" if named else "Leave it out with"
+                raise InputError(
+                    f"The column {column.name!r} is a copy of {what}: on its own it gives that away in "
+                    f"nearly every row, so {harm}. {fix} {option('exclude', column.name)}."
+                )
+    return Screened(kept, ids)
+
+
+def check_group_count(groups: int, rows: int, argument: str, fix: str) -> None:
+    """Refuse what is really an amount or an ID, where every value would be a group."""
+    if groups > _MANY_GROUPS and rows < _EVIDENCE * groups:
+        raise InputError(
+            f"{argument}: {rows:,} rows hold {groups:,} different values, too many to compare as groups. "
+            f"{fix}, or merge the small groups."
+        )
+
+
+def _targets(counts: Counts) -> list[tuple[str, str, Bools, list[Bools]]]:
+    """List what must not be copied: its name, the harm, the rows where it is known, and its large values."""
+    targets = []
+    if counts.label is not None:
+        harm = "a model would look perfect here and fail on new people"
+        targets.append(("the label", harm, np.ones(len(counts), bool), [counts.label, ~counts.label]))
+    for position, name in enumerate(counts.by):
+        alone = counts.grouped_by([position])
+        known = np.array([None not in group for group in alone.groups], dtype=bool)[alone.group]
+        group = alone.group[known]
+        sizes = np.bincount(group)
+        fewest = min(_FEWEST_MARKED, len(group) / _MOST_MARKED)
+        sides = [group == index for index in np.argsort(-sizes)[:_MOST_MARKED] if sizes[index] >= fewest]
+        targets.append((f"the group {name!r}", "no model could decide without the group", known, sides))
+    return targets
+
+
+def _ranks(column: Input) -> tuple[Ints, bool]:
+    """Give each row's value as a code, with 0 for missing, and whether the other codes have an order."""
+    if isinstance(column, Numeric):
+        ranks = np.unique(column.values, return_inverse=True)[1] + 1
+        return np.where(np.isnan(column.values), 0, ranks), True
+    return column.codes.astype(np.intp) + 1, False
+
+
+def _gives_away(codes: Ints, ordered: bool, side: Bools) -> bool:
+    """Tell whether a list of values, or one cut through them, picks out the rows of `side`."""
+    inside = np.bincount(codes, side, 2)
+    outside = np.bincount(codes, minlength=2) - inside
+    smaller = min(inside.sum(), outside.sum())
+    if smaller < _EVIDENCE:
+        return False
+    wrong = np.minimum(inside, outside)
+    if wrong.sum() > _SLIPS * smaller:
+        return False
+    few_values = np.count_nonzero(inside + outside) * _EVIDENCE <= 2 * smaller
+    if ordered and min(np.count_nonzero(inside), np.count_nonzero(outside)) > _MOST_CODES:
+        few_values = False  # Where a person fills several rows, each amount has one label and one group.
+    blank_for_side = inside[1:].sum() + outside[0] <= _SLIPS * smaller
+    if few_values or blank_for_side:
+        return True
+    if not ordered or smaller < 2 * _EVIDENCE:
+        return False
+    lead = np.append(0, np.cumsum(inside[1:] - outside[1:]))
+    wrong_at_cut = min(outside[1:].sum() + lead.min(), inside[1:].sum() - lead.max())
+    return bool(wrong[0] + wrong_at_cut <= _SLIPS * smaller)

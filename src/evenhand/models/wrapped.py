@@ -1,0 +1,81 @@
+"""Fit the user's own estimator inside one of ours, and hand it the weights and the groups."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from sklearn import clone, config_context, get_config
+from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin
+from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
+from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, get_routing_for_object
+from sklearn.utils.validation import has_fit_parameter
+
+from evenhand.errors import InputError
+
+
+class Wrapper(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
+    estimator: Any
+    estimator_: Any
+
+    def get_metadata_routing(self) -> Any:
+        mapping = MethodMapping().add(caller="fit", callee="fit")
+        router = MetadataRouter(owner=type(self).__name__).add_self_request(self)
+        return router.add(estimator=self.estimator, method_mapping=mapping)
+
+    def __sklearn_tags__(self) -> Any:
+        tags, inner = super().__sklearn_tags__(), get_tags(self.estimator)
+        tags.input_tags = inner.input_tags
+        if inner.classifier_tags is not None:
+            tags.classifier_tags = inner.classifier_tags
+        return tags
+
+
+def fit_clone(estimator: Any, X: Any, y: Any, weight: Any, groups: Any, params: Mapping[str, Any]) -> Any:
+    """Fit a copy. The weights must reach the final classifier; the groups do if it takes them."""
+    estimator = clone(estimator)
+    given = {"sensitive_features": groups} | ({} if weight is None else {"sample_weight": weight})
+    if get_config()["enable_metadata_routing"]:
+        requested = get_routing_for_object(estimator).consumes("fit", list(given))
+        if weight is not None and "sample_weight" in requested:
+            _check_routed_weights(estimator)
+        if weight is None or "sample_weight" in requested:
+            return estimator.fit(X, y, **{name: given[name] for name in requested}, **params)
+    # Nobody asked for the weights, so they go to the final step by its name.
+    prefix, final = final_step(estimator)
+    if weight is not None and not has_fit_parameter(final, "sample_weight") and not _wraps(final):
+        raise InputError(
+            f"estimator: {type(final).__name__}.fit takes no sample_weight, so it cannot be fitted with "
+            "weights. Choose a classifier that does, such as LogisticRegression or a random forest."
+        )
+    if not has_fit_parameter(final, "sensitive_features"):
+        del given["sensitive_features"]
+    with config_context(enable_metadata_routing=False):
+        return estimator.fit(X, y, **{prefix + name: values for name, values in given.items()}, **params)
+
+
+def _check_routed_weights(estimator: Any) -> None:
+    """A scaler or a scorer may be all that asked for the weights."""
+    final = final_step(estimator)[1]
+    if not get_routing_for_object(final).consumes("fit", ["sample_weight"]):
+        raise InputError(
+            f"estimator: {type(final).__name__} does not request sample_weight, so it would be fitted "
+            "without the weights. Call its set_fit_request(sample_weight=True)."
+        )
+
+
+def final_step(estimator: Any) -> tuple[str, Any]:
+    """Look through pipelines and parameter searches. Give the prefix for its arguments, and the step."""
+    if isinstance(estimator, Pipeline):
+        name, step = estimator.steps[-1]
+        prefix, final = final_step(step)
+        return f"{name}__{prefix}", final
+    if hasattr(estimator, "refit") and hasattr(estimator, "estimator"):
+        return final_step(estimator.estimator)
+    return "", estimator
+
+
+def _wraps(estimator: Any) -> bool:
+    """Whether `fit` hands its keywords on to an estimator inside, which will itself refuse what it must."""
+    return isinstance(estimator, MetaEstimatorMixin) and any(
+        has_fit_parameter(estimator, name) for name in ("params", "fit_params")
+    )

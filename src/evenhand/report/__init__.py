@@ -1,0 +1,1 @@
+"""A result as a document, and the renderers that draw one."""

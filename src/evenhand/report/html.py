@@ -1,0 +1,39 @@
+"""Write a document as HTML that stands alone: no script, and nothing to fetch."""
+
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from evenhand.report.document import Chart, Document, visible
+
+
+def to_html(document: Document) -> str:
+    return _templates().get_template("report.html").render(document=document, sections=document.sections)
+
+
+def to_fragment(document: Document) -> str:
+    """Give what a notebook shows: the sections that a terminal would, in a page that is not ours."""
+    sections = [section for section in document.sections if not section.report_only]
+    return _templates().get_template("article.html").render(document=document, sections=sections)
+
+
+def _drawing(chart: Chart) -> dict[str, Any]:
+    from evenhand.report.plot import legend, to_svg  # takes a second, so only when there is a chart
+
+    return {"svg": Markup(to_svg(chart)), "legend": legend(chart)}
+
+
+@cache
+def _templates() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("evenhand.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: visible(value) if type(value) is str else value,
+    )
+    environment.filters.update(drawing=_drawing, kind=lambda block: type(block).__name__.lower())
+    return environment

@@ -1,0 +1,124 @@
+"""What every result can be turned into."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from evenhand.errors import InputError
+from evenhand.language import Language
+from evenhand.report.document import Chart, Document, Record, visible
+from evenhand.report.provenance import source_section
+from evenhand.tables import writing
+from evenhand.tables.source import Source
+
+if TYPE_CHECKING:
+    from evenhand.report.plot import Plot
+
+FilePath = str | PathLike[str]
+
+# Our own marks should not make a table need the byte order mark that trips some readers.
+_PLAIN_MARKS = str.maketrans({"“": '"', "”": '"', "≥": ">=", "≤": "<=", "×": "x", "−": "-", "λ": "lambda"})
+
+
+def check_report_name(path: FilePath) -> None:
+    """Keep a slip from putting a page in a workbook's place, or under a name that nothing can open."""
+    if Path(path).suffix.lower() not in (".html", ".htm", ""):
+        raise InputError(
+            f"report: the name must end in .html, not {Path(path).name!r}. For a PDF, print that page from "
+            "a browser."
+        )
+
+
+class Result(ABC):
+    """A subclass gives its numbers and its words. The views load only when one is asked for."""
+
+    source: Source
+
+    @abstractmethod
+    def to_dict(self) -> dict[str, Any]:
+        """Give everything as JSON values. An undefined number is None."""
+
+    @abstractmethod
+    def records(self) -> Sequence[Record]:
+        """Give the main numbers as the rows of one table."""
+
+    @abstractmethod
+    def document(self, lang: Language) -> Document:
+        """Give the result in words, tables and charts."""
+
+    def settings(self) -> Mapping[str, Any]:
+        """Give the options that a report records, besides those for reading the input."""
+        return {}
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict(), indent=2, ensure_ascii=False, allow_nan=False)
+
+    def to_frame(self, backend: str = "polars") -> Any:
+        """Give `records()` as a dataframe: "polars", "pandas" or "pyarrow"."""
+        return writing.to_frame(self.records(), backend)
+
+    def to_csv(self, lang: str = "en") -> str:
+        """Give `records()`. A last column says, in the first row, what was read and what it means."""
+        records = [
+            {**record, "by": record["by"].translate(_PLAIN_MARKS)} if record.get("by") else record
+            for record in self.records()
+        ]
+        about = self.document(Language(lang)).opening.translate(_PLAIN_MARKS)
+        return visible(writing.csv_text(records, about))
+
+    def to_text(self, lang: str = "en") -> str:
+        from evenhand.report.terminal import to_text
+
+        return to_text(self.document(Language(lang)))
+
+    def to_markdown(self, lang: str = "en") -> str:
+        from evenhand.report.markdown import to_markdown
+
+        return to_markdown(self._recorded(Language(lang)))
+
+    def to_html(self, path: FilePath | None = None, *, lang: str = "en") -> str:
+        """Give the report as one self-contained page, and write it to `path` if there is one."""
+        from evenhand.report.html import to_html
+
+        if path is not None:
+            check_report_name(path)
+        html = to_html(self._recorded(Language(lang)))
+        if path is not None:
+            self._write(path, html.encode())
+        return html
+
+    def plot(self, path: FilePath | None = None, *, lang: str = "en") -> "Plot":
+        """Give the charts, and write them to `path` (.svg, .png or .pdf) if there is one."""
+        from evenhand.report.plot import Plot
+
+        blocks = [block for section in self.document(Language(lang)).sections for block in section.blocks]
+        plot = Plot([block for block in blocks if isinstance(block, Chart)])
+        if not plot.charts:
+            raise InputError(
+                "plot: this result has no chart. A scan has one only if it finds something, and a policy "
+                "only until it is saved and loaded. Print the result, or use `to_html`."
+            )
+        if path is not None:
+            self._write(path, plot.to_bytes(Path(path).suffix))
+        return plot
+
+    def __repr__(self) -> str:
+        return self.to_text()
+
+    def _repr_html_(self) -> str:
+        from evenhand.report.html import to_fragment
+
+        return to_fragment(self.document(Language.EN))
+
+    def _recorded(self, lang: Language) -> Document:
+        document = self.document(lang)
+        record = source_section(self.source, lang, self.settings())
+        return replace(document, sections=[*document.sections, record])
+
+    def _write(self, path: FilePath, content: bytes) -> None:
+        with writing.write_whole(path, self.source.paths) as temporary:
+            temporary.write_bytes(content)

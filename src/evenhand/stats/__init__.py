@@ -1,0 +1,1 @@
+"""Counts, metrics, intervals, contrasts and exact tests. NumPy alone, and no feature."""

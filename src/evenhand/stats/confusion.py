@@ -1,0 +1,79 @@
+"""Each group's confusion matrix, and the rates that it gives."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from evenhand.stats.arrays import Bools, Floats, Ints, divide
+from evenhand.stats.contrasts import Limits
+from evenhand.stats.counts import Counts
+from evenhand.stats.effective import effective_sample
+from evenhand.stats.intervals import clopper_pearson
+from evenhand.stats.metrics import CELLS, COLUMN, DENOMINATORS, NUMERATORS, RATES
+
+_NEEDS_NO_LABEL = np.array([not rate.needs_label for rate in RATES.values()])
+
+
+@dataclass(frozen=True, eq=False)
+class Confusion:
+    """Arrays shaped (groups, 4). Without labels, everyone counts as a negative."""
+
+    people: Floats
+    weight: Floats | None
+    weight_squared: Floats | None
+    labelled: bool
+
+    @classmethod
+    def of(cls, counts: Counts) -> Self:
+        if counts.selected is None:
+            raise ValueError("These counts hold no decisions.")
+        cell = len(CELLS) * counts.group.astype(np.intp) + counts.selected
+        if counts.label is not None:
+            cell += 2 * counts.label
+
+        def total(values: Floats | None) -> Floats:
+            sums = np.bincount(cell, values, len(CELLS) * len(counts.groups))
+            return sums.astype(float).reshape(-1, len(CELLS))
+
+        labelled = counts.label is not None
+        if counts.weight is None:
+            return cls(total(counts.people), None, None, labelled)
+        return cls(total(counts.people), total(counts.weight), total(counts.weight_squared), labelled)
+
+    @property
+    def mass(self) -> Floats:
+        return self.people if self.weight is None else self.weight
+
+    @property
+    def sizes(self) -> Floats:
+        return self.people.sum(axis=1)
+
+    def take(self, groups: Ints | Bools) -> Self:
+        parts = (self.weight, self.weight_squared)
+        weight, squared = (None if part is None else part[groups] for part in parts)
+        return type(self)(self.people[groups], weight, squared, self.labelled)
+
+    def fractions(self, cells: Floats) -> tuple[Floats, Floats]:
+        """Sum cells into each rate's numerator and denominator, shaped (groups, rates)."""
+        known = self.labelled | _NEEDS_NO_LABEL
+        return cells @ NUMERATORS * known, cells @ DENOMINATORS * known
+
+    @cached_property
+    def rates(self) -> Floats:
+        return divide(*self.fractions(self.mass))
+
+    @cached_property
+    def sample(self) -> tuple[Floats, Floats]:
+        """The k of n that each rate's interval rests on."""
+        if self.weight is None or self.weight_squared is None:
+            return self.fractions(self.people)
+        return effective_sample(*self.fractions(self.weight), *self.fractions(self.weight_squared))
+
+    def limits(self, rates: list[str], tail: ArrayLike) -> Limits:
+        """Give limits shaped (groups, rates). `tail` is one number, or one for each rate."""
+        columns = [COLUMN[rate] for rate in rates]
+        k, n = self.sample
+        return Limits(self.rates[:, columns], *clopper_pearson(k[:, columns], n[:, columns], tail))

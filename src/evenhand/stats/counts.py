@@ -1,0 +1,158 @@
+"""The table of counts that every rate, interval and threshold comes from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from operator import getitem
+from typing import Any, Self
+
+import numpy as np
+
+from evenhand.errors import InputError, option
+from evenhand.stats.arrays import Bools, Floats, Ints
+from evenhand.stats.names import Group, crossing_name, fold, group_order
+
+MAX_GROUPS = 5_000
+BINS = 10
+BIN_EDGES = np.arange(1, BINS) / BINS
+"""The inner edges of the calibration bins, [0, 0.1) to [0.9, 1]."""
+
+_ENTRY_FIELDS = ("label", "selected", "score", "score_bin", "people", "weight", "weight_squared")
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """Entries that each stand for some people who are alike: single rows, or the cells of a group-by."""
+
+    by: tuple[str, ...]
+    groups: tuple[Group, ...]
+    group: Ints
+    """Each entry's position in `groups`."""
+    label: Bools | None = None
+    selected: Bools | None = None
+    score: Floats | None = None
+    """The entry's score: the weighted mean, where it stands for people whose scores differ."""
+    score_bin: Ints | None = None
+    """The calibration bin. Present only where the scores are probabilities."""
+    people: Floats | None = None
+    """None means one person in each entry."""
+    weight: Floats | None = None
+    """The sum of the entry's survey weights. None means that everyone weighs 1."""
+    weight_squared: Floats | None = None
+    """The sum of the squared survey weights. Present whenever `weight` is."""
+
+    def __len__(self) -> int:
+        return len(self.group)
+
+    @property
+    def mass(self) -> Floats | None:
+        """What each entry adds to a rate. None means 1."""
+        return self.people if self.weight is None else self.weight
+
+    @property
+    def sizes(self) -> Floats:
+        """The number of people in each group."""
+        return np.bincount(self.group, self.people, len(self.groups)).astype(float)
+
+    def take(self, entries: Ints | Bools) -> Self:
+        """Keep some entries, and every group."""
+        fields = {name: getattr(self, name) for name in ("group", *_ENTRY_FIELDS)}
+        kept = {name: values[entries] for name, values in fields.items() if values is not None}
+        return replace(self, **kept)
+
+    def scaled(self, times: float) -> Self:
+        """Give the counts of a sample that is so many times larger, and otherwise the same."""
+        sums = {name: self._explicit(name) for name in ("people", "weight", "weight_squared")}
+        larger: dict[str, Any] = {name: times * values for name, values in sums.items() if values is not None}
+        return replace(self, **larger)
+
+    def with_probabilities(self, probability: Floats, threshold: float | Floats = 0.5) -> Self:
+        """Score and decide the entries. `threshold` is one number, or one for each group."""
+        cuts = np.asarray(threshold)
+        return replace(
+            self,
+            score=probability,
+            score_bin=np.searchsorted(BIN_EDGES, probability, side="right"),
+            selected=probability >= (cuts[self.group] if cuts.ndim else cuts),
+        )
+
+    def grouped_by(self, columns: Sequence[int]) -> Self:
+        """Group the same entries by only some of the `by` columns."""
+        narrowed = [tuple(group[column] for column in columns) for group in self.groups]
+        return self._regrouped(tuple(self.by[column] for column in columns), narrowed)
+
+    def with_spellings_merged(self) -> Self:
+        """Make one group of those that differ only in spelling, named by the commonest spelling."""
+        sizes = self.sizes.tolist()
+        names = [_commonest_spellings(values, sizes) for values in zip(*self.groups, strict=True)]
+        respelled = [tuple(map(getitem, names, group)) for group in self.groups]
+        return self._regrouped(self.by, respelled)
+
+    def __add__(self, other: Self) -> Self:
+        """Join the counts of two parts of one table, which were read with the same options."""
+        joined: dict[str, Any] = {}
+        for name in _ENTRY_FIELDS:
+            parts = [part._explicit(name) for part in (self, other)]
+            known = [values for values in parts if values is not None]
+            joined[name] = np.concatenate(known) if len(known) == len(parts) else None
+        group = np.concatenate([self.group, other.group.astype(np.intp) + len(self.groups)])
+        return replace(self, groups=self.groups + other.groups, group=group, **joined).with_spellings_merged()
+
+    def _explicit(self, name: str) -> Floats | None:
+        if name == "people" and self.people is None:
+            return np.ones(len(self))
+        return getattr(self, name)
+
+    def _regrouped(self, by: tuple[str, ...], renamed: Sequence[Group]) -> Self:
+        groups = tuple(sorted(set(renamed), key=group_order))
+        position = {group: index for index, group in enumerate(groups)}
+        moves = np.array([position[group] for group in renamed], dtype=np.intp)
+        return replace(self, by=by, groups=groups, group=moves[self.group])
+
+
+def too_many_groups(by: Sequence[str]) -> InputError:
+    return InputError(
+        f"by: {crossing_name(map(repr, by))} has more than {MAX_GROUPS:,} groups, the limit for a breakdown. "
+        f"If it is an ID, choose another column. If it is a number, cut it into ranges with {option('bins')}."
+    )
+
+
+def _commonest_spellings(
+    values: Sequence[str | None], sizes: Sequence[float]
+) -> dict[str | None, str | None]:
+    people: dict[str, int] = {}
+    for value, size in zip(values, sizes, strict=True):
+        if value is not None:
+            people[value] = people.get(value, 0) + round(size)
+    first: dict[str, str] = {}
+    commonest_first = sorted(sorted(people), key=people.__getitem__, reverse=True)
+    return {None: None, **{value: first.setdefault(fold(value), value) for value in commonest_first}}
+
+
+def cell_of(counts: Counts) -> Ints:
+    """Number each entry's combination of group, label, decision and score bin."""
+    cell = counts.group.astype(np.intp)
+    for part, kinds in ((counts.label, 2), (counts.selected, 2), (counts.score_bin, BINS)):
+        cell = cell if part is None else cell * kinds + part
+    return cell
+
+
+def pooled(counts: Counts) -> Counts:
+    """Give one entry for each cell, in a fixed order."""
+    cell = cell_of(counts)
+    rows = np.bincount(cell)
+    used = np.flatnonzero(rows)
+    example = np.zeros(len(rows), dtype=np.intp)
+    example[cell] = np.arange(len(cell))
+
+    def total(values: Floats | None) -> Floats:
+        return (rows if values is None else np.bincount(cell, values))[used].astype(np.float64)
+
+    cells = replace(counts.take(example[used]), people=total(counts.people))
+    if counts.weight is not None:
+        cells = replace(cells, weight=total(counts.weight), weight_squared=total(counts.weight_squared))
+    if counts.score is not None and cells.score is not None:
+        with np.errstate(over="ignore"):
+            moment = total(counts.score if counts.mass is None else counts.score * counts.mass)
+        mass = total(counts.mass)
+        cells = replace(cells, score=np.divide(moment, mass, out=cells.score, where=mass > 0))
+    return cells

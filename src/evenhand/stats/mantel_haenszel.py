@@ -1,0 +1,60 @@
+"""Pool two-by-two tables over strata (Mantel and Haenszel, 1959).
+
+Each argument has one entry for each stratum: k1 of n1 in the group, and k2 of n2 in the reference.
+"""
+
+from math import erfc, exp, inf, nan, sqrt
+
+import numpy as np
+
+from evenhand.stats.arrays import Floats, divide
+from evenhand.stats.contrasts import Limits
+from evenhand.stats.intervals import Estimate, clopper_pearson
+
+
+def pooled_rates(k1: Floats, n1: Floats, k2: Floats, n2: Floats, tail: float) -> tuple[Limits, Limits]:
+    """Give both groups' rates over the same mix of strata. Their quotient is the Mantel–Haenszel ratio.
+
+    Each takes exact limits at its effective sample size, since the usual large-sample variance finds
+    differences between equal groups where one is small and selection is rare.
+    """
+    weight, sizes = n1 * n2 / (n1 + n2), np.array([n1, n2])
+    share, each = weight / weight.sum(), np.array([k1, k2]) / sizes
+    rates = np.minimum((share * each).sum(axis=1), 1)
+    leverage = share**2 / sizes
+
+    def matching(variances: Floats) -> Floats:
+        return divide(rates * (1 - rates), (leverage * variances).sum(axis=1))
+
+    # Kish's size stands, unless the strata's own variances show it to be too small or too large. A tiny
+    # stratum shows too little variance, so the size is raised only as far as a cautious one allows.
+    shrunk = (each * sizes + 0.5) / (sizes + 1)
+    least, most = matching(shrunk * (1 - shrunk) * (1 + 1 / sizes)), matching(each * (1 - each))
+    n = np.fmin(np.maximum(1 / leverage.sum(axis=1), least), np.where(most > 0, most, nan))
+    limits = Limits(rates, *clopper_pearson(rates * n, n, tail))
+    return limits.take(0), limits.take(1)
+
+
+def pooled_odds_ratio(k1: Floats, n1: Floats, k2: Floats, n2: Floats, z: float) -> Estimate:
+    """Pool the odds ratios, with Robins, Breslow and Greenland's (1986) variance."""
+    total = n1 + n2
+    tops, bottoms = k1 * (n2 - k2) / total, (n1 - k1) * k2 / total
+    top, bottom = tops.sum(), bottoms.sum()
+    agreeing = (k1 + n2 - k2) / total
+    shares = divide(tops, top) + divide(bottoms, bottom)
+    variance = (shares * (divide(agreeing, top) + divide(1 - agreeing, bottom))).sum() / 2
+    if bottom <= 0:
+        return Estimate()
+    value = float(top / bottom)
+    if not variance > 1e-12:  # none or all selected: the formula would claim certainty
+        return Estimate(value, 0.0, inf)
+    reach = exp(min(z * sqrt(variance), 700))
+    return Estimate(value, value / reach, value * reach)
+
+
+def p_value(k1: Floats, n1: Floats, k2: Floats, n2: Floats) -> float:
+    """Test that no stratum differs, two-sided and without a continuity correction."""
+    total, hits = n1 + n2, k1 + k2
+    variance = (n1 * n2 * hits * (total - hits) / (total**2 * (total - 1))).sum()
+    excess = (k1 - n1 * hits / total).sum()
+    return erfc(abs(excess) / sqrt(2 * variance)) if variance > 1e-12 else nan

@@ -1,0 +1,157 @@
+"""What was asked of a table, and what every output records about it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Self
+
+from evenhand.errors import InputError, listed
+from evenhand.stats.names import Group, fold, fold_group
+
+Filter = Mapping[str, Sequence[str]]
+_MUST_MATCH = ("by", "within", "label", "decision", "score", "threshold", "weight", "bins", "unknown")
+_SIDES = (("positive", "negative"), ("selected", "rejected"))
+
+
+@dataclass(frozen=True)
+class Asked:
+    """The arguments as reading understood them: columns and values are spelled as the table has them."""
+
+    by: Sequence[str] = ()
+    within: Sequence[str] = ()
+    label: str | None = None
+    decision: str | None = None
+    score: str | None = None
+    id: str | None = None
+    count: str | None = None
+    weight: str | None = None
+    positive: Sequence[str] = ()
+    negative: Sequence[str] = ()
+    selected: Sequence[str] = ()
+    rejected: Sequence[str] = ()
+    score_type: str | None = None
+    unknown: Sequence[str] = ()
+    where: Filter | list[Filter] = field(default_factory=dict)
+    """A list has one for each of the audits that were added."""
+    bins: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    skip_incomplete: bool = False
+    sheet: str | None = None
+    total_rows_left_out: int = 0
+    encoding: str | None = None
+    decimal: str | None = None
+    threshold: float | None = None
+    """None where the decisions did not come from one threshold."""
+    exclude: Sequence[str] = ()
+    score_bins: int = 0
+    """How many bins the scores were counted in, where they were too many to count one by one."""
+
+    @classmethod
+    def from_dict(cls, options: Mapping[str, Any]) -> Self:
+        return cls(**{one.name: options[one.name] for one in fields(cls) if one.name in options})
+
+    def to_dict(self) -> dict[str, Any]:
+        """Give what is set, as JSON values. A label or a decision always has its side for yes."""
+        always = {
+            "by": True,
+            "positive": self.label,
+            "selected": self.decision,
+            "threshold": self.threshold == 0,
+        }
+        return {
+            name: list(value) if isinstance(value, tuple) else value
+            for name, value in vars(self).items()
+            if value or always.get(name)
+        }
+
+    def __add__(self, other: Self) -> Self:
+        """Join what was asked of two parts of a table, or refuse if their counts do not mean the same."""
+        mine, theirs = self.to_dict(), other.to_dict()
+        for name in _MUST_MATCH:
+            if _folded(mine.get(name)) != _folded(theirs.get(name)):
+                raise InputError(
+                    "Audits add only with the same options, "
+                    f"but {name} is {mine.get(name)!r} and {theirs.get(name)!r}."
+                )
+        joined = theirs | mine | {"total_rows_left_out": self.total_rows_left_out + other.total_rows_left_out}
+        for yes, no in _SIDES:
+            sides = {
+                side: {fold(value): value for part in (theirs, mine) for value in part.get(side, ())}
+                for side in (yes, no)
+            }
+            if both := sides[yes].keys() & sides[no].keys():
+                raise InputError(
+                    f"Audits add only with the same options, but {listed(both)} is {yes} in just one."
+                )
+            joined |= {side: sorted(values.values()) for side, values in sides.items()}
+        if self.where != other.where:
+            parts = (self.where, other.where)
+            joined["where"] = [one for part in parts for one in (part if isinstance(part, list) else [part])]
+        return self.from_dict(joined)
+
+
+@dataclass(frozen=True)
+class Source:
+    names: tuple[str, ...] = ()
+    """File names, without their folders. Empty for data in memory."""
+    asked: Asked = field(default_factory=Asked)
+    filtered: int = 0
+    """Rows that `where` left out."""
+    skipped: Mapping[Group, int] = field(default_factory=dict)
+    """Rows that `skip_incomplete` left out, for each group."""
+    remarks: Mapping[str, Any] = field(default_factory=dict)
+    """More options to show beside `asked`, such as a tool's own. No result depends on them."""
+    digests: Callable[[], tuple[str, ...]] = field(default=tuple, compare=False, repr=False)
+    """Gives each file's SHA-256, or one for the counts of data in memory. Only reports and policies ask,
+    since hashing a large file takes as long as counting it."""
+    paths: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    """Where the files are, so that no output overwrites one. No output shows them."""
+    spellings: Mapping[str, Mapping[str, str]] = field(default_factory=dict, compare=False, repr=False)
+    """For each `by` column that is not cut into bins: every text that it held, and the name given to it."""
+
+    def amended(self, **asked: Any) -> Self:
+        return replace(self, asked=replace(self.asked, **asked))
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "files": list(self.names),
+            "options": {**self.asked.to_dict(), **self.remarks},
+            "filtered": self.filtered,
+            "skipped": [{"group": list(group), "rows": rows} for group, rows in self.skipped.items()],
+        }
+
+    def __add__(self, other: Self) -> Self:
+        names: dict[Group, Group] = {}
+        skipped: dict[Group, int] = {}
+        for group, rows in (*self.skipped.items(), *other.skipped.items()):
+            name = names.setdefault(fold_group(group), group)
+            skipped[name] = skipped.get(name, 0) + rows
+        return replace(
+            self,
+            names=self.names + other.names,
+            paths=self.paths + other.paths,
+            asked=self.asked + other.asked,
+            filtered=self.filtered + other.filtered,
+            skipped=skipped,
+            remarks={},
+            digests=_Digests.of(self, other),
+        )
+
+
+@dataclass(frozen=True)
+class _Digests:
+    """A flat list, so that a year of daily audits does not nest past Python's limit."""
+
+    parts: tuple[Callable[[], tuple[str, ...]], ...]
+
+    @classmethod
+    def of(cls, *sources: Source) -> Self:
+        each = (source.digests for source in sources)
+        return cls(tuple(part for one in each for part in (one.parts if isinstance(one, cls) else [one])))
+
+    def __call__(self) -> tuple[str, ...]:
+        return tuple(digest for part in self.parts for digest in part())
+
+
+def _folded(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_folded(item) for item in value] or None
+    return fold(value) if isinstance(value, str) else value

@@ -1,1 +1,0 @@
-"""Results in, sentences out, in English and Korean."""

@@ -1,1 +1,0 @@
-"""What the proxy check and the scan say."""

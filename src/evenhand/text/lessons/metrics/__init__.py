@@ -1,1 +1,0 @@
-"""Chapter 2: what the fairness metrics ask."""

@@ -1,1 +1,0 @@
-"""Chapter 4: three places to step in."""

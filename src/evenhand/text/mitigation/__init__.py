@@ -1,1 +1,0 @@
-"""The comparison of fixes in words, tables and charts."""

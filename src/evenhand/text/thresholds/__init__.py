@@ -1,1 +1,0 @@
-"""What a fitted policy says about itself."""

@@ -1,0 +1,1 @@
+"""A folder for each tool: its mathematics, wording, charts, public function, estimator and command."""

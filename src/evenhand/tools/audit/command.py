@@ -1,0 +1,51 @@
+"""`evenhand audit`."""
+
+import sys
+from typing import Any, Literal
+
+from evenhand.cli.commands import OUTPUT, Files, Output, check_output, options_of, show
+from evenhand.errors import InputError
+from evenhand.tools.audit.api import audit
+from evenhand.tools.audit.requirements import Requirement
+
+_BROKEN, _UNDECIDED = 1, 3
+
+
+@options_of(audit)
+def audit_command(
+    files: Files,
+    /,
+    *,
+    require: tuple[str, ...] = (),
+    on_inconclusive: Literal["fail", "pass"] | None = None,
+    output: Output = OUTPUT,
+    **options: Any,
+) -> int:
+    """Measure how decisions differ between groups.
+
+    Args:
+        require: A bound such as 'demographic_parity<=0.1' or 'impact_ratio>=0.8'. Repeatable.
+            Exit status: 0 all are met, 1 one is clearly broken, 3 too little data to decide.
+        on_inconclusive: What to do when there is too little data to decide a requirement. By default, fail.
+    """
+    check_output(output, files)
+    if on_inconclusive and not require:
+        raise InputError(
+            "--on-inconclusive is for a gate, and without a requirement nothing can fail. "
+            "Add one, as in --require 'demographic_parity<=0.1'."
+        )
+    for text in require:
+        Requirement.parse(text)  # before a long read, not after it
+    result = audit(files, **options)
+    if not require:
+        show(result, output)
+        return 0
+    gate = result.check(require)
+    show(gate, output)
+    if not gate:
+        # Last, and apart from the result, so that it is the first thing seen in a failed job's log.
+        sys.stdout.flush()
+        print(gate.summary(output.lang), file=sys.stderr)
+    return (
+        0 if gate.passes(on_inconclusive or "fail") else _BROKEN if gate.verdict == "broken" else _UNDECIDED
+    )

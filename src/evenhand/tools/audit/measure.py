@@ -1,0 +1,222 @@
+"""Rates, gaps and ratios with their intervals, for each `by` column and for their crossing."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from evenhand.errors import InputError
+from evenhand.stats.arrays import Bools
+from evenhand.stats.calibration import calibrate
+from evenhand.stats.comparison import Comparison
+from evenhand.stats.confusion import Confusion
+from evenhand.stats.contrasts import Limits, gap
+from evenhand.stats.counts import MAX_GROUPS, Counts, too_many_groups
+from evenhand.stats.intervals import Estimate, plain_count
+from evenhand.stats.metrics import GAPS, METRICS, RATES
+from evenhand.stats.names import Group, crossing_name
+from evenhand.tools.audit.groups import (
+    GroupResult,
+    favoured,
+    favoured_limits,
+    group_results,
+    highest_group,
+    impact_ratios,
+    of_good_outcome,
+)
+
+# The columns of a breakdown's limits: every rate on its own, then each gap's rates under its correction.
+_LIMITS: list[tuple[str | None, str]] = [(None, rate) for rate in RATES]
+_LIMITS += [(name, rate) for name, one in GAPS.items() for rate in one.rates]
+_LIMIT_COLUMN = {key: column for column, key in enumerate(_LIMITS)}
+
+
+@dataclass(frozen=True, slots=True)
+class GapEstimate(Estimate):
+    left_out: tuple[Group, ...] = ()
+    """Groups whose rate is undefined."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**Estimate.to_dict(self), "left_out": [list(group) for group in self.left_out]}
+
+
+@dataclass(frozen=True, eq=False)
+class Breakdown:
+    by: tuple[str, ...]
+    groups: tuple[GroupResult, ...]
+    unknown: float
+    """People with an empty value in any of `by`."""
+    gaps: Mapping[str, GapEstimate]
+    reference: GroupResult | None
+    """What findings compare with: the group that was named, or else the largest."""
+    benchmark: GroupResult | None
+    """What impact ratios divide by: the group that was named, or else the one with the highest rate."""
+    confusion: Confusion
+
+    @property
+    def name(self) -> str:
+        return crossing_name(self.by)
+
+    @property
+    def compared(self) -> list[GroupResult]:
+        return [group for group in self.groups if group.compared]
+
+    @property
+    def small(self) -> list[GroupResult]:
+        """The groups under `min_group`."""
+        return [group for group in self.groups if not group.compared]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "by": list(self.by),
+            "unknown": plain_count(self.unknown),
+            "reference": self.reference and list(self.reference.group),
+            "benchmark": self.benchmark and list(self.benchmark.group),
+            "groups": [group.to_dict() for group in self.groups],
+            "gaps": {name: estimate.to_dict() for name, estimate in self.gaps.items()},
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Audit:
+    overall: GroupResult
+    breakdowns: tuple[Breakdown, ...]
+    comparison: Comparison
+    labelled: bool
+    weighted: bool
+
+    def measures(self, metric: str) -> bool:
+        return self.labelled or not METRICS[metric].needs_label
+
+    @property
+    def single_columns(self) -> list[Breakdown]:
+        return [breakdown for breakdown in self.breakdowns if len(breakdown.by) == 1]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "schema": 1,
+            "rows": plain_count(self.overall.n),
+            "selection_is": self.comparison.selection_is,
+            "confidence": self.comparison.confidence,
+            "overall": self.overall.to_dict(),
+            "breakdowns": [breakdown.to_dict() for breakdown in self.breakdowns],
+        }
+
+
+def measure(counts: Counts, comparison: Comparison | None = None) -> Audit:
+    """Audit counts that hold decisions."""
+    comparison = comparison or Comparison()
+    references = comparison.references(counts.by, counts.groups)
+    breakdowns = tuple(break_down(part, comparison, references) for part in groupings(counts))
+    for column, breakdown in zip(counts.by, breakdowns, strict=False):
+        if column in references and not (
+            breakdown.reference and breakdown.reference.name == references[column]
+        ):
+            raise InputError(f"reference: {references[column]!r} has no people, or fewer than min_group.")
+    overall = _overall(counts.grouped_by([]), comparison)
+    return Audit(overall, breakdowns, comparison, counts.label is not None, counts.weight is not None)
+
+
+def groupings(counts: Counts) -> list[Counts]:
+    """Group the counts by each column alone, and then by all of them."""
+    if len(counts.by) == 1:
+        return [counts]
+    return [*(counts.grouped_by([column]) for column in range(len(counts.by))), counts]
+
+
+def break_down(counts: Counts, comparison: Comparison, references: Mapping[str, str]) -> Breakdown:
+    everyone = Confusion.of(counts)
+    known = np.array([None not in group for group in counts.groups], dtype=bool)
+    listed = np.flatnonzero(known & (everyone.sizes > 0))
+    if len(listed) > MAX_GROUPS:
+        raise too_many_groups(counts.by)
+    confusion = everyone.take(listed)
+    groups = [counts.groups[index] for index in listed.tolist()]
+    compared = confusion.sizes >= comparison.min_group
+    limits = _limits(confusion, comparison, int(compared.sum()))
+
+    named = _named_reference(counts.by, groups, confusion, compared, references)
+    benchmark, ratios = _ratios(confusion, comparison, compared, named, limits)
+    if not comparison.small_ratios:
+        ratios = [ratio if kept else Estimate() for ratio, kept in zip(ratios, compared, strict=True)]
+    calibrations = calibrate(counts)
+    results = group_results(
+        groups, confusion, limits, ratios, [calibrations[index] for index in listed], compared.tolist()
+    )
+    in_gaps = [result for result in results if result.compared]
+    return Breakdown(
+        by=counts.by,
+        groups=results,
+        unknown=float(everyone.sizes[~known].sum()),
+        gaps=_gaps(limits.take(compared), in_gaps, confusion.labelled),
+        reference=max(in_gaps, key=lambda group: group.n, default=None) if named is None else results[named],
+        benchmark=None if benchmark is None else results[benchmark],
+        confusion=confusion,
+    )
+
+
+def _overall(counts: Counts, comparison: Comparison) -> GroupResult:
+    counts = replace(counts, groups=((),))
+    confusion = Confusion.of(counts)
+    limits = confusion.limits(list(RATES), comparison.tail)
+    return group_results(counts.groups, confusion, limits, [Estimate()], calibrate(counts), [False])[0]
+
+
+def _limits(confusion: Confusion, comparison: Comparison, compared: int) -> Limits:
+    pairs = max(compared * (compared - 1) // 2, 1)
+    tails = [comparison.tail / (1 if name is None else pairs * len(GAPS[name].rates)) for name, _ in _LIMITS]
+    return confusion.limits([rate for _, rate in _LIMITS], tails)
+
+
+def _column(limits: Limits, name: str | None, rate: str) -> Limits:
+    return limits.take((slice(None), _LIMIT_COLUMN[name, rate]))
+
+
+def _gaps(limits: Limits, groups: Sequence[GroupResult], labelled: bool) -> dict[str, GapEstimate]:
+    gaps = {}
+    undefined = np.isnan(limits.value)
+    for name, metric in GAPS.items():
+        rates = metric.rates
+        if metric.needs_label and not labelled:
+            gaps[name] = GapEstimate()
+            continue
+        parts = [gap(_column(limits, None, rate), _column(limits, name, rate)) for rate in rates]
+        value, low, high = np.max([(part.value, part.low, part.high) for part in parts], axis=0).tolist()
+        lacking = undefined[:, [_LIMIT_COLUMN[name, rate] for rate in rates]].any(axis=1)
+        left_out = [groups[index].group for index in np.flatnonzero(lacking).tolist()]
+        gaps[name] = GapEstimate(value, low, high, tuple(left_out))
+    return gaps
+
+
+def _ratios(
+    confusion: Confusion, comparison: Comparison, compared: Bools, named: int | None, limits: Limits
+) -> tuple[int | None, list[Estimate]]:
+    direction = comparison.selection_is
+    good, total = favoured(confusion.mass, direction), confusion.mass.sum(axis=1)
+    if named is not None:
+        tail = comparison.tail / max(int(compared.sum()) - 1, 1)
+        against_one = favoured_limits(confusion, direction, tail)
+        return named, impact_ratios(good, total, compared, named, against_one, None)
+    highest = highest_group(good, total, compared)
+    plain, strict = (
+        of_good_outcome(_column(limits, name, "selection_rate"), direction)
+        for name in (None, "demographic_parity")
+    )
+    return highest, impact_ratios(good, total, compared, highest, plain, strict)
+
+
+def _named_reference(
+    by: Sequence[str],
+    groups: Sequence[Group],
+    confusion: Confusion,
+    compared: Bools,
+    references: Mapping[str, str],
+) -> int | None:
+    """Find the largest group that has the named value in every column that has one."""
+    wanted = {index: references[column] for index, column in enumerate(by) if column in references}
+    if not wanted:
+        return None
+    has_values = [all(group[index] == value for index, value in wanted.items()) for group in groups]
+    fits = compared & np.array(has_values, dtype=bool)
+    return int(np.argmax(fits * confusion.sizes)) if fits.any() else None

@@ -1,0 +1,187 @@
+"""Requirements such as `demographic_parity<=0.1`, judged by their whole interval."""
+
+import operator
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from evenhand.errors import InputError, listed, option
+from evenhand.stats.arrays import Floats
+from evenhand.stats.comparison import Comparison, needs_direction
+from evenhand.stats.counts import Counts
+from evenhand.stats.intervals import Estimate, plain_count, rough_count
+from evenhand.stats.metrics import GAPS, RATES
+from evenhand.tools.audit.groups import GroupResult
+from evenhand.tools.audit.measure import Audit, Breakdown, break_down, groupings
+
+Outcome = Literal["met", "broken", "undecided"]
+
+_SIGNS = {"<=": operator.le, "<": operator.lt, ">=": operator.ge, ">": operator.gt}
+_PATTERN = re.compile(r"\s*(\w+)\s*(<=|>=|<|>)\s*(\d+\.?\d*|\.\d+)\s*")
+_METRICS = [*GAPS, "impact_ratio", *RATES]
+_MOST_DOUBLINGS, _HALVINGS = 16, 8
+
+
+@dataclass(frozen=True)
+class Requirement:
+    metric: str
+    sign: str
+    bound: float
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        if not (parts := _PATTERN.fullmatch(str(text).replace("≤", "<=").replace("≥", ">="))):
+            raise InputError(
+                "require: give a metric, <= or >=, and a number, as in 'demographic_parity<=0.1' or "
+                f"'impact_ratio>=0.8', not {text!r}. In a shell, keep the quotes."
+            )
+        requirement = cls(parts[1].lower(), parts[2], float(parts[3]))
+        if requirement.metric not in _METRICS:
+            raise InputError(f"require: the metric must be one of {listed(_METRICS, 20)}, not {parts[1]!r}.")
+        if requirement.metric in GAPS and not requirement.is_ceiling:
+            raise InputError(f"require: a gap takes an upper bound, as in '{parts[1]}<=0.1', not {text!r}.")
+        if requirement.bound > 1 and not (requirement.metric == "impact_ratio" and requirement.is_ceiling):
+            raise InputError(f"require: the bound is a share from 0 to 1 (10% is 0.1), not {parts[3]}.")
+        return requirement
+
+    @property
+    def is_ceiling(self) -> bool:
+        return self.sign.startswith("<")
+
+    @property
+    def rates(self) -> tuple[str, ...]:
+        """The figures of each group that it rests on."""
+        return GAPS[self.metric].rates if self.metric in GAPS else (self.metric,)
+
+    def allows(self, value: float) -> bool:
+        return _SIGNS[self.sign](value, self.bound)
+
+    def judge(self, estimate: Estimate) -> Outcome:
+        ends = [self.allows(estimate.low), self.allows(estimate.high)]
+        if not estimate.defined or ends[0] != ends[1]:
+            return "undecided"
+        return "met" if ends[0] else "broken"
+
+    def __str__(self) -> str:
+        return f"{self.metric}{self.sign}{np.format_float_positional(self.bound, trim='-')}"
+
+
+@dataclass(frozen=True)
+class Check:
+    """One requirement on one breakdown."""
+
+    requirement: Requirement
+    breakdown: Breakdown
+    estimate: Estimate
+    """The gap, or the worst group's rate or ratio."""
+    group: GroupResult | None
+    rows_needed: int | None = None
+    """For an undecided check: about how many rows in all would decide it, if the rates stayed as they are.
+    None where no number of such rows would."""
+
+    @property
+    def verdict(self) -> Outcome:
+        return self.requirement.judge(self.estimate)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "requirement": str(self.requirement),
+            "by": list(self.breakdown.by),
+            "group": self.group and list(self.group.group),
+            "estimate": self.estimate.to_dict(),
+            "verdict": self.verdict,
+            "rows_needed": self.rows_needed,
+            "n": plain_count(sum(group.n for group in self.breakdown.compared)),
+        }
+
+
+def check(requirement: Requirement, counts: Counts, audit: Audit) -> list[Check]:
+    """Judge a requirement on every breakdown of the audit of these counts."""
+    comparison = audit.comparison
+    references = comparison.references(counts.by, counts.groups)
+    if not audit.measures(requirement.metric):
+        raise InputError(f"require: {requirement.metric} needs the true outcomes. Give {option('label')}.")
+    if requirement.metric == "impact_ratio":
+        _check_ratio(requirement, comparison, len(references) == len(counts.by))
+    checks = []
+    for part, breakdown in zip(groupings(counts), audit.breakdowns, strict=True):
+        checked = _check(requirement, breakdown, comparison)
+        if checked.verdict == "undecided" and checked.estimate.defined:
+            checked = replace(checked, rows_needed=_rows_needed(requirement, part, comparison, references))
+        checks.append(checked)
+    return checks
+
+
+def overall_verdict(checks: Iterable[Check]) -> Outcome:
+    verdicts = {checked.verdict for checked in checks}
+    return "broken" if "broken" in verdicts else "met" if verdicts == {"met"} else "undecided"
+
+
+def _check_ratio(requirement: Requirement, comparison: Comparison, all_named: bool) -> None:
+    if comparison.selection_is is None:
+        raise needs_direction(f"require: {requirement}")
+    if requirement.is_ceiling and not all_named:
+        raise InputError(
+            f"require: a ratio to the highest group never passes 1, so {requirement} tests nothing. "
+            f"Give a lower bound, as in 'impact_ratio>=0.8', or {option('reference')} for each column."
+        )
+
+
+def _check(requirement: Requirement, breakdown: Breakdown, comparison: Comparison) -> Check:
+    if requirement.metric in GAPS:
+        return Check(requirement, breakdown, breakdown.gaps[requirement.metric], None)
+    if requirement.metric == "impact_ratio":
+        groups, ends = _ratio_ends(breakdown)
+    else:
+        groups, ends = _rate_ends(requirement, breakdown, comparison)
+    value, low, high = ends.reshape(-1, 3).T
+    if np.isnan(value).all():
+        return Check(requirement, breakdown, Estimate(), None)
+    worst = np.max if requirement.is_ceiling else np.min
+    position = int((np.nanargmax if requirement.is_ceiling else np.nanargmin)(value))
+    estimate = Estimate(float(value[position]), float(worst(low)), float(worst(high)))
+    return Check(requirement, breakdown, estimate, groups[position])
+
+
+def _ratio_ends(breakdown: Breakdown) -> tuple[list[GroupResult], Floats]:
+    # A named reference is 1 by definition. The group that looks highest may not truly be.
+    groups = [
+        group
+        for group in breakdown.compared
+        if group is not breakdown.benchmark or group.impact_ratio.low < 1
+    ]
+    ratios = [group.impact_ratio for group in groups]
+    return groups, np.array([(r.value, r.low, r.high) if r.defined else (np.nan, 0, np.inf) for r in ratios])
+
+
+def _rate_ends(
+    requirement: Requirement, breakdown: Breakdown, comparison: Comparison
+) -> tuple[list[GroupResult], Floats]:
+    """Any one group can break the bound, so the end that would say so is corrected for their number."""
+    groups = breakdown.compared
+    confusion = breakdown.confusion.take(np.array([group.compared for group in breakdown.groups], dtype=bool))
+    limits = confusion.limits(
+        [requirement.metric] * 2, [comparison.tail, comparison.tail / max(len(groups), 1)]
+    )
+    low, high = (1, 0) if requirement.is_ceiling else (0, 1)
+    return groups, np.column_stack([limits.value[:, 0], limits.low[:, low], limits.high[:, high]])
+
+
+def _rows_needed(
+    requirement: Requirement, counts: Counts, comparison: Comparison, references: dict[str, str]
+) -> int | None:
+    def decided(doublings: float) -> bool:
+        larger = replace(comparison, min_group=comparison.min_group * 2**doublings * (1 - 1e-12))
+        breakdown = break_down(counts.scaled(2**doublings), larger, references)
+        return _check(requirement, breakdown, larger).verdict != "undecided"
+
+    too_few, enough = 0.0, float(_MOST_DOUBLINGS)
+    if not decided(enough):
+        return None
+    for _ in range(_HALVINGS):
+        middle = (too_few + enough) / 2
+        too_few, enough = (too_few, middle) if decided(middle) else (middle, enough)
+    return rough_count(counts.sizes.sum() * 2**enough)

@@ -1,0 +1,110 @@
+"""The gate's verdicts as sentences."""
+
+from collections.abc import Sequence
+
+from evenhand.language import Language, sentences
+from evenhand.report import terms
+from evenhand.report.document import Paragraph, Section, Tone
+from evenhand.report.numbers import against, people
+from evenhand.stats.metrics import GAPS
+from evenhand.tools.audit.findings_text import not_compared
+from evenhand.tools.audit.requirements import Check, Outcome, overall_verdict
+from evenhand.tools.audit.tables_text import gap_note
+
+_NEAR = 0.005
+_VERDICTS: dict[Outcome, tuple[Tone, str, str]] = {
+    "broken": ("alert", "Broken", "위반"),
+    "undecided": ("plain", "Undecided", "판단 보류"),
+    "met": ("good", "Met", "충족"),
+}
+
+
+def gate_section(checks: Sequence[Check], lang: Language) -> Section:
+    worst_first = sorted(checks, key=lambda check: list(_VERDICTS).index(check.verdict))
+    overall = lang.pick(*_VERDICTS[overall_verdict(checks)][1:]).lower()
+    heading = lang.pick(f"Requirements: {overall}", f"요구 조건: {overall}")
+    return Section(heading, [verdict_paragraph(check, lang) for check in worst_first])
+
+
+def verdict_paragraph(check: Check, lang: Language) -> Paragraph:
+    tone, english, korean = _VERDICTS[check.verdict]
+    name, metric = check.breakdown.name, check.requirement.metric
+    text = sentences(
+        lang.pick(f"{check.requirement}, by {name}:", f"{name} 기준 {check.requirement}:"),
+        _measured(check, lang),
+        gap_note(metric, check.breakdown.gaps[metric], lang) if metric in GAPS else "",
+        _reference_behind(check, lang),
+        not_compared(check.breakdown, lang),
+        _what_next(check, lang),
+    )
+    return Paragraph(text, tone, lang.pick(english, korean) + ".")
+
+
+def _measured(check: Check, lang: Language) -> str:
+    estimate, metric = check.estimate, check.requirement.metric
+    if not estimate.defined:
+        return lang.pick(
+            "it is undefined, since a denominator is zero or there are too few groups.",
+            "분모가 0이거나 집단이 부족하여 미정의입니다.",
+        )
+    value, low, high = (
+        against(end, check.requirement.bound) for end in (estimate.value, estimate.low, estimate.high)
+    )
+    what = lang.pick(" or ", " 또는 ").join(
+        terms.name(rate, lang).lower() for rate in check.requirement.rates
+    )
+    if check.group is None:
+        return lang.pick(
+            f"groups differ in {what} by {value}; allowing for chance, by {low} to {high}.",
+            f"집단 간 {what} 격차는 {value}이고, 우연을 감안하면 {low}~{high}입니다.",
+        )
+    if metric == "impact_ratio" and (benchmark := check.breakdown.benchmark):
+        what = lang.pick(f"{what} against {benchmark.name}", f"{benchmark.name} 집단 대비 {what}")
+    extreme = lang.pick("highest", "최고") if check.requirement.is_ceiling else lang.pick("lowest", "최저")
+    return lang.pick(
+        f"the {extreme} {what} is {value}, in {check.group.name}; allowing for chance, {low} to {high}.",
+        f"{what}의 {extreme}치는 {check.group.name} 집단의 {value}이고, 우연을 감안하면 {low}~{high}입니다.",
+    )
+
+
+def _reference_behind(check: Check, lang: Language) -> str:
+    """Say when a named reference, whose own ratio is 1 by definition, is the group that falls short."""
+    requirement, reference = check.requirement, check.breakdown.benchmark
+    if (
+        requirement.metric != "impact_ratio"
+        or requirement.is_ceiling
+        or not (reference and check.estimate.defined)
+    ):
+        return ""
+    best = max(check.breakdown.compared, key=lambda group: group.impact_ratio.value)
+    if not best.impact_ratio.value > 1 or requirement.allows(1 / best.impact_ratio.value):
+        return ""
+    ratio = against(1 / best.impact_ratio.value, requirement.bound)
+    return lang.pick(
+        f"The reference itself is not judged, yet {reference.name} is at only {ratio} of {best.name}. Name "
+        "no reference to judge every group.",
+        f"기준 집단은 판단 대상이 아니지만, {reference.name} 집단은 {best.name} 집단의 {ratio}배에 "
+        "그칩니다. 모든 집단을 판단하려면 기준 집단을 지정하지 마세요.",
+    )
+
+
+def _what_next(check: Check, lang: Language) -> str:
+    if check.verdict != "undecided" or not check.estimate.defined:
+        return ""
+    if check.rows_needed is not None:
+        rows = people(check.rows_needed)
+        needed = lang.pick(
+            f"If the rates hold, about {rows} rows in all would decide it.",
+            f"비율이 지금과 같다면 전체 약 {rows}행이 있어야 판단할 수 있습니다.",
+        )
+        near = lang.pick("The value is almost on the bound.", "값이 경계에 매우 가깝습니다.")
+        return sentences(near if abs(check.estimate.value - check.requirement.bound) < _NEAR else "", needed)
+    rates = check.requirement.rates
+    if all(group.estimates[rate].defined for group in check.breakdown.compared for rate in rates):
+        cause = lang.pick("the value is at the bound", "값이 경계에 걸쳐")
+    else:
+        cause = lang.pick("a group's rate is undefined", "비율이 미정의인 집단이")
+    return lang.pick(
+        f"More rows like these would not decide it: {cause}.",
+        f"{cause} 있어, 같은 데이터가 더 모여도 판단할 수 없습니다.",
+    )

@@ -1,0 +1,188 @@
+"""Compare groups within strata, such as jobs or departments, and pool the comparisons."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from itertools import compress
+from math import nan
+from typing import Any
+
+import numpy as np
+
+from evenhand.stats import mantel_haenszel
+from evenhand.stats.arrays import divide
+from evenhand.stats.comparison import Comparison
+from evenhand.stats.contrasts import Limits, difference, ratio_limits
+from evenhand.stats.counts import Counts
+from evenhand.stats.intervals import Estimate, clopper_pearson, normal_quantile, plain, plain_count
+from evenhand.stats.metrics import COLUMN, RATES, Verdict
+from evenhand.stats.names import Group, group_order
+from evenhand.tools.audit.groups import GroupResult, favoured, favoured_limits
+from evenhand.tools.audit.measure import Audit, Breakdown, break_down
+
+_SELECTION = RATES["selection_rate"]
+_UNDEFINED = Estimate()
+_EVEN = 1e-9  # differences this small have no direction
+
+
+@dataclass(frozen=True)
+class Pooled:
+    """A group's rate of the good outcome against the reference's, over the strata that hold both."""
+
+    group: GroupResult
+    reference: GroupResult
+    overall_ratio: float
+    """The ratio with the strata ignored."""
+    overall_difference: Estimate
+    strata: int = 0
+    people: float = 0
+    """The group's people in those strata."""
+    ratio: Estimate = _UNDEFINED
+    difference: Estimate = _UNDEFINED
+    odds_ratio: Estimate = _UNDEFINED
+    p_value: float = nan
+    higher_in: tuple[Group, ...] = ()
+    """The strata in which the group's own rate is clearly the higher."""
+    lower_in: tuple[Group, ...] = ()
+
+    @property
+    def verdict(self) -> Verdict:
+        return _SELECTION.verdict(self.difference)
+
+    @property
+    def clear(self) -> bool:
+        return self.verdict == "clear_difference"
+
+    @property
+    def reverses(self) -> bool:
+        """Whether the two differences point opposite ways. Where neither is clear, that is only noise."""
+        values = self.overall_difference.value, self.difference.value
+        opposite = min(values) < -_EVEN and max(values) > _EVEN
+        return opposite and (self.clear or _SELECTION.verdict(self.overall_difference) == "clear_difference")
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "group": list(self.group.group),
+            "reference": list(self.reference.group),
+            "strata": self.strata,
+            "n": plain_count(self.people),
+            "overall_ratio": plain(self.overall_ratio),
+            "ratio": self.ratio.to_dict(),
+            "difference": self.difference.to_dict(),
+            "odds_ratio": self.odds_ratio.to_dict(),
+            "p_value": plain(self.p_value),
+            "clear": self.clear,
+            "reverses": self.reverses,
+            "higher_in": [list(stratum) for stratum in self.higher_in],
+            "lower_in": [list(stratum) for stratum in self.lower_in],
+        }
+
+
+@dataclass(frozen=True)
+class Stratified:
+    """One breakdown, within each stratum."""
+
+    by: tuple[str, ...]
+    within: tuple[str, ...]
+    strata: Mapping[Group, Breakdown]
+    unknown: float
+    """People whose stratum is not known."""
+    pooled: tuple[Pooled, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "by": list(self.by),
+            "within": list(self.within),
+            "unknown": plain_count(self.unknown),
+            "strata": [{"stratum": list(name), **part.to_dict()} for name, part in self.strata.items()],
+            "pooled": [pooled.to_dict() for pooled in self.pooled],
+        }
+
+
+def stratify(counts: Counts, audit: Audit) -> list[Stratified]:
+    """Take `counts` by the audit's columns and then the strata's, and repeat each breakdown within them."""
+    first_stratum = len(audit.breakdowns[-1].by)
+    within = list(range(first_stratum, len(counts.by)))
+    references = audit.comparison.references(
+        counts.by[:first_stratum], [group[:first_stratum] for group in counts.groups]
+    )
+    results = []
+    for breakdown in audit.breakdowns:
+        columns = [counts.by.index(column) for column in breakdown.by]
+        parts, unknown = _split(counts.grouped_by(columns + within), len(columns))
+        strata = {name: break_down(part, audit.comparison, references) for name, part in parts.items()}
+        pooled = _pool(breakdown, strata, audit.comparison)
+        results.append(Stratified(breakdown.by, counts.by[first_stratum:], strata, unknown, pooled))
+    return results
+
+
+def _split(counts: Counts, width: int) -> tuple[dict[Group, Counts], float]:
+    members: dict[Group, list[int]] = {}
+    for index, group in enumerate(counts.groups):
+        members.setdefault(group[width:], []).append(index)
+    parts, unknown, sizes = {}, 0.0, counts.sizes
+    for stratum in sorted(members, key=group_order):
+        own = members[stratum]
+        if None in stratum:
+            unknown += sizes[own].sum()
+        elif sizes[own].any():
+            part = counts.take(np.isin(counts.group, own))
+            groups = tuple(counts.groups[index][:width] for index in own)
+            codes = np.searchsorted(own, part.group)
+            parts[stratum] = replace(part, by=counts.by[:width], groups=groups, group=codes)
+    return parts, unknown
+
+
+def _pool(whole: Breakdown, strata: Mapping[Group, Breakdown], comparison: Comparison) -> tuple[Pooled, ...]:
+    if (reference := whole.reference) is None:
+        return ()
+    position = {group.group: index for index, group in enumerate(whole.groups)}
+    good, total, people = np.zeros((3, len(position), len(strata)))
+    for column, part in enumerate(strata.values()):
+        rows = [position[group.group] for group in part.groups]
+        selected, size = (counted[:, COLUMN["selection_rate"]] for counted in part.confusion.sample)
+        good[rows, column] = size - selected if comparison.selection_is == "harm" else selected
+        total[rows, column], people[rows, column] = size, part.confusion.sizes
+
+    others = [group for group in whole.compared if group is not reference]
+    tail = comparison.tail / max(len(others), 1)
+    mass = whole.confusion.mass
+    favoured_rate = divide(favoured(mass, comparison.selection_is), mass.sum(axis=1))
+    overall = favoured_limits(whole.confusion, comparison.selection_is, tail)
+    in_strata = Limits(divide(good, total), *clopper_pearson(good, total, tail / max(len(strata), 1)))
+    theirs = position[reference.group]
+
+    def pooled(group: GroupResult) -> Pooled:
+        own = position[group.group]
+        ratio = float(divide(favoured_rate[own], favoured_rate[theirs]))
+        ignoring_strata = Pooled(
+            group, reference, ratio, _difference(overall.take(own), overall.take(theirs))
+        )
+        both = (total[own] > 0) & (total[theirs] > 0)
+        if not both.any():
+            return ignoring_strata
+        tables = good[own, both], total[own, both], good[theirs, both], total[theirs, both]
+        rates = mantel_haenszel.pooled_rates(*tables, tail)
+        each = difference(in_strata.take(own), in_strata.take(theirs))
+        return replace(
+            ignoring_strata,
+            strata=int(both.sum()),
+            people=float(people[own, both].sum()),
+            ratio=_ratio(*rates),
+            difference=_difference(*rates),
+            odds_ratio=mantel_haenszel.pooled_odds_ratio(*tables, normal_quantile(1 - tail)),
+            p_value=mantel_haenszel.p_value(*tables),
+            higher_in=tuple(compress(strata, each.low > 0)),
+            lower_in=tuple(compress(strata, each.high < 0)),
+        )
+
+    return tuple(map(pooled, others))
+
+
+def _difference(first: Limits, second: Limits) -> Estimate:
+    return Estimate(*map(float, difference(first, second)))
+
+
+def _ratio(top: Limits, bottom: Limits) -> Estimate:
+    if bottom.value == 0:
+        return Estimate()
+    return Estimate(float(top.value / bottom.value), *map(float, ratio_limits(top, bottom)))

@@ -1,0 +1,1 @@
+"""New York City's Local Law 144."""

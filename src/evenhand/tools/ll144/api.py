@@ -1,0 +1,187 @@
+"""The tables of New York City's Local Law 144, and its counting rules (6 RCNY § 5-300 and § 5-301)."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from evenhand.errors import InputError, listed, option
+from evenhand.language import Language
+from evenhand.options import Column, DecimalMark, Several, with_shared_args
+from evenhand.report.document import Document, Record
+from evenhand.report.provenance import opening
+from evenhand.stats.comparison import Comparison, Direction
+from evenhand.stats.counts import Counts
+from evenhand.stats.names import YES_OR_NO, fold, is_no_answer
+from evenhand.tables.counting import count_decisions, count_scores
+from evenhand.tables.options import as_texts, input_options
+from evenhand.tables.source import Source
+from evenhand.tools.audit.result import AuditResult
+from evenhand.tools.ll144 import report as words
+
+HISPANIC = "Hispanic or Latino"
+
+_TERM = r"(hispanic|latin[oaex])"
+_IS_HISPANIC = re.compile(rf"{_TERM}((\s*/\s*| or | ){_TERM})?(/a)?")
+_IS_NOT = re.compile(rf"no[nt]?[\s_-]*{_IS_HISPANIC.pattern}")
+
+
+class LL144Result(AuditResult):
+    """What `ll144` returns: an `AuditResult` by sex, by race/ethnicity and by their crossing.
+
+    Attributes:
+        median: The whole sample's median score. None for decisions.
+
+    Examples:
+        >>> evenhand.ll144(sex=["Female", "Male"] * 2, race=["Asian"] * 4, score=[1, 2, 3, 4]).median
+        2.5
+    """
+
+    def __init__(self, counts: Counts, source: Source, comparison: Comparison, median: float | None) -> None:
+        super().__init__(counts, source, comparison)
+        self.median = median
+
+    def settings(self) -> Mapping[str, Any]:
+        return {**super().settings(), "median": self.median}
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**super().to_dict(), "median": self.median, "notice": words.notice(Language.EN)}
+
+    def records(self) -> list[Record]:
+        return [*super().records(), {"kind": "notice", "notice": words.notice(Language.EN)}]
+
+    def document(self, lang: Language) -> Document:
+        score = str(self.source.asked.score)
+        rule = None if self.median is None else words.above_median(score, self.median, lang)
+        meaning = opening(self.source, self.comparison.selection_is, lang, rule)
+        return Document(
+            lang, words.title(lang), meaning, words.ll144_sections(self.audit, bool(rule), self.source, lang)
+        )
+
+
+@with_shared_args()
+def ll144(
+    data: Any = None,
+    *,
+    sex: Column,
+    race: Column,
+    ethnicity: Column = None,
+    decision: Column = None,
+    score: Column = None,
+    hispanic: Several = None,
+    exclude_small: bool = False,
+    selection_is: Direction = "benefit",
+    confidence: float = 0.95,
+    selected: Several = None,
+    rejected: Several = None,
+    unknown: Several = None,
+    count: Column = None,
+    weight: Column = None,
+    where: Several = None,
+    bins: Several = None,
+    skip_incomplete: bool = False,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    decimal: DecimalMark | None = None,
+) -> LL144Result:
+    """Make the tables of New York City's Local Law 144: by sex, by race/ethnicity and by their crossing.
+
+    They are not themselves the independent audit that the law requires.
+
+    Args:
+        sex: The column that holds sex.
+        race: The column that holds race, or race/ethnicity.
+        ethnicity: A separate column for Hispanic or Latino, which takes precedence over race.
+        score: The column of scores, for scoring rates: the share who score above the whole sample's median.
+        hispanic: The value, or values, of ethnicity that mean Hispanic or Latino, if they do not say so.
+        exclude_small: Leave categories under 2% of the data out of the ratios. They are still listed.
+
+    Returns:
+        An `LL144Result`.
+
+    Examples:
+        >>> sex, race = ["Female", "Male"] * 4, ["Asian"] * 4 + ["White"] * 4
+        >>> result = evenhand.ll144(sex=sex, race=race, decision=[1, 1, 0, 1, 1, 1, 0, 1])
+        >>> result["impact_ratio", "Female"].value
+        0.5
+    """
+    options = input_options(locals())
+    if (decision is None) == (score is None):
+        raise InputError("Give either decision, for selection rates, or score, for scoring rates.")
+    if hispanic is not None and ethnicity is None:
+        raise InputError("hispanic names values of the ethnicity column, so give ethnicity too.")
+    comparison = Comparison(selection_is=selection_is, confidence=confidence)
+    roles = {"sex": sex, "race": race} | ({} if ethnicity is None else {"ethnicity": ethnicity})
+    by = roles if data is None else list(roles.values())
+    median = None
+    if score is None:
+        counts, source = count_decisions(data, by=by, decision=decision, options=options)
+    else:
+        counts, source = count_scores(data, by=by, score=score, options=options, exact_median=True)
+        counts, median = above_median(counts)
+    counts, no_answers = without_no_answers(counts)
+    if ethnicity is not None:
+        counts = with_ethnicity_first(counts, as_texts(hispanic))
+    if exclude_small:
+        comparison = replace(comparison, min_group=least_category(counts), small_ratios=False)
+    unknown = [*source.asked.unknown, *no_answers]
+    remarks = {"hispanic": as_texts(hispanic), "exclude_small": exclude_small, "unknown": unknown}
+    return LL144Result(counts, replace(source.amended(unknown=unknown), remarks=remarks), comparison, median)
+
+
+def without_no_answers(counts: Counts) -> tuple[Counts, list[str]]:
+    """Count answers such as "Declined" as unknown, since the law's categories are fixed, and give them."""
+    found = {value for group in counts.groups for value in group if value and is_no_answer(value)}
+    groups = tuple(tuple(None if value in found else value for value in group) for group in counts.groups)
+    return replace(counts, groups=groups).with_spellings_merged(), sorted(found)
+
+
+def least_category(counts: Counts) -> int:
+    """Give the smallest size that is not under 2% of the data."""
+    return -(-int(counts.sizes.sum()) // 50)
+
+
+def above_median(counts: Counts) -> tuple[Counts, float]:
+    """Select those who score above the whole sample's median, and give that median."""
+    if counts.score is None:
+        raise ValueError("These counts hold no scores.")
+    if counts.mass is None:
+        median = lower = float(np.median(counts.score))
+    else:
+        order = np.argsort(counts.score)
+        reached = np.cumsum(counts.mass[order])
+        halves = reached[-1] / 2 * np.array([1 - 1e-12, 1 + 1e-12])
+        lower, upper = counts.score[order[np.searchsorted(reached, halves)]].tolist()
+        median = (lower + upper) / 2
+    return replace(counts, selected=counts.score > lower), median
+
+
+def with_ethnicity_first(counts: Counts, hispanic: Sequence[str]) -> Counts:
+    """Turn (sex, race, ethnicity) into (sex, race/ethnicity): Hispanic or Latino of any race, as in EEO-1."""
+    ethnicities = sorted({value for *_, value in counts.groups if value is not None})
+    yes = _hispanic_values(counts.by[2], ethnicities, hispanic)
+    groups = tuple(
+        (sex, HISPANIC if ethnicity in yes or (race and _IS_HISPANIC.fullmatch(fold(race))) else race)
+        for sex, race, ethnicity in counts.groups
+    )
+    return replace(counts, by=counts.by[:2], groups=groups).with_spellings_merged()
+
+
+def _hispanic_values(column: str, values: Sequence[str], named: Sequence[str]) -> set[str]:
+    if named:
+        if absent := [name for name in named if fold(name) not in map(fold, values)]:
+            raise InputError(f"hispanic: {column!r} has no value {listed(absent)}. It has {listed(values)}.")
+        return {value for value in values if fold(value) in map(fold, named)}
+    yes = {value for value in values if YES_OR_NO.get(fold(value)) or _IS_HISPANIC.fullmatch(fold(value))}
+    no = {value for value in values if YES_OR_NO.get(fold(value)) is False or _IS_NOT.fullmatch(fold(value))}
+    if unclear := [value for value in values if value not in yes | no]:
+        raise InputError(
+            f"ethnicity: cannot tell whether {listed(unclear)} in {column!r} means Hispanic or Latino. Name "
+            f"the values that do with {option('hispanic')}, or those that mean not known with "
+            f"{option('unknown')}."
+        )
+    return yes

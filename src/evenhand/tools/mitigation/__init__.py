@@ -1,0 +1,1 @@
+"""What would a fix to the model cost?"""

@@ -1,0 +1,166 @@
+"""Tune each fix on calibration rows, and judge it once on evaluation rows."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from evenhand.errors import InputError, listed, option
+from evenhand.models.logistic import Model
+from evenhand.models.screening import check_group_count
+from evenhand.stats.arrays import Floats
+from evenhand.stats.changes import Change, measure_change
+from evenhand.stats.comparison import Comparison
+from evenhand.stats.confusion import Confusion
+from evenhand.stats.counts import Counts
+from evenhand.stats.intervals import plain
+from evenhand.stats.metrics import GAPS, rate_values
+from evenhand.stats.names import Group, group_name
+from evenhand.tools.audit.measure import Audit, Breakdown, measure
+from evenhand.tools.mitigation.experiment import Experiment, Step
+from evenhand.tools.thresholds.exact import penalised_thresholds
+
+STRENGTHS = (0, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 7, 10, 15, 20, 30, 50, 100)
+"""The penalty's strengths that tuning tries."""
+
+Report = Callable[[int, int], None]
+"""Hears how many fits are done, of how many."""
+
+
+@dataclass(frozen=True, eq=False)
+class Method:
+    name: str
+    audit: Audit
+    change: Change | None
+    """From the baseline. None for the baseline itself."""
+
+    @property
+    def uses_group(self) -> bool:
+        """Whether deciding about a person needs that person's group."""
+        return self.name == "thresholds"
+
+    @property
+    def breakdown(self) -> Breakdown:
+        """The groups that the fixes act on: the crossing, where there are several `by` columns."""
+        return self.audit.breakdowns[-1]
+
+    def to_dict(self) -> dict[str, Any]:
+        change = self.change and self.change.to_dict()
+        return {"uses_group": self.uses_group, "audit": self.audit.to_dict(), "change": change}
+
+
+@dataclass(frozen=True, eq=False)
+class Fixes:
+    constraint: str
+    strength: float
+    """The λ in (1 − accuracy) + λ × gap, which tuning minimises."""
+    methods: Mapping[str, Method]
+    sizes: Mapping[str, int]
+    """The people in each of the three sets."""
+    weights: Mapping[Group, tuple[float, float]]
+    """Reweighing's weights for the negative and the positive label."""
+    path: tuple[Step, ...]
+    """What each strength of the penalty did on the calibration rows."""
+    chosen: Step
+    thresholds: Mapping[Group, float]
+    """0 selects everybody, and infinity nobody."""
+
+    def to_dict(self) -> dict[str, Any]:
+        methods = {name: method.to_dict() for name, method in self.methods.items()}
+        methods["reweighing"]["weights"] = {
+            group_name(group): {"negative": plain(negative), "positive": plain(positive)}
+            for group, (negative, positive) in self.weights.items()
+        }
+        methods["penalty"]["strength"] = self.chosen.strength
+        methods["penalty"]["path"] = [asdict(step) for step in self.path]
+        methods["thresholds"]["thresholds"] = {
+            group_name(group): plain(threshold) for group, threshold in self.thresholds.items()
+        }
+        tuning = {"constraint": self.constraint, "strength": self.strength}
+        return {**tuning, "split": dict(self.sizes), "methods": methods}
+
+
+def compare_fixes(
+    experiment: Experiment, constraint: str, strength: float, comparison: Comparison, report: Report
+) -> Fixes:
+    _check_labels(experiment.train.counts)
+    scored = experiment.for_thresholds()
+    _check_groups(experiment, scored, constraint)
+    path, chosen, penalised = _tune_penalty(experiment, constraint, strength, report)
+    thresholds: Floats = np.maximum(penalised_thresholds(scored, constraint, strength), 0)
+    thresholds[~experiment.compared] = 0.5
+
+    evaluation = experiment.evaluation
+    baseline = evaluation.decided(experiment.baseline)
+    methods = {"baseline": Method("baseline", measure(baseline, comparison), None)}
+    for name, decided in (
+        ("reweighing", evaluation.decided(experiment.reweighed)),
+        ("penalty", evaluation.decided(penalised)),
+        ("thresholds", evaluation.decided(experiment.baseline, thresholds)),
+    ):
+        methods[name] = Method(
+            name, measure(decided, comparison), measure_change(baseline, decided, comparison)
+        )
+
+    parts = {"train": experiment.train, "calibration": experiment.calibration, "evaluation": evaluation}
+    compared = {baseline.groups[index]: index for index in np.flatnonzero(experiment.compared)}
+    return Fixes(
+        constraint=constraint,
+        strength=strength,
+        methods=methods,
+        sizes={name: round(part.counts.sizes.sum()) for name, part in parts.items()},
+        weights={group: tuple(experiment.weights[index].tolist()) for group, index in compared.items()},
+        path=path,
+        chosen=chosen,
+        thresholds={group: float(thresholds[index]) for group, index in compared.items()},
+    )
+
+
+def _tune_penalty(
+    experiment: Experiment, constraint: str, price: float, report: Report
+) -> tuple[tuple[Step, ...], Step, Model]:
+    """Give the path, and its cheapest step with that step's model. Ties go to the weaker penalty."""
+    path: list[Step] = []
+    for strength, model in zip(STRENGTHS, experiment.penalty_path(STRENGTHS, constraint), strict=True):
+        path.append(experiment.step(strength, experiment.calibration.decided(model), constraint))
+        report(len(path), len(STRENGTHS))
+        if min(path, key=lambda step: round(step.cost(price), 12)) is path[-1]:
+            best = path[-1], model
+    return tuple(path), *best
+
+
+def _check_labels(training: Counts) -> None:
+    if training.label is None or not np.bincount(training.label, training.mass, 2).all():
+        raise InputError(
+            f"label: the {len(training):,} training rows do not hold both a positive and a negative label, "
+            f"so there is nothing to learn. Check {option('label')} and {option('positive')}, or add rows."
+        )
+
+
+def _check_groups(experiment: Experiment, scored: Counts, constraint: str) -> None:
+    """Refuse to tune a gap that some group has no rate for: the search would pass that group over."""
+    compared = [group_name(scored.groups[index]) for index in np.flatnonzero(experiment.compared)]
+    if len(compared) < 2:
+        raise InputError(
+            f"by: a fix needs two groups to compare, and found {listed(compared) or 'none'}. "
+            f"Check {option('by')}, or lower {option('min_group')}, which counts evaluation rows."
+        )
+    rows = len(experiment.train.counts) + len(scored) + len(experiment.evaluation.counts)
+    check_group_count(len(compared), rows, "by", f"Cut numbers into ranges with {option('bins')}")
+    cells, judged = Confusion.of(scored).mass, experiment.evaluation.counts.sizes
+    for rate in GAPS[constraint].rates:
+        if len(lacking := np.flatnonzero(experiment.compared & np.isnan(rate_values(cells, rate)))):
+            who = {"tpr": "nobody with a positive label", "fpr": "nobody with a negative label"}
+            fixes = ["Add rows"]
+            if np.count_nonzero(judged[experiment.compared] > judged[lacking].max()) > 1:
+                fixes.append(
+                    f"set small groups aside with {option('min_group', int(judged[lacking].max()) + 1)}"
+                )
+            if rate in who:
+                fixes.append(f"use {option('constraint', 'demographic_parity')}")
+            raise InputError(
+                f"by: among the {len(scored):,} calibration rows there is {who.get(rate, 'nobody')} in "
+                f"{listed(group_name(scored.groups[index]) for index in lacking)}, so {constraint} cannot "
+                f"be tuned. {', or '.join(fixes)}."
+            )

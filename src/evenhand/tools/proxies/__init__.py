@@ -1,0 +1,1 @@
+"""Which columns give a group away?"""

@@ -1,0 +1,1 @@
+"""In which subgroups is a rate worse?"""

@@ -1,0 +1,231 @@
+"""A scan in words, tables and a chart."""
+
+from math import isnan
+
+from evenhand.language import Language, sentences, with_particle
+from evenhand.report import terms
+from evenhand.report.conditions import conditions_text, reading_notes, short_condition
+from evenhand.report.document import Block, Bullets, Chart, Document, Paragraph, Record, Section, Table
+from evenhand.report.numbers import UNDEFINED, people, percent, points
+from evenhand.report.provenance import left_out, opening, positive_meaning
+from evenhand.stats.comparison import Direction
+from evenhand.stats.intervals import confidence_level
+from evenhand.tables.source import Source
+from evenhand.tools.scan.findings import POWER, SCANNED, SHARES, Finding, Scan
+
+_LONGEST_LABEL = 120
+
+
+def scan_document(scan: Scan, source: Source, selection_is: Direction | None, lang: Language) -> Document:
+    name = metric_name(scan.metric, lang)
+    if source.asked.decision or source.asked.score:
+        meaning = opening(source, selection_is, lang, direction_matters=scan.metric == "selection_rate")
+    else:
+        meaning = sentences(positive_meaning(source, lang), left_out(source, lang))
+    notes = reading_notes(scan.identifiers, scan.whole_rows, lang)
+    if sparse := lang.listing(scan.too_sparse):
+        words = lang.pick(
+            "Not searched, because every value is too rare or empty: {}.",
+            "모든 값이 너무 드물거나 비어 있어 탐색하지 않은 열: {}.",
+        )
+        notes.append(Paragraph(words.format(sparse), "note"))
+    weighted = bool(source.asked.weight)
+    sections = [
+        Section(lang.pick("Findings", "주요 결과"), [*findings(scan, weighted, lang), *notes]),
+        Section(lang.pick("The subgroups side by side", "하위 집단 비교"), _subgroups(scan, lang), True),
+        Section(lang.pick("What could have been missed", "놓쳤을 수 있는 차이"), _missed(scan, lang)),
+        Section(
+            lang.pick("What this cannot tell", "이 결과로 알 수 없는 것"), [Bullets(limits(scan, lang))], True
+        ),
+    ]
+    title = lang.pick(f"Subgroup scan: {name}", f"하위 집단 탐색: {name}")
+    return Document(
+        lang, title, f"{meaning} {searched(scan, lang)}", [part for part in sections if part.blocks]
+    )
+
+
+def _subgroups(scan: Scan, lang: Language) -> list[Block]:
+    if not scan.findings:
+        return []
+    name = metric_name(scan.metric, lang)
+    name = name[0].upper() + name[1:]
+    dots, rows = [], []
+    for rank, finding in enumerate(scan.findings, 1):
+        subgroup = "; ".join(short_condition(condition, lang) for condition in finding.conditions)
+        dots.append(_dot(f"{rank}. {subgroup}", finding, scan.sides.index(finding.side)))
+        rows.append([str(rank), subgroup, people(finding.n), *_cells(finding)])
+    columns = lang.pick(
+        ["", "Subgroup", "People", name, "Count", "Elsewhere"],
+        ["", "하위 집단", "인원", name, "건수", "나머지"],
+    )
+    note = lang.pick(
+        f"“People” counts the whole table. Rates, their {confidence_level(scan.confidence)} intervals and "
+        "counts come from the confirming half. Subgroups may overlap.",
+        f"‘인원’은 표 전체에서 센 수입니다. 비율과 {confidence_level(scan.confidence)} 신뢰구간, 건수는 "
+        "확인용 절반에서 구했습니다. 하위 집단끼리 겹칠 수 있습니다.",
+    )
+    caption = lang.pick(
+        "Each subgroup’s rate and its interval. The grey tick is the rate elsewhere.",
+        "하위 집단별 비율과 신뢰구간. 회색 눈금은 나머지 사람들의 비율입니다.",
+    )
+    chart = Chart("tools.scan.plots:subgroups", {"rows": dots}, caption, {"x": name})
+    return [chart, Table(columns, rows, note=note, text_columns=2)]
+
+
+def _dot(name: str, finding: Finding, series: int) -> Record:
+    return {
+        "name": name if len(name) <= _LONGEST_LABEL else name[: _LONGEST_LABEL - 1] + "…",
+        **finding.inside.rate.to_dict(),
+        "elsewhere": finding.elsewhere.rate.value,
+        "text": percent(finding.inside.rate.value),
+        "series": series,
+    }
+
+
+def _cells(finding: Finding) -> list[str]:
+    inside, rate = finding.inside, finding.inside.rate
+    return [
+        f"{percent(rate.value)}\n{points(rate.low)}–{percent(rate.high)}",
+        f"{people(inside.numerator)}/{people(inside.denominator)}",
+        percent(finding.elsewhere.rate.value),
+    ]
+
+
+def _missed(scan: Scan, lang: Language) -> list[Block]:
+    rows = []
+    for size in scan.detectable:
+        bound = (
+            lang.pick("{} or more", "{} 이상")
+            if size.side == "higher"
+            else lang.pick("{} or less", "{} 이하")
+        )
+        found = (
+            lang.pick("too few people", "인원 부족") if isnan(size.rate) else bound.format(percent(size.rate))
+        )
+        difference = UNDEFINED if isnan(size.rate) else points(abs(size.rate - scan.overall.rate.value))
+        rows.append([f"{100 * size.share:g}%", people(size.n), found, difference])
+    columns = lang.pick(
+        ["Share of everyone", "People", "Rate that would usually be found", "Difference, points"],
+        ["전체에서의 비중", "인원", "대체로 찾아낼 수 있는 수준", "차이(%p)"],
+    )
+    note = lang.pick(
+        f"“Usually” means in roughly {POWER:.0%} of tables like this one. A smaller difference may well be "
+        "missed. So may a subgroup that takes more than three conditions, or several categories of one "
+        "column.",
+        f"‘대체로’는 이와 비슷한 표의 약 {POWER:.0%}에서 찾아낸다는 뜻입니다. 이보다 작은 차이는 놓칠 수 "
+        "있습니다. 조건이 넷 이상이거나 한 열의 여러 범주에 걸친 하위 집단도 놓칠 수 있습니다.",
+    )
+    return [Table(columns, rows, note=note)] if rows else []
+
+
+def metric_name(metric: str, lang: Language) -> str:
+    return terms.name(metric, lang).lower()
+
+
+def searched(scan: Scan, lang: Language) -> str:
+    name, rate = (
+        with_particle(metric_name(scan.metric, Language.KO), "은/는"),
+        percent(scan.overall.rate.value),
+    )
+    rows, columns = people(scan.rows), len(scan.columns)
+    return lang.pick(
+        f"Over {'the one person' if scan.rows == 1 else f'all {rows} people'}, the "
+        f"{metric_name(scan.metric, lang)} is {rate}. A random half suggested subgroups from {columns} "
+        f"column{'s' * (columns != 1)}, and the other half was kept to confirm them.",
+        f"전체 {rows}명의 {name} {rate}입니다. 무작위로 나눈 절반에서 {columns}개 열로 하위 집단 후보를 "
+        "찾고, 나머지 절반에서 확인했습니다.",
+    )
+
+
+def findings(scan: Scan, weighted: bool, lang: Language) -> list[Block]:
+    if not scan.findings:
+        return [_nothing_found(scan, lang)]
+    level = confidence_level(scan.confidence)
+    note = lang.pick(
+        f"The first count is of the whole table. The rest come from the confirming half, with {level} "
+        "intervals.",
+        f"처음 나오는 인원은 표 전체에서 센 수이고, 나머지 수치와 {level} 신뢰구간은 확인용 절반에서 "
+        "구했습니다.",
+    )
+    if weighted:
+        note += lang.pick(" Rates are weighted, and counts are not.", " 가중치는 비율에만 적용했습니다.")
+    found = [_finding(rank, finding, scan, weighted, lang) for rank, finding in enumerate(scan.findings, 1)]
+    return [*found, Paragraph(note, "note")]
+
+
+def limits(scan: Scan, lang: Language) -> list[str]:
+    columns = lang.listing(scan.columns, 30) or lang.pick("none", "없음")
+    return lang.pick(
+        [
+            f"Only subgroups of up to three conditions on these columns were searched: {columns}.",
+            "A finding says where the rate differs, not why. Some cases are harder for any model, and the "
+            "labels themselves may be biased.",
+            "The edges of a range are approximate, and a correlated column can stand in for the real cause.",
+            "Any change to the table draws new halves, so small findings may come and go.",
+            "Rows are taken to be different people. Repeated rows make a finding look surer than it is.",
+        ],
+        [
+            f"다음 열에서 조건 세 개까지로 이루어진 하위 집단만 탐색했습니다: {columns}.",
+            "비율이 어디에서 다른지는 알려 주지만 왜 다른지는 알려 주지 않습니다. 어떤 모델로도 맞히기 "
+            "어려운 사례가 있고, 레이블 자체가 편향되었을 수도 있습니다.",
+            "범위의 경계는 근삿값이며, 실제 원인 대신 그와 상관이 높은 열이 나올 수 있습니다.",
+            "표가 조금만 바뀌어도 절반을 새로 나누므로, 규모가 작은 하위 집단은 나타나거나 사라질 수 "
+            "있습니다.",
+            "행마다 다른 사람이라고 가정합니다. 중복된 행이 있으면 결과가 실제보다 확실해 보입니다.",
+        ],
+    )
+
+
+def _finding(rank: int, finding: Finding, scan: Scan, weighted: bool, lang: Language) -> Paragraph:
+    where, name, n = (
+        conditions_text(finding.conditions, lang),
+        metric_name(scan.metric, lang),
+        people(finding.n),
+    )
+    higher = finding.side == "higher"
+    lead = lang.pick(
+        f"{rank}. The {name} is {finding.side} where {where} ({n} people).",
+        f"{rank}. {where}인 {n}명에서 {with_particle(name, '이/가')} 더 {'높' if higher else '낮'}습니다.",
+    )
+    metric = SCANNED[scan.metric]
+    who, what = lang.pick(*metric.among.noun), lang.pick(*metric.counts.verb)
+    inside, elsewhere = finding.inside, percent(finding.elsewhere.rate.value)
+    rate, low, high = map(percent, (inside.rate.value, inside.rate.low, inside.rate.high))
+    above, below = people(inside.numerator), people(inside.denominator)
+    what = what.replace("were ", "was ") if above == "1" else what
+    text = lang.pick(
+        f"Of {below} {who} checked, {above} {what}{'. Weighted, the rate is' if weighted else ':'} "
+        f"{rate} ({low} to {high}), against {elsewhere} elsewhere.",
+        f"확인에 쓴 {who.format(below)} 가운데 {above}명이 {what}. "
+        f"{'가중 ' * weighted}비율은 {rate}({low}~{high})이고, "
+        f"나머지에서는 {elsewhere}입니다.",
+    )
+    if merged := len(finding.merged):
+        text += lang.pick(
+            f" {merged} overlapping subgroup{'s were' if merged > 1 else ' was'} merged into this one.",
+            f" 겹치는 하위 집단 {merged}개를 여기에 합쳤습니다.",
+        )
+    return Paragraph(text, lead=lead)
+
+
+def _nothing_found(scan: Scan, lang: Language) -> Paragraph:
+    lead = lang.pick("No subgroup was confirmed.", "확인된 하위 집단이 없습니다.")
+    text = lang.pick("That does not show that there is none. ", "그런 집단이 없다는 뜻은 아닙니다. ")
+    name, overall = metric_name(scan.metric, lang), percent(scan.overall.rate.value)
+    sizes = [size for size in scan.detectable if not isnan(size.rate)]
+    if not (sizes and scan.columns):
+        text += lang.pick(
+            "There is too little data to tell: even a very large difference could have been missed.",
+            "판단하기에는 데이터가 너무 적어, 아주 큰 차이도 놓쳤을 수 있습니다.",
+        )
+        return Paragraph(text, lead=lead)
+    size = next((size for size in sizes if size.share > SHARES[0]), sizes[0])
+    share, n, rate = f"{100 * size.share:g}%", people(size.n), percent(size.rate)
+    high = size.side == "higher"
+    text += lang.pick(
+        f"A subgroup of {n} people ({share} of everyone) could have been missed even with its {name} as "
+        f"{'high' if high else 'low'} as {rate}, against {overall} overall.",
+        f"{n}명(전체의 {share}) 규모의 하위 집단이라면 {with_particle(name, '이/가')} 전체의 {overall}보다 "
+        f"{'높은' if high else '낮은'} {rate}에 이르더라도 놓쳤을 수 있습니다.",
+    )
+    return Paragraph(text, lead=lead)

@@ -1,0 +1,1 @@
+"""Which thresholds keep a bound, and deciding with them."""

@@ -1,0 +1,131 @@
+"""Every group's cuts, laid out so that the best within a range of rates is found at once."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from evenhand.stats.arrays import Floats, Ints, divide
+from evenhand.tools.thresholds.curves import Curve, Totals
+from evenhand.tools.thresholds.goal import Costs
+
+_FEW_GROUPS = 48
+_ROUNDING = 1e-13
+
+
+class Ladders:
+    """Cuts and totals are shaped (groups, tries).
+
+    A few long totals are best searched where they lie. Many are copied end to end, to spare a loop.
+    """
+
+    def __init__(self, totals: Sequence[Totals]) -> None:
+        self.totals = totals
+        self.tops = np.array([[own[-1]] for own in totals], dtype=float)
+        self._joined = None
+        if len(totals) > _FEW_GROUPS:
+            lengths = np.array([len(own) for own in totals])
+            self._groups, self._starts = (
+                np.arange(len(totals))[:, None],
+                (lengths.cumsum() - lengths)[:, None],
+            )
+            # Complex numbers sort by their real part first, so no total is rounded to keep groups apart.
+            self._joined = self._groups.repeat(lengths) + 1j * np.concatenate(totals, dtype=float)
+
+    def at(self, cuts: Ints) -> Totals:
+        if self._joined is not None:
+            return self._joined.imag[self._starts + cuts]
+        return np.array([own[cut] for own, cut in zip(self.totals, cuts, strict=True)])
+
+    def first_reaching(self, wanted: Floats) -> Ints:
+        """Give the first cut with at least this total, or one past the last."""
+        if self._joined is not None:
+            return self._joined.searchsorted(self._groups + 1j * wanted) - self._starts
+        if (dtype := self.totals[0].dtype).kind == "i":  # given floats, NumPy would convert all the totals
+            wanted = np.ceil(wanted).clip(0, self.tops + 1).astype(dtype)
+        return np.array([own.searchsorted(some) for own, some in zip(self.totals, wanted, strict=True)])
+
+
+class Peaks:
+    """A run's highest value is at one of its ends or at a peak inside it, and the same holds among the peaks.
+
+    Each level keeps at most half of the one below, so building takes linear time and a query logarithmic.
+    """
+
+    def __init__(self, values: Floats) -> None:
+        self.values = values
+        self._levels: list[Ints] = []
+        positions = None
+        while len(values) > 2:
+            rises = values[1:] > values[:-1]
+            peaks = np.flatnonzero(rises[:-1] > rises[1:]) + 1
+            if not len(peaks):
+                break
+            values, positions = values[peaks], peaks if positions is None else positions[peaks]
+            self._levels.append(positions)
+
+    def highest(self, first: Ints, last: Ints) -> Ints:
+        """Give the position of the highest value from each `first` to its `last`, both included."""
+        shape, first, last = first.shape, first.ravel(), last.ravel()
+        best = self._higher(first, last)
+        runs = np.arange(len(best))
+        for positions in self._levels:
+            start, end = positions.searchsorted(first), positions.searchsorted(last)
+            has_peak = np.flatnonzero(start < end)
+            if not len(has_peak):
+                break
+            runs, first, last = runs[has_peak], positions[start[has_peak]], positions[end[has_peak] - 1]
+            best[runs] = self._higher(best[runs], self._higher(first, last))
+        return best.reshape(shape)
+
+    def _higher(self, one: Ints, other: Ints) -> Ints:
+        return np.where(self.values[other] > self.values[one], other, one)
+
+
+class Cuts:
+    """Rates are shaped (rates, groups, tries), and cuts (groups, tries)."""
+
+    def __init__(self, curves: Sequence[Curve], rates: Sequence[str], costs: Costs) -> None:
+        self.curves = curves
+        self.numerators = [Ladders([_numerator(curve, rate) for curve in curves]) for rate in rates]
+        self.totals = np.array([counted.tops for counted in self.numerators])
+        self._starts = np.cumsum([0] + [curve.last + 1 for curve in curves[:-1]])[:, None]
+        self._gains = Peaks(np.concatenate([costs.gain(curve.tp, curve.fp) for curve in curves]))
+        stakes = sum(costs.false_negative * c.positives + costs.false_positive * c.negatives for c in curves)
+        self.tolerance = _ROUNDING * stakes
+        """Gains that differ by less are equal."""
+        self.last = np.array([[curve.last] for curve in curves])
+
+    def gain(self, cuts: Ints) -> Floats:
+        return self._gains.values[self._starts + cuts].sum(axis=0, dtype=float)
+
+    def rates(self, cuts: Ints) -> Floats:
+        return divide(np.array([counted.at(cuts) for counted in self.numerators]), self.totals)
+
+    def cheapest(self) -> Ints:
+        """Give each group's best cut when nothing bounds it."""
+        return self.best_from(np.zeros_like(self.last), self.last)
+
+    def best_within(self, low: Floats, high: Floats) -> tuple[Ints, Floats]:
+        """Give each group's best cut with rates in these ranges, and the total gain: −∞ if one has none.
+
+        Every rate grows as the cut does, so the cuts in range are one run.
+        """
+        first = self._positions(low * self.totals).max(axis=0)
+        last = self._positions(np.nextafter(high * self.totals, np.inf)).min(axis=0) - 1
+        possible = (first <= last).all(axis=0)
+        cuts = np.zeros_like(first)
+        cuts[:, possible] = self.best_from(first[:, possible], last[:, possible])
+        return cuts, np.where(possible, self.gain(cuts), -np.inf)
+
+    def best_from(self, first: Ints, last: Ints) -> Ints:
+        return self._gains.highest(self._starts + first, self._starts + last) - self._starts
+
+    def _positions(self, counts: Floats) -> Ints:
+        pairs = zip(self.numerators, counts, strict=True)
+        return np.array([counted.first_reaching(wanted) for counted, wanted in pairs])
+
+
+def _numerator(curve: Curve, rate: str) -> Totals:
+    if rate == "selection_rate":
+        return curve.tp + curve.fp
+    return curve.tp if rate == "tpr" else curve.fp

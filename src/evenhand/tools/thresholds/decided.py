@@ -1,0 +1,182 @@
+"""Running totals of a policy's decisions, and the signs that it was given the wrong columns."""
+
+import warnings
+from dataclasses import replace
+
+import numpy as np
+
+from evenhand.language import Language
+from evenhand.report import terms
+from evenhand.report.document import Block, Document, Paragraph, Section, Table
+from evenhand.report.numbers import people, percent
+from evenhand.stats.arrays import Floats, Ints, divide
+from evenhand.stats.metrics import rate_values
+from evenhand.stats.names import group_name
+from evenhand.tables.source import Source
+from evenhand.tools.thresholds.record import PolicyRecord
+from evenhand.tools.thresholds.rule_text import opening
+
+MOST_IDS = 500
+"""A lottery's IDs are collected only until there are more than this."""
+
+_FEWEST_BEYOND = 10
+_FEWEST_EXPECTED, _SHORTFALL = 20, 10
+_ROWS_FOR_EACH_ID = 20
+
+
+class Decided:
+    def __init__(self, record: PolicyRecord) -> None:
+        self.record = record
+        self.cells = np.zeros((len(record.decider.groups) + 1, 3), dtype=np.int64)
+        """Rows not selected, selected and left blank: first those with no known group, then each group's."""
+        self.selected = 0.0
+        """The sum of the decisions, or of the chances where no lottery was drawn."""
+        self.beyond = 0
+        """Rows with a score outside the range that the policy was fitted on."""
+        self.ids: set[str] = set()
+        self._has_far_score = False
+
+    def add(self, group: Ints, score: Floats, decision: Floats) -> None:
+        """A decision of NaN is a blank."""
+        is_blank = np.isnan(decision)
+        outcome = 2 * is_blank.view(np.int8) + (decision == 1)
+        self.cells += np.bincount(3 * group + 3 + outcome, minlength=self.cells.size).reshape(-1, 3)
+        self.selected += float(decision.sum(where=~is_blank))
+        lowest, highest = self.record.score_range
+        outside = score[((score < lowest) | (score > highest)) & np.isfinite(score)]
+        reach = highest / 2 - lowest / 2
+        self.beyond += len(outside)
+        self._has_far_score |= bool(((outside < lowest - reach) | (outside > highest + reach)).any())
+
+    @property
+    def rows(self) -> int:
+        return int(self.cells.sum())
+
+    @property
+    def answered(self) -> int:
+        return int(self.cells[:, :2].sum())
+
+    @property
+    def fitted_rates(self) -> Floats:
+        return rate_values(self.record.confusion.mass, "selection_rate")
+
+    @property
+    def expected(self) -> float:
+        """How many would be selected at each group's rate in fitting."""
+        return float((self.cells[1:, :2].sum(axis=1) * self.fitted_rates).sum())
+
+    @property
+    def looks_rescaled(self) -> bool:
+        """Whether far more scores are out of range than new ones from the same model would be."""
+        by_chance = 2 / (self.record.rows + 1)
+        is_clear = self.beyond >= _FEWEST_BEYOND or self._has_far_score
+        return is_clear and self.beyond > self.rows * max(0.25, 10 * by_chance)
+
+    @property
+    def is_lopsided(self) -> bool:
+        """Whether one answer has all but vanished, as when shares meet thresholds fitted on percentages."""
+        sides = (self.selected, self.expected), (self.answered - self.selected, self.answered - self.expected)
+        return any(due >= _FEWEST_EXPECTED and seen * _SHORTFALL < due for seen, due in sides)
+
+    @property
+    def shares_draws(self) -> bool:
+        return 0 < len(self.ids) <= min(MOST_IDS, self.rows / _ROWS_FOR_EACH_ID)
+
+
+def applied_document(decided: Decided, source: Source, out: str, lang: Language) -> Document:
+    record, (_, selected, blank) = decided.record, decided.cells.sum(axis=0).tolist()
+    summary = lang.pick(
+        f"Rows written to {out}: {decided.rows:,}. Selected: {selected:,}.",
+        f"{out}에 {decided.rows:,}행을 기록했고, 그중 {selected:,}행을 선정했습니다.",
+    )
+    if blank:
+        summary += lang.pick(f" Left blank: {blank:,}.", f" {blank:,}행은 판정을 비워 두었습니다.")
+    blocks: list[Block] = [Paragraph(summary), _groups_table(decided, lang), *doubts(decided, lang)]
+    applied = replace(record, source=source, decider=replace(record.decider, score=str(source.asked.score)))
+    title, heading = lang.pick(("Policy applied", "Decisions"), ("정책 적용 결과", "판정"))
+    return Document(lang, title, opening(applied, lang), [Section(heading, blocks)])
+
+
+def doubts(decided: Decided, lang: Language) -> list[Paragraph]:
+    found = []
+    if decided.looks_rescaled or decided.is_lopsided:
+        sign = _beyond_range(decided, lang) if decided.looks_rescaled else _lopsided(decided, lang)
+        cause = lang.pick(
+            "If the scores come from another model or scale, the policy's thresholds do not apply.",
+            "다른 모델이나 다른 척도의 점수라면 이 기준값을 쓸 수 없습니다.",
+        )
+        found.append(
+            Paragraph(f"{sign} {cause}", "alert", lang.pick("Check the scores.", "점수를 확인하세요."))
+        )
+    if decided.shares_draws:
+        rows, ids = people(decided.rows), people(len(decided.ids))
+        text = lang.pick(
+            f"Distinct IDs in these {rows} rows: {ids}. Rows with one ID share a draw, so the bound holds "
+            "only if each person has an ID of their own.",
+            f"{rows}행에 서로 다른 ID가 {ids}개뿐입니다. ID가 같은 행은 추첨 결과도 같으므로, 사람마다 ID가 "
+            "달라야 한도가 지켜집니다.",
+        )
+        found.append(Paragraph(text, "alert", lang.pick("Check the IDs.", "ID를 확인하세요.")))
+    return found
+
+
+def _groups_table(decided: Decided, lang: Language) -> Table:
+    unseen = lang.pick("Blank or unseen", "빈칸 또는 처음 보는 집단")
+    names = [unseen, *map(group_name, decided.record.decider.groups)]
+    columns = [
+        *lang.pick(["Group", "Rows", "Selected"], ["집단", "행", "선정"]),
+        terms.name("selection_rate", lang),
+        lang.pick("In fitting", "기준값을 정할 때"),
+        lang.pick("Left blank", "판정 없음"),
+    ]
+    fitted = [float("nan"), *decided.fitted_rates]
+    rows = [
+        [
+            name,
+            people(no + yes + blank),
+            people(yes),
+            percent(float(divide(yes, no + yes))),
+            percent(rate),
+            people(blank),
+        ]
+        for name, (no, yes, blank), rate in zip(names, decided.cells.tolist(), fitted, strict=True)
+    ]
+    shown = None if decided.answered < decided.rows else -1
+    return Table(columns[:shown], [row[:shown] for row in rows[0 if decided.cells[0].any() else 1 :]])
+
+
+def _beyond_range(decided: Decided, lang: Language) -> str:
+    lowest, highest = (f"{score:.4g}" for score in decided.record.score_range)
+    beyond, rows = decided.beyond, decided.rows
+    return lang.pick(
+        f"{beyond:,} of {rows:,} scores lie outside the range that the policy was fitted on, {lowest} to "
+        f"{highest}.",
+        f"점수 {rows:,}개 가운데 {beyond:,}개가 기준값을 정할 때의 범위({lowest}~{highest})를 벗어납니다.",
+    )
+
+
+def _lopsided(decided: Decided, lang: Language) -> str:
+    seen, due = (percent(count / decided.answered) for count in (decided.selected, decided.expected))
+    return lang.pick(
+        f"The policy selects {seen} of these rows, where its rates in fitting would give {due}.",
+        f"기준값을 정할 때의 선정률대로라면 {due}를 선정해야 하지만 이 데이터에서는 {seen}를 선정합니다.",
+    )
+
+
+class PolicyWarning(UserWarning):
+    """The rule is not useful, or the scores or IDs to decide look like the wrong ones.
+
+    Examples:
+        >>> import warnings
+        >>> rows = {"by": ["F", "M"] * 50, "label": [0, 0, 1, 1] * 25, "score": [0.2, 0.2, 0.8, 0.8] * 25}
+        >>> policy = evenhand.fit_thresholds(**rows, max_gap=0.05, confidence=None)
+        >>> with warnings.catch_warnings(record=True, action="always") as caught:
+        ...     decisions = policy.decide(by=rows["by"], score=[20, 20, 80, 80] * 25)  # another scale
+        >>> caught[0].category is evenhand.PolicyWarning
+        True
+    """
+
+
+def warn_of_doubts(decided: Decided) -> None:
+    for doubt in doubts(decided, Language.EN):
+        warnings.warn(doubt.text, PolicyWarning, stacklevel=4)  # the caller of the policy's method

@@ -1,0 +1,268 @@
+"""The rule itself: its promise, its thresholds and whom it affects."""
+
+from math import isfinite
+
+import numpy as np
+
+from evenhand.language import Language, with_particle
+from evenhand.report import provenance as source
+from evenhand.report import terms
+from evenhand.report.document import Block, Paragraph, Section, Table
+from evenhand.report.numbers import decimal, people, percent
+from evenhand.stats.intervals import confidence_level
+from evenhand.stats.metrics import rate_values
+from evenhand.stats.names import crossing_name, group_name
+from evenhand.tools.thresholds.fitting import WRONG_WAY, Alternatives, Point
+from evenhand.tools.thresholds.goal import Bound, Step
+from evenhand.tools.thresholds.record import PolicyRecord
+
+_RATES = ["selection_rate", "tpr", "fpr"]
+_MOST_NAMED = 6
+
+
+def title(record: PolicyRecord, lang: Language) -> str:
+    by = crossing_name(record.decider.columns)
+    if record.single_threshold:
+        return lang.pick(f"One threshold for every group of {by}", f"모든 집단에 같은 기준값 ({by} 기준)")
+    return lang.pick(f"Thresholds by {by}", f"{by}에 따른 집단별 기준값")
+
+
+def opening(record: PolicyRecord, lang: Language) -> str:
+    score = record.decider.score
+    rule = lang.pick(f"{score} ≥ the group's threshold", f"{score} ≥ 해당 집단의 기준값")
+    if record.single_threshold:
+        rule = lang.pick(f"{score} ≥ the threshold", f"{score} ≥ 기준값")
+    return source.opening(record.source, record.bound.selection_is, lang, selected=rule)
+
+
+def rule_section(record: PolicyRecord, own: Point, others: Alternatives | None, lang: Language) -> Section:
+    blocks: list[Block] = [_promise(record, own, lang)]
+    if not record.useful:
+        lead = lang.pick("Not a useful rule.", "실효성 있는 규칙이 아닙니다.")
+        limit = others.useful_limit if others else None
+        blocks.append(Paragraph(not_useful(record, limit, lang, searched=others is not None), "alert", lead))
+    blocks.append(_groups_table(record, own, others, lang))
+    if others and (change := _who_is_affected(record, own, others.baseline, lang)):
+        blocks.append(change)
+    if len(set(record.decider.rule)) > 1:
+        blocks.append(_legal_note(lang))
+    return Section(lang.pick("The rule", "규칙"), blocks)
+
+
+def not_useful(record: PolicyRecord, limit: float | None, lang: Language, searched: bool = True) -> str:
+    selected = record.confusion.people[:, 1::2].sum()
+    if selected == 0:
+        fault = lang.pick("It selects nobody.", "아무도 선정하지 않습니다.")
+    elif selected == record.confusion.people.sum():
+        fault = lang.pick("It selects everybody.", "모두를 선정합니다.")
+    else:
+        fault = lang.pick(
+            "It keeps less than half of what the scores gain over selecting everybody or nobody.",
+            "모두 선정하거나 아무도 선정하지 않을 때에 비해 점수가 주는 이득을 절반도 지키지 못합니다.",
+        )
+    if limit is None:
+        no_bound = lang.pick(
+            f" No looser bound gives a useful rule. {WRONG_WAY}",
+            " 한도를 늦추어도 실효성 있는 규칙은 없습니다. 점수가 높을수록 양성일 가능성이 커야 합니다. 위험 "
+            "점수라면 나쁜 결과를 양성으로, 선정을 불이익으로 지정하세요.",
+        )
+        return fault + (no_bound if searched else "")
+    name, best = measure_name(record.bound, lang), within(record.bound, limit, lang)
+    return fault + lang.pick(
+        f" The tightest bound that has a useful rule: {name} of {best}.",
+        f" 실효성 있는 규칙이 지킬 수 있는 가장 엄격한 한도는 {name} {best}입니다.",
+    )
+
+
+def _promise(record: PolicyRecord, own: Point, lang: Language) -> Paragraph:
+    bound, rows = record.bound, people(record.rows)
+    value = lang.pick("undefined", "미정의") if np.isnan(own.value) else decimal(own.value)
+    (name, outside), limit = _scope(record, lang), within(bound, bound.limit, lang)
+    expected = lang.pick("expected ", "기대 ") if record.decider.salt else ""
+    here = lang.pick(
+        f"On the {rows} fitting rows the {expected}{name} is {value}, and accuracy is "
+        f"{percent(own.accuracy)}.",
+        f"기준값을 정한 {rows}행에서 {expected}{with_particle(name, '은/는')} {value}, "
+        f"정확도는 {percent(own.accuracy)}입니다.",
+    )
+    if bound.confidence is None:
+        lead = lang.pick("For these rows only.", "이 데이터에만 맞춘 규칙입니다.")
+        promise = lang.pick(
+            f"The bound, {limit}, has no margin, so new rows may well break it.",
+            f"한도({limit})에 여유를 두지 않았으므로 새 데이터에서는 한도를 벗어나기 쉽습니다.",
+        )
+        return Paragraph(f"{here} {promise}{outside}", lead=lead)
+    sure = confidence_level(bound.confidence)
+    promise = lang.pick(
+        f"With {sure} confidence, the {name} is {limit} in the population that these rows came from.",
+        f"이 데이터가 나온 모집단에서 {with_particle(name, '은/는')} 신뢰수준 {sure}로 {limit}입니다.",
+    )
+    return Paragraph(f"{promise} {here}{outside}")
+
+
+def _scope(record: PolicyRecord, lang: Language) -> tuple[str, str]:
+    """Give the gap's name, narrowed to the groups within the bound, and a sentence on those outside it."""
+    name, least, inside = measure_name(record.bound, lang), people(record.min_group), len(record.bounded)
+    small = np.delete(np.arange(len(record.decider.groups)), record.bounded)
+    if not len(small):
+        return name, ""
+    names = lang.listing([group_name(record.decider.groups[index]) for index in small])
+    return lang.pick(
+        (
+            f"{name} among the {inside:,} groups of {least} or more people",
+            f" Outside the bound, with fewer than {least} people: {names}.",
+        ),
+        (
+            f"{least}명 이상인 {inside:,}개 집단 사이의 {name}",
+            f" {least}명 미만이어서 한도를 적용하지 않은 집단: {names}.",
+        ),
+    )
+
+
+def _groups_table(record: PolicyRecord, own: Point, others: Alternatives | None, lang: Language) -> Table:
+    decider, confusion = record.decider, record.confusion
+    columns = lang.pick(["Group", "Threshold", "People", "Selected"], ["집단", "기준값", "인원", "선정"])
+    bounded, outside = set(record.bounded.tolist()), lang.pick(" (no bound)", " (한도 없음)")
+    cells = [
+        [group_name(group) + outside * (index not in bounded) for index, group in enumerate(decider.groups)],
+        [steps_text(steps, lang) for steps in decider.rule],
+        list(map(people, confusion.sizes.round(6))),
+        list(map(people, own.selected)),
+    ]
+    notes = []
+    if others:
+        columns.append(lang.pick("Change", "증감"))
+        cells.append(list(map(change_text, own.selected - others.baseline.selected)))
+        notes.append(
+            lang.pick(
+                "Change: in people selected, against the best single threshold with no bound.",
+                "증감: 한도 없이 고른 최선의 단일 기준값과 비교한 선정 인원의 변화.",
+            )
+        )
+    columns += [terms.short_name(rate, lang) for rate in _RATES]
+    cells += [list(map(percent, rate_values(confusion.mass, rate))) for rate in _RATES]
+    notes += [terms.abbreviations(_RATES, lang), *_table_notes(record, lang)]
+    return Table(columns, list(zip(*cells, strict=True)), note=" ".join(notes))
+
+
+def _table_notes(record: PolicyRecord, lang: Language) -> list[str]:
+    notes = []
+    if record.decider.salt:
+        notes.append(
+            lang.pick(
+                "Where a group has several thresholds, a lottery on each person's ID picks one, in the "
+                "shares shown. Counts are expected values.",
+                "기준값이 여럿인 집단에서는 각 사람의 ID로 추첨해 표시된 비율대로 하나를 적용합니다. "
+                "인원은 기댓값입니다.",
+            )
+        )
+    if bins := record.source.asked.score_bins:
+        notes.append(
+            lang.pick(
+                f"The scores were too many to collect, so they were counted in {bins:,} fine bins, whose "
+                "edges were the candidate thresholds.",
+                f"점수의 종류가 너무 많아 {bins:,}개의 촘촘한 구간으로 나누어 세고, 구간의 경계를 기준값 "
+                "후보로 삼았습니다.",
+            )
+        )
+    if record.unknown:
+        unknown = people(record.unknown)
+        notes.append(
+            lang.pick(
+                f"People whose group is unknown, and who get no threshold: {unknown}.",
+                f"집단을 알 수 없는 {unknown}명은 제외했으며 기준값도 없습니다.",
+            )
+        )
+    return notes
+
+
+def _who_is_affected(record: PolicyRecord, own: Point, baseline: Point, lang: Language) -> Paragraph | None:
+    changes = (own.selected - baseline.selected).round()
+    parts, totals = [], []
+    for sign, english, korean in ((-1, "fewer", "덜"), (1, "more", "더")):
+        moved = np.flatnonzero(sign * changes > 0)
+        names = _some_groups([group_name(record.decider.groups[index]) for index in moved], lang)
+        totals.append(total := int(sign * changes[moved].sum()))
+        if total:
+            parts.append(lang.pick(f"{total:,} {english} in {names}", f"{names}에서 {total:,}명을 {korean}"))
+    if not parts:
+        return None
+    fewer, more = totals
+    text = lang.pick(
+        f"Against the best single threshold with no bound, it selects {', and '.join(parts)}.",
+        f"한도 없이 고른 최선의 단일 기준값보다 {', '.join(parts)} 선정합니다.",
+    )
+    better, worse = (fewer, more) if record.bound.selection_is == "harm" else (more, fewer)
+    if record.bound.selection_is is None or worse <= 2 * better:
+        return Paragraph(text)
+    lead = lang.pick("Levelling down.", "하향 평준화.")
+    why = lang.pick(
+        "This rule leaves far more people worse off than better off.",
+        "이 규칙으로 나아지는 사람보다 불리해지는 사람이 훨씬 많습니다.",
+    )
+    return Paragraph(f"{why} {text}", "alert", lead)
+
+
+def _some_groups(names: list[str], lang: Language) -> str:
+    if len(names) > _MOST_NAMED:
+        return lang.pick(f"{len(names):,} groups", f"{len(names):,}개 집단")
+    listed = lang.listing(names)
+    return lang.pick(f"the group{'s' * (len(names) > 1)} {listed}", f"{listed} 집단")
+
+
+def _legal_note(lang: Language) -> Paragraph:
+    return Paragraph(
+        lang.pick(
+            "Different cut-offs by protected group can be unlawful. In the US, 42 U.S.C. 2000e-2(l) forbids "
+            "them for employment tests, and 15 U.S.C. 1691(a) forbids discrimination in credit by race, sex "
+            "and other traits. Take legal advice first. A single threshold treats every group alike.",
+            "보호 대상 집단마다 기준값을 달리하는 것은 위법일 수 있습니다. 미국에서는 42 U.S.C. 2000e-2(l)이 "
+            "고용 관련 시험에서 이를 금지하고, 15 U.S.C. 1691(a)가 인종·성별 등에 따른 신용 거래 차별을 "
+            "금지합니다. 먼저 법률 자문을 받으세요. 단일 기준값은 모든 집단을 똑같이 대합니다.",
+        ),
+        lead=lang.pick("The law.", "법적 유의 사항."),
+    )
+
+
+def threshold_text(threshold: float, lang: Language) -> str:
+    """Write every digit: a rounded threshold is another rule."""
+    if isfinite(threshold):
+        return repr(threshold).removesuffix(".0")
+    return lang.pick("nobody", "아무도 선정 안 함") if threshold > 0 else lang.pick("everybody", "모두 선정")
+
+
+def steps_text(steps: tuple[Step, ...], lang: Language) -> str:
+    if len(steps) == 1:
+        return threshold_text(steps[0].threshold, lang)
+    return ", ".join(f"{threshold_text(step.threshold, lang)} ({percent(step.share)})" for step in steps)
+
+
+def measure_name(bound: Bound, lang: Language) -> str:
+    if bound.is_ratio:
+        return lang.pick("lowest impact ratio", "가장 낮은 영향 비율")
+    return terms.gap_name(bound.constraint, lang).lower()
+
+
+def measure_heading(bound: Bound, lang: Language) -> str:
+    return terms.name("impact_ratio", lang) if bound.is_ratio else lang.pick("Gap", "격차")
+
+
+def within(bound: Bound, limit: float, lang: Language) -> str:
+    if bound.is_ratio:
+        return lang.pick(f"at least {limit:g}", f"{limit:g} 이상")
+    return lang.pick(f"at most {limit:g}", f"{limit:g} 이하")
+
+
+def limit_text(bound: Bound, limit: float | None, lang: Language) -> str:
+    if limit is None:
+        return lang.pick("none", "없음")
+    return f"{'≥' if bound.is_ratio else '≤'} {limit:g}"
+
+
+def change_text(change: float) -> str:
+    change = round(change, 1)
+    return ("+" if change > 0 else "") + people(change)
+
+
+def cost_text(cost: float) -> str:
+    return decimal(cost, 4 if cost < 1 else 2)

@@ -1,1 +1,0 @@
-"""Documents in, things to look at out."""

@@ -1,1 +1,0 @@
-"""Data-free chart specifications, one module for each kind of chart."""

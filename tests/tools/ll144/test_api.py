@@ -1,0 +1,122 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import evenhand
+from evenhand import InputError
+
+# The worked examples in the city's rule, as others quote them. Each table has its own total.
+EXAMPLES = pd.read_csv(Path(__file__).with_name("ll144_examples.csv"), dtype={"published_impact_ratio": str})
+TABLES = ["sex", "race", "intersectional"]
+
+
+def ratios(result, table):
+    return {
+        tuple(group["group"]): group["impact_ratio"]["value"]
+        for group in result["breakdowns"][table]["groups"]
+    }
+
+
+@pytest.mark.parametrize("table", TABLES)
+@pytest.mark.parametrize("example", ["selection", "scoring"])
+def test_the_rules_worked_examples(example, table, cli, tmp_path):
+    published = EXAMPLES[(EXAMPLES.example == example) & (EXAMPLES.table == table)]
+    rows = pd.concat(
+        [
+            published.assign(x=1, n=published.selected),
+            published.assign(x=0, n=published.n - published.selected),
+        ]
+    )
+    if example == "scoring":
+        # People of unknown category hold the median at 0, since these tables do not each split in half.
+        rows = pd.concat([rows, pd.DataFrame({"x": [0], "n": [100]})])
+    rows[["sex", "race", "x", "n"]].to_csv(tmp_path / "example.csv", index=False)
+    columns = {
+        "sex": "sex",
+        "race": "race",
+        "count": "n",
+        "decision" if example == "selection" else "score": "x",
+    }
+    result = cli(
+        "ll144", tmp_path / "example.csv", *(f"--{k}={v}" for k, v in columns.items()), "--format=json"
+    ).json
+    assert result["breakdowns"] == evenhand.ll144(rows, **columns).to_dict()["breakdowns"]
+    ours = ratios(result, TABLES.index(table))
+    highest = (published.selected / published.n).max()
+    for row in published.itertuples():
+        ratio = ours[tuple(value for value in (row.sex, row.race) if isinstance(value, str))]
+        assert ratio == pytest.approx(row.selected / row.n / highest)
+        # The rule divides rates that it has already rounded, which can move the last digit by one.
+        assert ratio == pytest.approx(
+            float(row.published_impact_ratio), abs=10 ** (2 - len(row.published_impact_ratio))
+        )
+
+
+@pytest.mark.parametrize("scores", [[1, 2, 3, 4, 5, 6], [1, 2, 2, 2, 2, 9], [10, 20, 30, 40, 50]])
+def test_the_scoring_rate_counts_those_above_the_whole_samples_median(scores):
+    sex = (["F", "M", None] * 2)[: len(scores)]
+    for count in (None, [3] * len(scores)):
+        result = evenhand.ll144(sex=sex, race=["x"] * len(scores), score=scores, count=count)
+        assert result.median == np.median(scores)
+        assert result["selection_rate"].value == np.mean(scores > np.median(scores))
+
+
+def test_hispanic_or_latino_takes_precedence_over_race():
+    given = {
+        "sex": ["F"] * 5,
+        "race": ["White", "Black", None, "White", "White"],
+        "decision": [1, 0, 1, 0, 1],
+    }
+    for ethnicity in (
+        ["Hispanic or Latino"] * 3 + ["Not Hispanic or Latino", None],
+        ["Y", "y", "Y", "N", ""],
+    ):
+        race = evenhand.ll144(**given, ethnicity=ethnicity).breakdowns[1]
+        assert {group.name: group.n for group in race.groups} == {"Hispanic or Latino": 3, "White": 2}
+    coded = ["H", "H", "H", "NH", "NH"]
+    with pytest.raises(InputError, match="'H', 'NH'"):
+        evenhand.ll144(**given, ethnicity=coded)
+    assert evenhand.ll144(**given, ethnicity=coded, hispanic="h")["n", "Hispanic or Latino"] == 3
+
+
+def test_categories_under_two_percent_are_listed_without_a_ratio():
+    given = {
+        "sex": ["F"] * 5,
+        "race": list("aabbc"),
+        "decision": [1, 0, 1, 0, 1],
+        "count": [168, 169, 2, 5, 6],
+    }
+    assert evenhand.ll144(**given)["impact_ratio", "c"].value == 1
+    result = evenhand.ll144(**given, exclude_small=True)
+    assert ratios(result.to_dict(), 1) == {
+        ("a",): 1,
+        ("b",): pytest.approx(2 / 7 / (168 / 337)),
+        ("c",): None,
+    }
+    assert result["selection_rate", "c"].value == 1
+
+
+def test_every_format_gives_the_unknown_and_the_notice():
+    result = evenhand.ll144(sex=["F", "M", None], race=["a", None, None], decision=[1, 0, 1])
+    assert [breakdown.unknown for breakdown in result.breakdowns] == [1, 2, 2]
+    for text in (result.to_text(), result.to_markdown(), result.to_html(), result.to_json(), result.to_csv()):
+        assert "not itself an independent audit" in text
+
+
+@pytest.mark.parametrize(
+    "answer", ["Declined", "Prefer not to say", "I don't wish to answer", "N/A", "무응답"]
+)
+def test_no_answer_is_no_category(answer):
+    given = {"sex": ["F", "M", answer], "race": ["Two or more races"] * 3, "decision": [0, 1, 1]}
+    result = evenhand.ll144(**given, ethnicity=["No", answer, "No"])
+    assert [breakdown.unknown for breakdown in result.breakdowns] == [1, 0, 1]
+    assert f"Counted as unknown: “{answer}”." in result.to_text()
+
+
+def test_the_first_screen_gives_the_total_the_precedence_and_the_low_ratios():
+    given = {"sex": list("FFMM"), "race": ["White"] * 4, "decision": [1, 0] * 2, "count": [10, 90, 50, 50]}
+    first = evenhand.ll144(**given, ethnicity=["N"] * 4).to_text().partition("Sex categories")[0]
+    for words in ("200 applicants", "whatever their race", "Against M (50 of 100 selected): F 0.20."):
+        assert words in first
