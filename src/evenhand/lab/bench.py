@@ -12,7 +12,7 @@ from evenhand.lab.settings import RANGES, SEEDS, Training
 from evenhand.models.logistic import Model
 from evenhand.stats.counts import Counts
 from evenhand.tools.audit.measure import Audit, measure
-from evenhand.tools.mitigation.experiment import Experiment, Part, Split
+from evenhand.tools.mitigation.experiment import EncodedRows, Experiment, Split
 
 T = TypeVar("T")
 
@@ -36,7 +36,7 @@ class Trained(Experiment):
             dataset.counts, [one for one in dataset.inputs if one.name in training.inputs], self.split
         )
 
-    def scored(self, part: Part, model: Model | None = None) -> Counts:
+    def scored(self, part: EncodedRows, model: Model | None = None) -> Counts:
         """Give rows decided at 0.5, by the baseline unless another model is given."""
         probability = (model or self.baseline).probability(part.design)
         return part.counts.with_probabilities(np.minimum(probability, _BELOW_ONE))

@@ -11,7 +11,7 @@ from evenhand.stats.arrays import Bools, Floats, Ints
 
 _BLOCK_CELLS = 1 << 17
 """Products over many rows go block by block, so that the temporary copy stays in the processor's cache."""
-_RUN_CELLS = 1 << 18
+_CHUNK_CELLS = 1 << 18
 
 
 class Matrix(Protocol):
@@ -24,8 +24,8 @@ class Matrix(Protocol):
 
     def take(self, rows: Ints) -> Self: ...
 
-    def runs(self) -> Iterator[tuple[slice, Self]]:
-        """Cut the rows into runs that stay in the processor's cache while they are read twice."""
+    def chunks(self) -> Iterator[tuple[slice, Self]]:
+        """Cut the rows into chunks that stay in the processor's cache while they are read twice."""
 
     def times(self, coefficients: Floats) -> Floats:
         """Give Xc, in a new array."""
@@ -85,11 +85,11 @@ class Design:
         pattern, kept = _renumbered(self.pattern[rows], self.hot.shape[1])
         return replace(self, numbers=numbers, pattern=pattern, hot=self.hot[:, kept])
 
-    def runs(self) -> Iterator[tuple[slice, Self]]:
-        if self.one_hot:  # Each run would redo the work on the patterns.
+    def chunks(self) -> Iterator[tuple[slice, Self]]:
+        if self.one_hot:  # Each chunk would redo the work on the patterns.
             yield slice(None), self
             return
-        step = max(_RUN_CELLS // max(self.width, 16), 1)
+        step = max(_CHUNK_CELLS // max(self.width, 16), 1)
         for start in range(0, len(self), step):
             rows = slice(start, start + step)
             yield rows, type(self)(self.numbers[rows], self.pattern, self.hot, 0)

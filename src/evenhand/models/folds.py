@@ -1,4 +1,4 @@
-"""Dealing people into folds at random, in a way that the order of rows and columns cannot change."""
+"""Assigning people to folds at random, in a way that the order of rows and columns cannot change."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -37,7 +37,7 @@ class Sample:
 
 
 @dataclass(frozen=True, eq=False)
-class Dealt:
+class FoldAssignment:
     """Entries of people who are alike in every level and are in one fold, in a shuffled order."""
 
     row: Ints
@@ -77,7 +77,7 @@ def take_sample(inputs: Sequence[Input], counts: Counts, wanted: Bools, named: b
         counts, inputs = counts.take(rows), [column.take(rows) for column in inputs]
     columns = tuple(distinct(column, counts.people, named) for column in inputs)
     # People who share a measurement that nobody else has are one observation, copied. If they
-    # were dealt apart, a model would be tested on the very rows that it had learned.
+    # fell in different folds, a model would be tested on the very rows that it had learned.
     whole_rows = (
         counts.people is not None
         and len(counts) >= _FEWEST_UNITS
@@ -87,36 +87,39 @@ def take_sample(inputs: Sequence[Input], counts: Counts, wanted: Bools, named: b
     return Sample(counts, columns, whole_rows)
 
 
-def deal(sample: Sample, columns: Sequence[Levels], outcome: Ints, folds: int, seed: int = 0) -> Dealt:
+def assign_folds(
+    sample: Sample, columns: Sequence[Levels], outcome: Ints, folds: int, seed: int = 0
+) -> FoldAssignment:
     """Put each person in a random fold. A count gives exactly what repeated rows would."""
     counts = sample.counts
     people = np.ones(len(counts)) if counts.people is None else counts.people
     units = np.ones(len(counts)) if sample.whole_rows else people
     unit_weight = (people if counts.weight is None else counts.weight) / units
     # Rows that are alike get one key, and the keys' order is a shuffle that depends only on the content.
-    key = _mixed(np.arange(int(outcome.max()) + 1, dtype=np.uint64))[outcome]
+    key = _splitmix64(np.arange(int(outcome.max()) + 1, dtype=np.uint64))[outcome]
     varying = [column for column in columns if column.codes.min() < column.codes.max()]
     for place, column in enumerate(sorted(varying, key=lambda column: (fold(column.name), column.name)), 1):
-        key += _mixed(np.arange(column.size, dtype=np.uint64) + np.uint64(place << 32))[column.codes]
+        key += _splitmix64(np.arange(column.size, dtype=np.uint64) + np.uint64(place << 32))[column.codes]
     if sample.whole_rows:
-        key += _mixed(people.astype(np.float64).view(np.uint64))
+        key += _splitmix64(people.astype(np.float64).view(np.uint64))
     if counts.weight is not None:
-        key += _mixed((unit_weight / unit_weight.max()).astype(np.float32).view(np.uint32).astype(np.uint64))
+        relative = (unit_weight / unit_weight.max()).astype(np.float32)
+        key += _splitmix64(relative.view(np.uint32).astype(np.uint64))
 
     order = np.argsort(key)
     key = key[order]
     firsts = np.flatnonzero(np.append(True, key[1:] != key[:-1]))
-    kind, folded, dealt = _share_out(np.add.reduceat(units[order], firsts), folds, seed)
+    kind, folded, size = _multinomial(np.add.reduceat(units[order], firsts), folds, seed)
     row = order[firsts[kind]]
     each = unit_weight[row] / unit_weight.max()
-    total = (dealt * each).sum()
-    each *= effective_size(total, (dealt * each**2).sum()) / total
+    total = (size * each).sum()
+    each *= effective_size(total, (size * each**2).sum()) / total
     weighted = sample.whole_rows or counts.weight is not None
-    return Dealt(row, folded, dealt * (people / units)[row], dealt * each, dealt * each**2, weighted)
+    return FoldAssignment(row, folded, size * (people / units)[row], size * each, size * each**2, weighted)
 
 
-def _share_out(units: Floats, folds: int, seed: int) -> tuple[Ints, Ints, Floats]:
-    """Deal each kind's units. Give, for each share that is not empty, its kind, its fold and its size."""
+def _multinomial(units: Floats, folds: int, seed: int) -> tuple[Ints, Ints, Floats]:
+    """Spread each kind's units. Give, for each share that is not empty, its kind, its fold and its size."""
     random = np.random.RandomState(seed)  # this generator's stream is the same in every NumPy version
     shares = np.zeros((len(units), folds))
     alone = np.flatnonzero(units == 1)
@@ -131,8 +134,8 @@ def _share_out(units: Floats, folds: int, seed: int) -> tuple[Ints, Ints, Floats
     return filled // folds, filled % folds, shares.ravel()[filled]
 
 
-def _mixed(bits: NDArray[np.uint64]) -> NDArray[np.uint64]:
-    """Scramble 64-bit words, as the SplitMix64 generator does."""
+def _splitmix64(bits: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """Scramble 64-bit words."""
     bits = bits + np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)

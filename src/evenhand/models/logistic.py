@@ -1,4 +1,4 @@
-"""Logistic regression, with or without the penalty, by Newton's method with backtracking."""
+"""Logistic regression, with or without the penalty, by Newton's method with BFGS updates."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -7,7 +7,7 @@ import numpy as np
 
 from evenhand.errors import InputError
 from evenhand.models.design import Matrix
-from evenhand.models.loss import Loss, LossTerms, Point, sigmoid
+from evenhand.models.loss import Iterate, Loss, LossTerms, sigmoid
 from evenhand.models.penalty import Disparity, Penalty, check_strength
 from evenhand.stats.arrays import Bools, Floats
 
@@ -17,11 +17,11 @@ _SAMPLE = 8
 """A large problem starts from the answer for one row in this many."""
 _MAX_STEPS = 1_000
 _CONVERGED = 1e-17
-"""The fall in the loss that the next step promises, under which that step is not worth taking."""
+"""The squared Newton decrement under which another step is not worth taking."""
 _ROUNDING = 1e-13
 """Losses this close cannot be told apart, though their gradients still can."""
 _SLOW = 0.1
-"""The Hessian is renewed when a step leaves more than this share of the promised fall."""
+"""The Hessian is renewed when a step leaves more than this share of the squared decrement."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +96,7 @@ def _fit(loss: Loss, start: Model | None, rough: bool = False) -> Model:
         inverse = None
     else:
         parameters, inverse = np.append(start.intercept, start.coefficients), start.inverse_hessian
-    point, inverse = minimise(loss, parameters, inverse, rough)
+    point, inverse = _newton(loss, parameters, inverse, rough)
     return Model(float(point.parameters[0]), point.parameters[1:], point.terms, inverse)
 
 
@@ -118,9 +118,9 @@ def _rough_fit(loss: Loss) -> Model | None:
     )
 
 
-def minimise(
+def _newton(
     loss: Loss, start: Floats, inverse: Floats | None = None, rough: bool = False
-) -> tuple[Point, Floats]:
+) -> tuple[Iterate, Floats]:
     """Give the minimum, and the Hessian's inverse there. `inverse` is that of a nearby problem, if any.
 
     A `rough` fit is on a sample. It stops well within the sample's own error, and renews the Hessian: a good
@@ -129,21 +129,21 @@ def minimise(
     point, before = loss.at(start), np.inf
     for _ in range(_MAX_STEPS):
         fresh = False
-        if inverse is None or not 0 <= _promise(point, inverse) <= _SLOW * before:
+        if inverse is None or not 0 <= _decrement(point, inverse) <= _SLOW * before:
             inverse, fresh = _inverted(_curvature(point)), True
-        promise = _promise(point, inverse)
-        if rough and promise * len(loss.label) <= 1:
+        decrement = _decrement(point, inverse)
+        if rough and decrement * len(loss.label) <= 1:
             return point, inverse if fresh else _inverted(_curvature(point))
-        if promise <= _CONVERGED or (fresh and before <= promise <= _ROUNDING):
+        if decrement <= _CONVERGED or (fresh and before <= decrement <= _ROUNDING):
             return point, inverse
-        after = _descend(point, -(inverse @ point.gradient), promise)
+        after = _backtrack(point, -(inverse @ point.gradient), decrement)
         if after is None and fresh:
             return point, inverse
         if after is None:
             inverse = None
         else:
-            inverse = _corrected(inverse, point, after)
-            point, before = after, promise
+            inverse = _bfgs_update(inverse, point, after)
+            point, before = after, decrement
     raise InputError(
         f"The model did not converge in {_MAX_STEPS:,} steps. Lower the strength, or rescale the inputs."
     )
@@ -155,11 +155,12 @@ def _inverted(curvature: Floats) -> Floats:
     return scales * np.linalg.inv(curvature * scales)
 
 
-def _promise(point: Point, inverse: Floats) -> float:
+def _decrement(point: Iterate, inverse: Floats) -> float:
+    """Give the squared Newton decrement: twice the fall in the loss that a full step predicts."""
     return float(point.gradient @ (inverse @ point.gradient))
 
 
-def _curvature(point: Point) -> Floats:
+def _curvature(point: Iterate) -> Floats:
     """Give the Hessian, or a stand-in wherever it would not lead downhill."""
     hessian = point.hessian()
     if not np.isfinite(hessian).all():
@@ -181,19 +182,19 @@ def _is_positive(matrix: Floats) -> bool:
     return bool((pivots**2 > 1e-14 * np.diag(matrix)).all())
 
 
-def _descend(point: Point, step: Floats, promise: float) -> Point | None:
+def _backtrack(point: Iterate, step: Floats, decrement: float) -> Iterate | None:
     for length in 0.5 ** np.arange(50):
         after = point.loss.at(point.parameters + length * step)
-        if after.terms.total <= point.terms.total - 1e-4 * length * promise + _ROUNDING:
+        if after.terms.total <= point.terms.total - 1e-4 * length * decrement + _ROUNDING:
             return after
     return None
 
 
-def _corrected(inverse: Floats, point: Point, after: Point) -> Floats:
-    moved, turned = after.parameters - point.parameters, after.gradient - point.gradient
-    bend = moved @ turned
-    if not bend > -1e-3 * (moved @ point.gradient) > 0:
+def _bfgs_update(inverse: Floats, point: Iterate, after: Iterate) -> Floats:
+    step, change = after.parameters - point.parameters, after.gradient - point.gradient
+    curvature = step @ change
+    if not curvature > -1e-3 * (step @ point.gradient) > 0:
         return inverse
-    expected = inverse @ turned
-    half = np.outer(moved / bend, (1 + turned @ expected / bend) / 2 * moved - expected)
+    expected = inverse @ change
+    half = np.outer(step / curvature, (1 + change @ expected / curvature) / 2 * step - expected)
     return inverse + half + half.T

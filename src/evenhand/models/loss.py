@@ -49,11 +49,11 @@ class Loss:
     disparity: Disparity | None
     strength: float
 
-    def at(self, parameters: Floats) -> "Point":
+    def at(self, parameters: Floats) -> "Iterate":
         """Evaluate the loss. The parameters are the intercept, then the coefficients."""
         probability, bce = np.empty(len(self.label)), 0.0
         plain_slope = None if self.disparity and self.strength else np.zeros(len(parameters))
-        for rows, design in self.design.runs():
+        for rows, design in self.design.chunks():
             label, share = self.label[rows], self.share[rows]
             logit = design.times(parameters[1:])
             logit += parameters[0]
@@ -68,11 +68,13 @@ class Loss:
             disparity=self.disparity.value(means) if self.disparity else 0.0,
             strength=self.strength,
         )
-        return Point(self, parameters, probability, means, terms, plain_slope)
+        return Iterate(self, parameters, probability, means, terms, plain_slope)
 
 
 @dataclass(frozen=True, eq=False)
-class Point:
+class Iterate:
+    """The loss at one value of the parameters."""
+
     loss: Loss
     parameters: Floats
     probability: Floats
@@ -92,15 +94,15 @@ class Point:
         steepness = self.probability * (1 - self.probability)
         if not (disparity and loss.strength):
             return self._ridged_gram(loss.share * steepness)
-        bend = loss.share
+        curvature = loss.share
         if exact:
-            bend = bend + disparity.slopes(loss.strength * self.means) * (1 - 2 * self.probability)
-        hessian = self._ridged_gram(bend * steepness)
+            curvature = curvature + disparity.slopes(loss.strength * self.means) * (1 - 2 * self.probability)
+        hessian = self._ridged_gram(curvature * steepness)
         steepness *= disparity.share
         jacobian = np.array(
             [_weighted_sum(loss.design.take(rows), steepness[rows]) for rows in disparity.rows_of_cells()]
         ).reshape(-1, len(hessian))
-        return hessian + loss.strength * jacobian.T @ disparity.pull(jacobian)
+        return hessian + loss.strength * jacobian.T @ disparity.gradient(jacobian)
 
     def _penalised_slope(self) -> Floats:
         loss = self.loss

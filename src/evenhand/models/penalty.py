@@ -90,24 +90,24 @@ class Disparity:
     def means(self, probability: Floats) -> Floats:
         return np.bincount(self.cell, self.share * probability, self.cells + 1)[:-1].astype(float)
 
-    def pull(self, means: Floats) -> Floats:
+    def gradient(self, means: Floats) -> Floats:
         """Give the derivative by each cell's mean. It is linear, so it also applies the second derivative."""
-        pull = np.zeros(means.shape)
+        gradient = np.zeros(means.shape)
         for cells in self.sets:
             compared = means[cells]
-            pull[cells] = 4 / (len(compared) - 1) * (compared - compared.mean(axis=0))
-        return pull
+            gradient[cells] = 4 / (len(compared) - 1) * (compared - compared.mean(axis=0))
+        return gradient
 
     def value(self, means: Floats) -> float:
         return float(sum(2 * np.var(means[cells], ddof=1) for cells in self.sets))
 
     def slopes(self, means: Floats) -> Floats:
         """Give the derivative by each row's probability."""
-        slopes = np.append(self.pull(means), 0.0)[self.cell]
+        slopes = np.append(self.gradient(means), 0.0)[self.cell]
         slopes *= self.share
         return slopes
 
-    def stiffness(self, factors: Floats) -> Floats:
+    def curvature_bound(self, factors: Floats) -> Floats:
         """Give each row its cell's factor, times a bound on the second derivative by that cell's mean."""
         bound = np.zeros(self.cells + 1)
         for cells in self.sets:

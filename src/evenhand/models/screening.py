@@ -42,7 +42,7 @@ def screen(inputs: Sequence[Input], counts: Counts, named: bool = False) -> Scre
     for column in kept:
         codes, ordered = _ranks(column.take(rows))
         for what, harm, known, sides in targets:
-            if any(_gives_away(codes[known], ordered, side) for side in sides):
+            if any(_leaks(codes[known], ordered, side) for side in sides):
                 fix = f"Take it out of {option('inputs')}, or use" if named else "Leave it out with"
                 raise InputError(
                     f"The column {column.name!r} is a copy of {what}: on its own it gives that away in "
@@ -85,7 +85,7 @@ def _ranks(column: Input) -> tuple[Ints, bool]:
     return column.codes.astype(np.intp) + 1, False
 
 
-def _gives_away(codes: Ints, ordered: bool, side: Bools) -> bool:
+def _leaks(codes: Ints, ordered: bool, side: Bools) -> bool:
     """Tell whether a list of values, or one cut through them, picks out the rows of `side`."""
     inside = np.bincount(codes, side, 2)
     outside = np.bincount(codes, minlength=2) - inside

@@ -29,7 +29,7 @@ def test_the_four_methods_give_the_figures_of_an_independent_fit():
         (experiment.baseline, thresholds, (0.834, 0.008, 0.335)),
     ]:
         decided = experiment.evaluation.decided(model, cuts)
-        parity, odds = experiment.step(1, decided), experiment.step(1, decided, "equalized_odds")
+        parity, odds = experiment.path_point(1, decided), experiment.path_point(1, decided, "equalized_odds")
         assert (parity.accuracy, parity.gap, odds.gap) == pytest.approx(expected, abs=0.0005)
 
 

@@ -7,11 +7,11 @@ from scipy.stats import binomtest, fisher_exact
 from sklearn.metrics import confusion_matrix
 
 from evenhand import InputError
-from evenhand.models.folds import Dealt
+from evenhand.models.folds import FoldAssignment
 from evenhand.models.levels import Condition
 from evenhand.stats.counts import Counts
 from evenhand.tables.inputs import Categorical, Numeric
-from evenhand.tools.scan.confirm import Half, confirm
+from evenhand.tools.scan.confirm import Subsample, confirm
 from evenhand.tools.scan.run import scan_subgroups
 from evenhand.tools.scan.search import Span
 
@@ -211,7 +211,7 @@ def test_a_rate_that_cannot_be_computed_is_refused(table):
 
 def test_a_condition_that_the_other_half_does_not_bear_out_is_dropped(random):
     job, race = random.integers(2, size=(2, 4_000))
-    everyone = Dealt(np.arange(4_000), np.ones(4_000, int), *np.ones((3, 4_000)), weighted=False)
-    half = Half(everyone, [job, race], random.random(4_000) < np.where(job, 0.4, 0.1))
-    (kept,) = confirm([((Span(0, 1, 1), Span(1, 0, 0)), "higher")], half, 0.95)
+    everyone = FoldAssignment(np.arange(4_000), np.ones(4_000, int), *np.ones((3, 4_000)), weighted=False)
+    subsample = Subsample(everyone, [job, race], random.random(4_000) < np.where(job, 0.4, 0.1))
+    (kept,) = confirm([((Span(0, 1, 1), Span(1, 0, 0)), "higher")], subsample, 0.95)
     assert kept.subgroup == (Span(0, 1, 1),)

@@ -13,7 +13,6 @@ from statsmodels.stats.proportion import proportion_confint
 
 from evenhand.stats.counts import Counts
 from evenhand.stats.metrics import gap_values
-from evenhand.tools.thresholds import cuts as ladders
 from evenhand.tools.thresholds.exact import penalised_thresholds
 from evenhand.tools.thresholds.goal import CONSTRAINTS, Bound, Costs
 from evenhand.tools.thresholds.mixing import mixture_search
@@ -200,5 +199,5 @@ def test_many_groups_are_searched_as_a_few_are(constraint, monkeypatch):
     tables = [scored(seed, groups=5) for seed in SEEDS]
     tables += [replace(counts, people=counts.people / 7) for counts in tables if counts.people is not None]
     looped = list(map(rules, tables))
-    monkeypatch.setattr(ladders, "_FEW_GROUPS", 0)
+    monkeypatch.setattr("evenhand.tools.thresholds.cuts._FEW_GROUPS", 0)
     assert list(map(rules, tables)) == looped

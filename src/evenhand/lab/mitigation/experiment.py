@@ -97,5 +97,7 @@ def _stops(bench: Bench, training: Training, strength: float) -> dict[str, Stop]
 
 
 def _stop(trained: Trained, strength: float, rows: Counts) -> Stop:
-    parity, odds = (trained.step(strength, rows, gap) for gap in ("demographic_parity", "equalized_odds"))
+    parity, odds = (
+        trained.path_point(strength, rows, gap) for gap in ("demographic_parity", "equalized_odds")
+    )
     return Stop(strength, plain(parity.accuracy), plain(parity.gap), plain(odds.gap))

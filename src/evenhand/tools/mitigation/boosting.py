@@ -22,15 +22,15 @@ from evenhand.stats.names import Group
 _FLATTEST = 1e-16
 _LONGEST = 1.8
 """The longest step, in Newton steps. At 2 the groups would swing for ever."""
-_BUILD_UP = 0.3
-"""The share of the mild penalty's pull that a round hands on to the next. Under 1 is stable."""
+_MULTIPLIER_STEP = 0.3
+"""The share of the mild penalty's gradient that a round adds to the multipliers. Under 1 is stable."""
 
 
 class FairObjective:
     """Cross-entropy plus `strength` × the penalty, for `lightgbm.train`, `xgboost.train` and `XGBClassifier`.
 
     It belongs to one training set, in one order. It checks the library's labels against `y` in every round,
-    so that a fold or a shuffle cannot pair rows with other people's groups. It carries the penalty's pull
+    so that a fold or a shuffle cannot pair rows with other people's groups. It carries its multipliers
     from round to round, so it serves one training at a time; each new one starts afresh.
 
     Args:
@@ -67,7 +67,7 @@ class FairObjective:
         self.penalty = Penalty(constraint, strength, group)
         self.learning_rate = learning_rate
         self._groups = groups
-        self._run: Run | None = None
+        self._training: _MethodOfMultipliers | None = None
         if strength:
             needs_comparison(constraint, groups, group, self.label)
 
@@ -78,7 +78,7 @@ class FairObjective:
     def __deepcopy__(self, memo: object = None) -> Self:
         """Keep the rows, as `clone` and LightGBM expect of a copy."""
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self), _run=None)
+        vars(twin).update(vars(self), _training=None)
         return twin
 
     __copy__ = __deepcopy__
@@ -101,16 +101,16 @@ class FairObjective:
             )
         logit = np.array(logit, float)
         # A training starts from one value for all, or from margins that the user gave.
-        if self._run is not None and np.ptp(logit) and not np.array_equal(logit, self._run.start):
-            return self._run.next_round(logit)
+        if self._training is not None and np.ptp(logit) and not np.array_equal(logit, self._training.start):
+            return self._training.next_round(logit)
         weight = None if sample_weight is None or not len(sample_weight) else np.asarray(sample_weight, float)
         if self.penalty.strength:
             needs_comparison(self.penalty.constraint, self._groups, self.penalty.group, self.label, weight)
-        self._run = Run(logit, self.label, self.penalty, weight, self.learning_rate)
-        return self._run.first_round()
+        self._training = _MethodOfMultipliers(logit, self.label, self.penalty, weight, self.learning_rate)
+        return self._training.first_round()
 
 
-class Run:
+class _MethodOfMultipliers:
     """One booster's training, from the logits `start`."""
 
     def __init__(
@@ -120,7 +120,7 @@ class Run:
         self._label, self._strength, self._learning_rate = label, penalty.strength, learning_rate
         self._mass = np.ones(len(label)) if weight is None else weight
         self._disparity = Disparity.of(penalty.constraint, penalty.group, label, weight)
-        self._built_up = np.zeros(self._disparity.cells)
+        self._multipliers = np.zeros(self._disparity.cells)
 
     def first_round(self) -> tuple[Floats, Floats]:
         """Give the exact gradient of n × (mean BCE + penalty), and a curvature for each row."""
@@ -132,16 +132,18 @@ class Run:
     def next_round(self, logit: Floats) -> tuple[Floats, Floats]:
         probability = sigmoid(logit)
         mild = min(self._strength, 1 / self._learning_rate)
-        pull = mild * self._disparity.means(probability) + self._built_up
-        if mild < self._strength:  # This comes to rest where `pull` is the whole strength × the means.
-            self._built_up += _BUILD_UP * ((1 - mild / self._strength) * pull - self._built_up)
-        return self._derivatives(probability, pull, mild)
+        estimate = mild * self._disparity.means(probability) + self._multipliers
+        if mild < self._strength:  # This comes to rest where `estimate` is the whole strength × the means.
+            target = (1 - mild / self._strength) * estimate
+            self._multipliers += _MULTIPLIER_STEP * (target - self._multipliers)
+        return self._derivatives(probability, estimate, mild)
 
-    def _derivatives(self, probability: Floats, pull: Floats, strength: float) -> tuple[Floats, Floats]:
+    def _derivatives(self, probability: Floats, estimate: Floats, strength: float) -> tuple[Floats, Floats]:
         """Raise the curvature until a step is safe at `strength`, even if a row's whole group moves too."""
         mass, disparity = self._mass, self._disparity
         steepness = probability * (1 - probability)
-        gradient = mass * (probability - self._label) + disparity.slopes(mass.sum() * pull) * steepness
-        together = strength * mass.sum() * disparity.share * disparity.stiffness(disparity.means(steepness))
+        gradient = mass * (probability - self._label) + disparity.slopes(mass.sum() * estimate) * steepness
+        bound = disparity.curvature_bound(disparity.means(steepness))
+        together = strength * mass.sum() * disparity.share * bound
         curvature = steepness * np.maximum(mass, self._learning_rate / _LONGEST * (mass + together))
         return gradient, np.maximum(curvature, _FLATTEST)

@@ -36,7 +36,7 @@ class Split:
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class EncodedRows:
     """One of the three sets of rows."""
 
     counts: Counts
@@ -48,8 +48,8 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Step:
-    """What one setting does, without intervals: a point on a path."""
+class PathPoint:
+    """What one strength does, without intervals."""
 
     strength: float
     accuracy: float
@@ -74,12 +74,12 @@ class Experiment:
         training = counts.take(split.train)
         self.encoder = Encoder.fit([column.take(split.train) for column in inputs], training.mass)
 
-        def part(rows: Ints) -> Part:
+        def encoded(rows: Ints) -> EncodedRows:
             design = self.encoder.encode([column.take(rows) for column in inputs], len(rows))
-            return Part(counts.take(rows), design)
+            return EncodedRows(counts.take(rows), design)
 
-        self.train, self.calibration = part(split.train), part(split.calibration)
-        self.evaluation = part(split.evaluation)
+        self.train, self.calibration = encoded(split.train), encoded(split.calibration)
+        self.evaluation = encoded(split.evaluation)
         known = np.array([None not in group for group in counts.groups], dtype=bool)
         self.compared = known & (counts.sizes > 0) & (self.evaluation.counts.sizes >= min_group)
         self._group = np.where(self.compared, np.arange(len(known)), -1)[training.group]
@@ -125,10 +125,12 @@ class Experiment:
         ]
         return replace(counts, groups=tuple(groups))
 
-    def step(self, strength: float, decided: Counts, constraint: str = "demographic_parity") -> Step:
+    def path_point(
+        self, strength: float, decided: Counts, constraint: str = "demographic_parity"
+    ) -> PathPoint:
         cells = Confusion.of(decided).mass
         accuracy, gap = (
             rate_values(cells.sum(axis=0), "accuracy"),
             gap_values(cells[self.compared], constraint),
         )
-        return Step(strength, float(accuracy), float(gap))
+        return PathPoint(strength, float(accuracy), float(gap))

@@ -1,12 +1,13 @@
 """Tune each fix on calibration rows, and judge it once on evaluation rows."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 
 from evenhand.errors import InputError, listed, option
+from evenhand.models.folds import Progress
 from evenhand.models.logistic import Model
 from evenhand.models.screening import check_group_count
 from evenhand.stats.arrays import Floats
@@ -18,14 +19,11 @@ from evenhand.stats.intervals import plain
 from evenhand.stats.metrics import GAPS, rate_values
 from evenhand.stats.names import Group, group_name
 from evenhand.tools.audit.measure import Audit, Breakdown, measure
-from evenhand.tools.mitigation.experiment import Experiment, Step
+from evenhand.tools.mitigation.experiment import Experiment, PathPoint
 from evenhand.tools.thresholds.exact import penalised_thresholds
 
 STRENGTHS = (0, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 7, 10, 15, 20, 30, 50, 100)
 """The penalty's strengths that tuning tries."""
-
-Report = Callable[[int, int], None]
-"""Hears how many fits are done, of how many."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,9 +58,9 @@ class Fixes:
     """The people in each of the three sets."""
     weights: Mapping[Group, tuple[float, float]]
     """Reweighing's weights for the negative and the positive label."""
-    path: tuple[Step, ...]
+    path: tuple[PathPoint, ...]
     """What each strength of the penalty did on the calibration rows."""
-    chosen: Step
+    chosen: PathPoint
     thresholds: Mapping[Group, float]
     """0 selects everybody, and infinity nobody."""
 
@@ -73,7 +71,7 @@ class Fixes:
             for group, (negative, positive) in self.weights.items()
         }
         methods["penalty"]["strength"] = self.chosen.strength
-        methods["penalty"]["path"] = [asdict(step) for step in self.path]
+        methods["penalty"]["path"] = [asdict(point) for point in self.path]
         methods["thresholds"]["thresholds"] = {
             group_name(group): plain(threshold) for group, threshold in self.thresholds.items()
         }
@@ -82,12 +80,12 @@ class Fixes:
 
 
 def compare_fixes(
-    experiment: Experiment, constraint: str, strength: float, comparison: Comparison, report: Report
+    experiment: Experiment, constraint: str, strength: float, comparison: Comparison, progress: Progress
 ) -> Fixes:
     _check_labels(experiment.train.counts)
     scored = experiment.for_thresholds()
     _check_groups(experiment, scored, constraint)
-    path, chosen, penalised = _tune_penalty(experiment, constraint, strength, report)
+    path, chosen, penalised = _tune_penalty(experiment, constraint, strength, progress)
     thresholds: Floats = np.maximum(penalised_thresholds(scored, constraint, strength), 0)
     thresholds[~experiment.compared] = 0.5
 
@@ -103,13 +101,13 @@ def compare_fixes(
             name, measure(decided, comparison), measure_change(baseline, decided, comparison)
         )
 
-    parts = {"train": experiment.train, "calibration": experiment.calibration, "evaluation": evaluation}
+    sets = {"train": experiment.train, "calibration": experiment.calibration, "evaluation": evaluation}
     compared = {baseline.groups[index]: index for index in np.flatnonzero(experiment.compared)}
     return Fixes(
         constraint=constraint,
         strength=strength,
         methods=methods,
-        sizes={name: round(part.counts.sizes.sum()) for name, part in parts.items()},
+        sizes={name: round(rows.counts.sizes.sum()) for name, rows in sets.items()},
         weights={group: tuple(experiment.weights[index].tolist()) for group, index in compared.items()},
         path=path,
         chosen=chosen,
@@ -118,14 +116,14 @@ def compare_fixes(
 
 
 def _tune_penalty(
-    experiment: Experiment, constraint: str, price: float, report: Report
-) -> tuple[tuple[Step, ...], Step, Model]:
-    """Give the path, and its cheapest step with that step's model. Ties go to the weaker penalty."""
-    path: list[Step] = []
+    experiment: Experiment, constraint: str, price: float, progress: Progress
+) -> tuple[tuple[PathPoint, ...], PathPoint, Model]:
+    """Give the path, and its cheapest point with that point's model. Ties go to the weaker penalty."""
+    path: list[PathPoint] = []
     for strength, model in zip(STRENGTHS, experiment.penalty_path(STRENGTHS, constraint), strict=True):
-        path.append(experiment.step(strength, experiment.calibration.decided(model), constraint))
-        report(len(path), len(STRENGTHS))
-        if min(path, key=lambda step: round(step.cost(price), 12)) is path[-1]:
+        path.append(experiment.path_point(strength, experiment.calibration.decided(model), constraint))
+        progress(len(path), len(STRENGTHS))
+        if min(path, key=lambda point: round(point.cost(price), 12)) is path[-1]:
             best = path[-1], model
     return tuple(path), *best
 

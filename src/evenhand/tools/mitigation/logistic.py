@@ -210,7 +210,7 @@ class SparseDesign:
     def take(self, rows: Ints) -> Self:
         return type(self)(self.matrix[rows])
 
-    def runs(self) -> Iterator[tuple[slice, Self]]:
+    def chunks(self) -> Iterator[tuple[slice, Self]]:
         yield slice(None), self
 
     def times(self, coefficients: Floats) -> Floats:

@@ -13,7 +13,6 @@ from evenhand.stats.intervals import Estimate, confidence_level
 from evenhand.stats.metrics import GAPS
 from evenhand.stats.names import group_name
 from evenhand.tables.source import Source
-from evenhand.tools.mitigation import report as tables
 from evenhand.tools.mitigation.fixes import Fixes
 from evenhand.tools.mitigation.summary import change_cell, method_name, summary
 
@@ -29,25 +28,25 @@ def mitigation_document(
     baseline = fixes.methods["baseline"]
     selected = lang.pick("that the model predicts a positive", "모델이 양성으로 판정함")
     by = baseline.breakdown.name
-    changes = [change_chart(fixes, metric, lang) for metric in ("accuracy", fixes.constraint)]
+    changes = [_change_chart(fixes, metric, lang) for metric in ("accuracy", fixes.constraint)]
     sections = [
         Section(
             lang.pick("What each fix did", "방법마다 달라진 점"),
-            [*summary(fixes, lang), tradeoff_chart(fixes, lang)],
+            [*summary(fixes, lang), _tradeoff_chart(fixes, lang)],
         ),
-        Section(lang.pick("Accuracy and gaps", "정확도와 격차"), [tables.gaps_table(fixes, lang), *changes]),
-        Section(lang.pick("Each group's own rates", "집단별 비율"), [tables.rates_table(fixes, lang)]),
+        Section(lang.pick("Accuracy and gaps", "정확도와 격차"), [_gaps_table(fixes, lang), *changes]),
+        Section(lang.pick("Each group's own rates", "집단별 비율"), [_rates_table(fixes, lang)]),
         Section(
             lang.pick("What was fitted", "학습한 내용"),
             [
                 _inputs(inputs, categorical, ids, lang),
                 _tuning(fixes, lang),
-                tables.settings_table(fixes, lang),
+                _settings_table(fixes, lang),
             ],
         ),
         Section(
             lang.pick("How the penalty was tuned", "벌점 강도를 고른 과정"),
-            [tables.path_table(fixes, lang)],
+            [_path_table(fixes, lang)],
             report_only=True,
         ),
         Section(
@@ -60,56 +59,7 @@ def mitigation_document(
     )
 
 
-def _inputs(
-    inputs: Sequence[str], categorical: Sequence[str], ids: Sequence[str], lang: Language
-) -> Paragraph:
-    numeric, parts = [name for name in inputs if name not in categorical], []
-    if names := lang.listing(numeric, len(numeric)):
-        parts.append(lang.pick(f"as numbers, {names}", f"숫자로 읽은 열은 {names}"))
-    if names := lang.listing(categorical, len(categorical)):
-        parts.append(lang.pick(f"as categories, {names}", f"범주로 읽은 열은 {names}"))
-    text = lang.pick("; ", ". ").join(parts) + "."
-    if names := lang.listing(ids, len(ids)):
-        text += lang.pick(f" Left out as IDs or dates: {names}.", f" ID나 날짜로 보여 뺀 열: {names}.")
-    return Paragraph(text, lead=lang.pick("Inputs:", "입력:"))
-
-
-def _tuning(fixes: Fixes, lang: Language) -> Paragraph:
-    train, calibration = people(fixes.sizes["train"]), people(fixes.sizes["calibration"])
-    gap, strength = terms.gap_name(fixes.constraint, lang).lower(), f"{fixes.chosen.strength:g}"
-    goal = lang.pick("(1 − accuracy)", "(1 − 정확도)") + f" + {fixes.strength:g} × {gap}"
-    return Paragraph(
-        lang.pick(
-            f"Each model is a logistic regression, fitted on {train} training rows. The penalty's strength, "
-            f"{strength}, and the thresholds were chosen on {calibration} calibration rows, to minimise "
-            f"{goal}. The other methods select at a probability of 0.5.",
-            f"모델은 모두 학습 집합 {train}행으로 학습한 로지스틱 회귀입니다. 벌점 강도 "
-            f"{with_particle(strength, '과/와')} 집단별 기준값은 보정 집합 {calibration}행에서 {goal}가 "
-            "가장 작아지도록 골랐습니다. 나머지 방법의 기준값은 0.5입니다.",
-        )
-    )
-
-
-def _limits(lang: Language) -> Bullets:
-    english = [
-        "Whether the labels are just. Every method learns from them, and accuracy is measured against them.",
-        "How another kind of model, or another split, would fare. The intervals are about these fitted "
-        "models on new people from the same population.",
-        "Which changes are real when many are read at once. Each interval holds on its own, so among many "
-        "a few will mislead.",
-        "Harms that no rate here measures, and groups that the table does not record.",
-    ]
-    korean = [
-        "레이블이 정당한지는 알 수 없습니다. 모든 방법이 그 레이블로 학습하고, 정확도도 그 레이블로 잽니다.",
-        "다른 종류의 모델이나 다른 분할에서도 같을지는 알 수 없습니다. 신뢰구간은 여기서 학습한 모델을 "
-        "같은 모집단의 새로운 사람들에게 적용할 때를 말합니다.",
-        "신뢰구간은 하나하나 따로 성립합니다. 여러 개를 한꺼번에 보면 그중 몇 개는 빗나갈 수 있습니다.",
-        "여기 있는 비율로 재지 못하는 피해와, 표에 기록되지 않은 집단은 드러나지 않습니다.",
-    ]
-    return Bullets(lang.pick(english, korean))
-
-
-def tradeoff_chart(fixes: Fixes, lang: Language) -> Chart:
+def _tradeoff_chart(fixes: Fixes, lang: Language) -> Chart:
     rows = []
     for series, method in enumerate(fixes.methods.values()):
         gap, accuracy = method.breakdown.gaps[fixes.constraint], method.audit.overall.rates["accuracy"]
@@ -135,7 +85,7 @@ def tradeoff_chart(fixes: Fixes, lang: Language) -> Chart:
     )
 
 
-def change_chart(fixes: Fixes, metric: str, lang: Language) -> Chart:
+def _change_chart(fixes: Fixes, metric: str, lang: Language) -> Chart:
     """Show each fix's change in one gap, or in one rate of everyone."""
     rows = []
     for series, method in enumerate(fixes.methods.values()):
@@ -153,7 +103,7 @@ def change_chart(fixes: Fixes, metric: str, lang: Language) -> Chart:
     return Chart("report.plots:intervals", {"rows": rows, "rules": [{"value": 0}]}, caption, labels)
 
 
-def gaps_table(fixes: Fixes, lang: Language) -> Table:
+def _gaps_table(fixes: Fixes, lang: Language) -> Table:
     methods = fixes.methods.values()
     rows = [
         [
@@ -193,7 +143,7 @@ def gaps_table(fixes: Fixes, lang: Language) -> Table:
     )
 
 
-def rates_table(fixes: Fixes, lang: Language) -> Table:
+def _rates_table(fixes: Fixes, lang: Language) -> Table:
     methods = fixes.methods.values()
     rows, undefined = [], {}
     for results in zip(*(method.breakdown.groups for method in methods), strict=True):
@@ -218,7 +168,37 @@ def rates_table(fixes: Fixes, lang: Language) -> Table:
     return Table(columns, rows, _on_evaluation(fixes, lang), note, text_columns=2)
 
 
-def settings_table(fixes: Fixes, lang: Language) -> Table:
+def _inputs(
+    inputs: Sequence[str], categorical: Sequence[str], ids: Sequence[str], lang: Language
+) -> Paragraph:
+    numeric, parts = [name for name in inputs if name not in categorical], []
+    if names := lang.listing(numeric, len(numeric)):
+        parts.append(lang.pick(f"as numbers, {names}", f"숫자로 읽은 열은 {names}"))
+    if names := lang.listing(categorical, len(categorical)):
+        parts.append(lang.pick(f"as categories, {names}", f"범주로 읽은 열은 {names}"))
+    text = lang.pick("; ", ". ").join(parts) + "."
+    if names := lang.listing(ids, len(ids)):
+        text += lang.pick(f" Left out as IDs or dates: {names}.", f" ID나 날짜로 보여 뺀 열: {names}.")
+    return Paragraph(text, lead=lang.pick("Inputs:", "입력:"))
+
+
+def _tuning(fixes: Fixes, lang: Language) -> Paragraph:
+    train, calibration = people(fixes.sizes["train"]), people(fixes.sizes["calibration"])
+    gap, strength = terms.gap_name(fixes.constraint, lang).lower(), f"{fixes.chosen.strength:g}"
+    goal = lang.pick("(1 − accuracy)", "(1 − 정확도)") + f" + {fixes.strength:g} × {gap}"
+    return Paragraph(
+        lang.pick(
+            f"Each model is a logistic regression, fitted on {train} training rows. The penalty's strength, "
+            f"{strength}, and the thresholds were chosen on {calibration} calibration rows, to minimise "
+            f"{goal}. The other methods select at a probability of 0.5.",
+            f"모델은 모두 학습 집합 {train}행으로 학습한 로지스틱 회귀입니다. 벌점 강도 "
+            f"{with_particle(strength, '과/와')} 집단별 기준값은 보정 집합 {calibration}행에서 {goal}가 "
+            "가장 작아지도록 골랐습니다. 나머지 방법의 기준값은 0.5입니다.",
+        )
+    )
+
+
+def _settings_table(fixes: Fixes, lang: Language) -> Table:
     columns = lang.pick(
         ["Group", "Weight of a negative", "Weight of a positive", "Threshold"],
         ["집단", "음성 행의 가중치", "양성 행의 가중치", "기준값"],
@@ -234,7 +214,7 @@ def settings_table(fixes: Fixes, lang: Language) -> Table:
     return Table(columns, rows, note=f"{UNDEFINED}: {empty}" if any(UNDEFINED in row for row in rows) else "")
 
 
-def path_table(fixes: Fixes, lang: Language) -> Table:
+def _path_table(fixes: Fixes, lang: Language) -> Table:
     columns = [
         lang.pick("Penalty's strength", "벌점 강도"),
         terms.name("accuracy", lang),
@@ -243,15 +223,34 @@ def path_table(fixes: Fixes, lang: Language) -> Table:
     ]
     rows = [
         [
-            f"{step.strength:g}" + (lang.pick(" (chosen)", " (선택)") if step is fixes.chosen else ""),
-            percent(step.accuracy),
-            points(step.gap),
-            decimal(step.cost(fixes.strength), 4),
+            f"{point.strength:g}" + (lang.pick(" (chosen)", " (선택)") if point is fixes.chosen else ""),
+            percent(point.accuracy),
+            points(point.gap),
+            decimal(point.cost(fixes.strength), 4),
         ]
-        for step in fixes.path
+        for point in fixes.path
     ]
     size = people(fixes.sizes["calibration"])
     return Table(columns, rows, lang.pick(f"On {size} calibration rows", f"보정 집합 {size}행 기준"))
+
+
+def _limits(lang: Language) -> Bullets:
+    english = [
+        "Whether the labels are just. Every method learns from them, and accuracy is measured against them.",
+        "How another kind of model, or another split, would fare. The intervals are about these fitted "
+        "models on new people from the same population.",
+        "Which changes are real when many are read at once. Each interval holds on its own, so among many "
+        "a few will mislead.",
+        "Harms that no rate here measures, and groups that the table does not record.",
+    ]
+    korean = [
+        "레이블이 정당한지는 알 수 없습니다. 모든 방법이 그 레이블로 학습하고, 정확도도 그 레이블로 잽니다.",
+        "다른 종류의 모델이나 다른 분할에서도 같을지는 알 수 없습니다. 신뢰구간은 여기서 학습한 모델을 "
+        "같은 모집단의 새로운 사람들에게 적용할 때를 말합니다.",
+        "신뢰구간은 하나하나 따로 성립합니다. 여러 개를 한꺼번에 보면 그중 몇 개는 빗나갈 수 있습니다.",
+        "여기 있는 비율로 재지 못하는 피해와, 표에 기록되지 않은 집단은 드러나지 않습니다.",
+    ]
+    return Bullets(lang.pick(english, korean))
 
 
 def _headings(fixes: Fixes, lang: Language) -> list[str]:

@@ -20,7 +20,7 @@ from evenhand.models.wrapped import Wrapper, fit_clone
 from evenhand.stats.arrays import Floats
 from evenhand.stats.names import group_name
 
-Method = Callable[..., Floats]
+_Prediction = Callable[..., Floats]
 
 
 def reweighing_weights(y: Any, sensitive_features: Any, sample_weight: Any = None) -> Floats:
@@ -50,7 +50,7 @@ def _weigh(
     return reweighing.reweighing_weights(group, label, weight), named
 
 
-def _inner_has(method: str) -> Callable[[Method], Method]:
+def _inner_has(method: str) -> Callable[[_Prediction], _Prediction]:
     return available_if(lambda self: hasattr(getattr(self, "estimator_", self.estimator), method))
 
 

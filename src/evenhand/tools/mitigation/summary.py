@@ -82,12 +82,12 @@ def _stage(method: Method, fixes: Fixes, lang: Language) -> str:
 
 def _effects(method: Method, change: Change, constraint: str, lang: Language) -> Iterator[str]:
     accuracy = percent(method.audit.overall.rates["accuracy"].value)
-    moved = change_words(change.overall["accuracy"], lang)
+    moved = _change_words(change.overall["accuracy"], lang)
     yield _gap(method, constraint, lang, change.gaps[constraint])
     yield lang.pick(f"Accuracy is {accuracy}{moved}.", f"정확도는 {accuracy}입니다{moved}.")
     yield _one_answer(method, lang)
     clear, unclear = (
-        lang.listing([setback_words(one, lang) for one in change.worse if one.clear == sure], _MOST_SETBACKS)
+        lang.listing([_setback_words(one, lang) for one in change.worse if one.clear == sure], _MOST_SETBACKS)
         for sure in (True, False)
     )
     if clear:
@@ -110,7 +110,7 @@ def _gap(method: Method, constraint: str, lang: Language, change: Estimate | Non
         return lang.pick(
             f"The {name} is undefined on these rows.", f"{name}는 이 평가 집합에서 미정의입니다."
         )
-    moved = change_words(change, lang) if change else ""
+    moved = _change_words(change, lang) if change else ""
     size = lang.pick(
         f"The {name} is {points(gap.value)} points{moved}.", f"{name}는 {points(gap.value)}%p입니다{moved}."
     )
@@ -192,7 +192,7 @@ def change_cell(change: Estimate) -> str:
     return f"{value} [{low}, {high}]"
 
 
-def change_words(change: Estimate, lang: Language) -> str:
+def _change_words(change: Estimate, lang: Language) -> str:
     """Give the clause that follows a value in a sentence, or nothing if the change is undefined."""
     if not change.defined:
         return ""
@@ -203,7 +203,7 @@ def change_words(change: Estimate, lang: Language) -> str:
     )
 
 
-def setback_words(setback: Setback, lang: Language) -> str:
+def _setback_words(setback: Setback, lang: Language) -> str:
     """Name what got worse, and by how much, for a list inside a sentence."""
     if setback.name in GAPS:
         what = lang.pick("the ", "") + terms.gap_name(setback.name, lang).lower()

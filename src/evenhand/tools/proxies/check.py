@@ -6,15 +6,15 @@ from math import ceil, nan, sqrt
 import numpy as np
 
 from evenhand.errors import InputError, listed, option
-from evenhand.models.folds import Dealt, Progress, check_width, deal, take_sample
+from evenhand.models.folds import FoldAssignment, Progress, assign_folds, check_width, take_sample
 from evenhand.models.levels import Distinct, Levels
 from evenhand.stats.arrays import Bools, Floats, divide, dot
 from evenhand.stats.counts import Counts
 from evenhand.stats.intervals import Estimate, check_confidence, normal_quantile
 from evenhand.stats.names import crossing_name, fold, group_name
 from evenhand.tables.inputs import Input
-from evenhand.tools.proxies.evidence import FOLDS, Evidence, joint_aucs
-from evenhand.tools.proxies.findings import Proxies, Proxy, Strength, giveaways
+from evenhand.tools.proxies.evidence import FOLDS, WeightOfEvidence, joint_aucs
+from evenhand.tools.proxies.findings import Proxies, Proxy, Strength, association_rules
 
 FEWEST_PEOPLE = 10
 """A smaller group cannot be spread over the folds."""
@@ -27,7 +27,7 @@ _ORDERED_R, _ORDERED_ERRORS = 0.1, 4  # an ID follows the group from this r, and
 
 
 class ProxyCheck:
-    """Deals the people into folds once, then answers for one column, or several together, at a time."""
+    """Assigns the people to folds once, then answers for one column, or several together, at a time."""
 
     def __init__(
         self,
@@ -47,8 +47,9 @@ class ProxyCheck:
         self._readings = [_readings(column, ranges) for column in self.sample.columns]
         finest = [list(readings.values())[-1] for readings in self._readings]
         repeats = min(ceil(_REPEATED_BELOW / self.sample.observations), _MOST_REPEATS)
-        self._deals = [
-            deal(self.sample, finest, self.sample.counts.group, FOLDS, seed) for seed in range(repeats)
+        self._assignments = [
+            assign_folds(self.sample, finest, self.sample.counts.group, FOLDS, seed)
+            for seed in range(repeats)
         ]
         # Telling one of two groups from the other is one question, not two.
         self.targets = self.compared[1:] if len(self.compared) == 2 else self.compared
@@ -61,12 +62,16 @@ class ProxyCheck:
         counts = self.sample.counts
         pearson = self._pearson(index, self.targets[0]) if len(self.targets) == 1 else nan
         levels = self._readings[index][kind]
-        values = giveaways(levels, self._deals[0], counts, self._confidence) if strength.clear else ()
+        rules = (
+            association_rules(levels, self._assignments[0], counts, self._confidence)
+            if strength.clear
+            else ()
+        )
         least = max(_ORDERED_R, _ORDERED_ERRORS / sqrt(len(counts)))
         follows_group = kind == "identifier" and any(
             abs(self._pearson(index, target)) > least for target in self.targets
         )
-        return Proxy(name, kind, strength, pearson, values, follows_group)
+        return Proxy(name, kind, strength, pearson, rules, follows_group)
 
     def together(self, names: Iterable[str]) -> Strength:
         return self.dropping(list(names), 0)[0]
@@ -80,8 +85,8 @@ class ProxyCheck:
         paths = []
         for target in self.targets:
             repeats = [
-                joint_aucs(levels, dealt, self._members(dealt, target), drops, self._z)
-                for dealt in self._deals
+                joint_aucs(levels, assignment, self._members(assignment, target), drops, self._z)
+                for assignment in self._assignments
             ]
             paths.append([_mean(aucs) for aucs in zip(*repeats, strict=True)])
             done()
@@ -99,8 +104,8 @@ class ProxyCheck:
     def _auc(self, levels: Levels, target: int) -> Estimate:
         return _mean(
             [
-                Evidence.count(levels, dealt, self._members(dealt, target)).auc(self._z)
-                for dealt in self._deals
+                WeightOfEvidence.count(levels, assignment, self._members(assignment, target)).auc(self._z)
+                for assignment in self._assignments
             ]
         )
 
@@ -108,8 +113,8 @@ class ProxyCheck:
         counts = self.sample.counts
         return _pearson(self.sample.columns[index].levels, counts.group == target, counts.mass)
 
-    def _members(self, dealt: Dealt, target: int) -> Bools:
-        return (self.sample.counts.group == target)[dealt.row]
+    def _members(self, assignment: FoldAssignment, target: int) -> Bools:
+        return (self.sample.counts.group == target)[assignment.row]
 
     def _strength(self, aucs: Sequence[Estimate]) -> Strength:
         groups = self.sample.counts.groups

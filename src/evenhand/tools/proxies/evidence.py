@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from evenhand.models.design import Design
-from evenhand.models.folds import Dealt
+from evenhand.models.folds import FoldAssignment
 from evenhand.models.levels import Levels
 from evenhand.models.logistic import fit_logistic
 from evenhand.stats.arrays import Bools, Floats, Ints
@@ -24,7 +24,7 @@ _TWO_STAGES = 1.25
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class WeightOfEvidence:
     codes: Ints
     """Each entry's level."""
     weight: Floats
@@ -32,10 +32,10 @@ class Evidence:
     """Both are shaped (2, folds, levels): non-members, then members."""
 
     @classmethod
-    def count(cls, column: Levels, dealt: Dealt, member: Bools) -> Self:
-        codes, size = column.codes[dealt.row], column.size
-        cell = (member * FOLDS + dealt.fold) * size + codes
-        return cls(codes, *dealt.totals(cell, (2, FOLDS, size)))
+    def count(cls, column: Levels, assignment: FoldAssignment, member: Bools) -> Self:
+        codes, size = column.codes[assignment.row], column.size
+        cell = (member * FOLDS + assignment.fold) * size + codes
+        return cls(codes, *assignment.totals(cell, (2, FOLDS, size)))
 
     def auc(self, z: float) -> Estimate:
         score = np.array([self.log_odds(fold)[fold] for fold in range(FOLDS)])
@@ -67,19 +67,21 @@ def _prior_people(training: Floats) -> float:
     return float(np.clip(room / excess - 1, *_PRIOR_PEOPLE)) if min(excess, room) > 0 else _PRIOR_PEOPLE[1]
 
 
-def joint_aucs(levels: Sequence[Levels], dealt: Dealt, member: Bools, drops: int, z: float) -> list[Estimate]:
+def joint_aucs(
+    levels: Sequence[Levels], assignment: FoldAssignment, member: Bools, drops: int, z: float
+) -> list[Estimate]:
     """Give the AUC of a logistic regression on the columns' evidence, then without the first, and so on."""
-    columns = [Evidence.count(column, dealt, member) for column in levels]
+    columns = [WeightOfEvidence.count(column, assignment, member) for column in levels]
     tables = np.zeros((drops + 1, 2, 2, FOLDS, _SCORE_STEPS))
     most = max(_TRAINING_ENTRIES, _ENTRIES_A_COLUMN * len(columns))
     for fold in range(FOLDS):
-        judged = np.flatnonzero(dealt.fold == fold)
-        training, weight = _training_entries(dealt, member, fold, most)
+        judged = np.flatnonzero(assignment.fold == fold)
+        training, weight = _training_entries(assignment, member, fold, most)
         odds = [column.log_odds(fold) for column in columns]
         pairs = list(zip(odds, columns, strict=True))
-        seen = np.array([table[dealt.fold[training], column.codes[training]] for table, column in pairs])
+        seen = np.array([table[assignment.fold[training], column.codes[training]] for table, column in pairs])
         unseen = np.array([table[fold][column.codes[judged]] for table, column in pairs])
-        held_out, offset = dealt.take(judged), member[judged] * _SCORE_STEPS
+        held_out, offset = assignment.take(judged), member[judged] * _SCORE_STEPS
         for dropped in range(drops + 1):
             model = fit_logistic(Design.of(seen[dropped:].T), member[training], weight)
             steps = _in_steps(np.einsum("c,ce->e", model.coefficients, unseen[dropped:]))
@@ -88,13 +90,15 @@ def joint_aucs(levels: Sequence[Levels], dealt: Dealt, member: Bools, drops: int
     return [cross_validated_auc(score, weight, squared, z * _TWO_STAGES) for weight, squared in tables]
 
 
-def _training_entries(dealt: Dealt, member: Bools, judged: int, most: int) -> tuple[Ints, Floats]:
+def _training_entries(
+    assignment: FoldAssignment, member: Bools, judged: int, most: int
+) -> tuple[Ints, Floats]:
     """Take the first entries of each side, which are a random sample, weighted to stand for all of them."""
     entries, weights = [], []
-    outside = dealt.fold != judged
+    outside = assignment.fold != judged
     for side in (member, ~member):
         every = np.flatnonzero(side & outside)
-        weight = dealt.weight[every]
+        weight = assignment.weight[every]
         # An entry far heavier than the rest must not be left to chance.
         heavy = weight * most > weight.sum()
         light = np.flatnonzero(~heavy)[:most]

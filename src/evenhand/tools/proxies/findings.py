@@ -1,24 +1,26 @@
-"""What a proxy check finds."""
+"""What a proxy check finds: each column's AUC, and the values that point to a group."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from evenhand.models.folds import Dealt
+from evenhand.models.folds import FoldAssignment
 from evenhand.models.levels import Condition, Levels
 from evenhand.stats.counts import Counts
 from evenhand.stats.effective import effective_size
 from evenhand.stats.intervals import Estimate, normal_quantile, plain, plain_count, wilson
 from evenhand.stats.names import Group
 
-_MOST = 3
+_MOST_RULES = 3
 _FEWEST_MEMBERS = 10  # fewer could be chance, and naming their value could single them out
 _TELLING_ODDS = 1.5  # a value must clearly multiply the odds of the group by this much
 
 
 @dataclass(frozen=True)
-class Giveaway:
+class AssociationRule:
+    """Whoever meets the condition is far likelier than others to be in the group."""
+
     condition: Condition
     group: Group
     n: float
@@ -74,7 +76,7 @@ class Proxy:
     strength: Strength
     pearson: float
     """With membership of the second of two groups. NaN for text, a constant, or more groups."""
-    giveaways: tuple[Giveaway, ...]
+    giveaways: tuple[AssociationRule, ...]
     follows_group: bool = False
     """An ID, so not measured, whose order goes with a group all the same."""
 
@@ -132,13 +134,15 @@ def _auc_dict(auc: Estimate) -> dict[str, float | None]:
     return {"auc": plain(auc.value), "low": plain(auc.low), "high": plain(auc.high)}
 
 
-def giveaways(levels: Levels, dealt: Dealt, counts: Counts, confidence: float) -> tuple[Giveaway, ...]:
+def association_rules(
+    levels: Levels, assignment: FoldAssignment, counts: Counts, confidence: float
+) -> tuple[AssociationRule, ...]:
     """Give the values that tell most about most people. Neighbouring numbers that agree are one range."""
-    present, group = np.unique(counts.group[dealt.row], return_inverse=True)
+    present, group = np.unique(counts.group[assignment.row], return_inverse=True)
     shape = len(present), levels.size
-    cell = group * levels.size + levels.codes[dealt.row]
-    weight, squared = dealt.totals(cell, shape)
-    people = np.bincount(cell, dealt.people, weight.size).reshape(shape)
+    cell = group * levels.size + levels.codes[assignment.row]
+    weight, squared = assignment.totals(cell, shape)
+    people = np.bincount(cell, assignment.people, weight.size).reshape(shape)
     total = np.maximum(weight.sum(axis=0), 1e-100)
     overall = weight.sum(axis=1, keepdims=True) / weight.sum()
     z = normal_quantile(1 - (1 - confidence) / weight.size)
@@ -155,7 +159,7 @@ def giveaways(levels: Levels, dealt: Dealt, counts: Counts, confidence: float) -
             runs.append((row, level, level))
     runs.sort(key=lambda run: -information[run[0], run[1] : run[2] + 1].sum())
     return tuple(
-        Giveaway(
+        AssociationRule(
             condition=levels.condition(first, last),
             group=counts.groups[present[row]],
             n=float(people[:, first : last + 1].sum()),
@@ -163,5 +167,5 @@ def giveaways(levels: Levels, dealt: Dealt, counts: Counts, confidence: float) -
             share=float(weight[row, first : last + 1].sum() / total[first : last + 1].sum()),
             overall_share=float(overall[row, 0]),
         )
-        for row, first, last in runs[:_MOST]
+        for row, first, last in runs[:_MOST_RULES]
     )

@@ -10,11 +10,11 @@ from evenhand.report.numbers import decimal, people, percent, signed
 from evenhand.stats.intervals import Estimate, confidence_level
 from evenhand.stats.names import crossing_name, group_name
 from evenhand.tables.source import Source
-from evenhand.tools.proxies.findings import Giveaway, Proxies, Strength
+from evenhand.tools.proxies.findings import AssociationRule, Proxies, Strength
 from evenhand.tools.proxies.findings_text import findings, limits, opening, share
 
 _MOST_CHARTED = 25
-_MOST_GIVEAWAY_COLUMNS = 5
+_MOST_RULE_COLUMNS = 5
 
 
 def proxies_document(result: Proxies, source: Source, lang: Language) -> Document:
@@ -24,7 +24,7 @@ def proxies_document(result: Proxies, source: Source, lang: Language) -> Documen
         Section(lang.pick("Findings", "주요 결과"), findings(result, weighted, lang)),
         Section(lang.pick("Each column on its own", "열별 예측력"), _columns(result, lang)),
         Section(lang.pick("Each group", "집단별 예측력"), _groups(result, lang)),
-        Section(lang.pick("Values that give the group away", "집단을 드러내는 값"), _giveaways(result, lang)),
+        Section(lang.pick("Values that give the group away", "집단을 드러내는 값"), _rules(result, lang)),
         Section(lang.pick("Dropping the strongest columns", "강한 열부터 빼 보면"), _dropping(result, lang)),
         Section(lang.pick("What this cannot tell", "이 결과로 알 수 없는 것"), [Bullets(limits(lang))], True),
     ]
@@ -91,9 +91,9 @@ def _groups(result: Proxies, lang: Language) -> list[Block]:
     return [Table([*columns, _interval_heading(result, lang)], rows, text_columns=2)]
 
 
-def _giveaways(result: Proxies, lang: Language) -> list[Block]:
-    telling = [column for column in result.columns if column.giveaways][:_MOST_GIVEAWAY_COLUMNS]
-    rows = [_giveaway_row(value, lang) for column in telling for value in column.giveaways]
+def _rules(result: Proxies, lang: Language) -> list[Block]:
+    telling = [column for column in result.columns if column.giveaways][:_MOST_RULE_COLUMNS]
+    rows = [_rule_row(value, lang) for column in telling for value in column.giveaways]
     columns = lang.pick(
         ["Column", "Value", "Points to", "People", "In that group", "Of everyone"],
         ["열", "값", "가리키는 집단", "인원", "그 집단의 비율", "전체에서의 비율"],
@@ -101,7 +101,7 @@ def _giveaways(result: Proxies, lang: Language) -> list[Block]:
     return [Table(columns, rows, text_columns=3)] if rows else []
 
 
-def _giveaway_row(value: Giveaway, lang: Language) -> list[str]:
+def _rule_row(value: AssociationRule, lang: Language) -> list[str]:
     words = [value.condition.column, value_text(value.condition, lang), group_name(value.group)]
     return [*words, people(value.n), share(value.share), percent(value.overall_share)]
 

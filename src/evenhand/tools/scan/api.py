@@ -17,7 +17,7 @@ from evenhand.stats.intervals import plain_count
 from evenhand.tables.options import input_options
 from evenhand.tables.rows import read_columns
 from evenhand.tables.source import Source
-from evenhand.tools.scan.findings import Finding, Scan, Tally, check_metric
+from evenhand.tools.scan.findings import Scan, SubgroupFinding, SubgroupRate, check_metric
 from evenhand.tools.scan.report import scan_document
 from evenhand.tools.scan.run import scan_subgroups
 
@@ -41,7 +41,7 @@ class ScanResult(Result):
     selection_is: Direction | None = None
 
     @property
-    def findings(self) -> tuple[Finding, ...]:
+    def findings(self) -> tuple[SubgroupFinding, ...]:
         return self.found.findings
 
     def to_dict(self) -> dict[str, Any]:
@@ -67,14 +67,14 @@ class ScanResult(Result):
         }
 
     def _record(
-        self, rank: int | None, subgroup: str, n: float, tally: Tally, finding: Finding | None
+        self, rank: int | None, subgroup: str, n: float, rate: SubgroupRate, finding: SubgroupFinding | None
     ) -> Record:
         return {
             "rank": rank,
             "subgroup": subgroup,
             "n": plain_count(n),
             "metric": self.found.metric,
-            **tally.to_dict(),
+            **rate.to_dict(),
             "elsewhere": finding and finding.elsewhere.rate.value,
             "p_value": finding and finding.p_value,
         }
@@ -109,7 +109,7 @@ def scan(
 ) -> ScanResult:
     """Find subgroups of up to three conditions where a rate is worse than elsewhere.
 
-    Half of the rows suggest subgroups and the other half confirm them, so chance findings are rare.
+    Subsample of the rows suggest subgroups and the other half confirm them, so chance findings are rare.
 
     Args:
         data: A path or a dataframe. Without it, the arguments are the values and `inputs` a table of columns.

@@ -59,7 +59,7 @@ def outcomes(counts: Counts, metric: str) -> Ints:
 
 
 @dataclass(frozen=True)
-class Tally:
+class SubgroupRate:
     """People in a rate's numerator and denominator. With weights, the rate is not their plain ratio."""
 
     numerator: float
@@ -72,13 +72,13 @@ class Tally:
 
 
 @dataclass(frozen=True)
-class Finding:
+class SubgroupFinding:
     conditions: tuple[Condition, ...]
     side: Side
     n: int
     """Everyone in the table who meets the conditions."""
-    inside: Tally
-    elsewhere: Tally
+    inside: SubgroupRate
+    elsewhere: SubgroupRate
     """Both count only the confirming half, because the search flatters its own."""
     p_value: float
     """Corrected for the number of candidates."""
@@ -115,12 +115,29 @@ class Detectable:
         }
 
 
+def detectable_rate(overall: float, size: float, share: float, side: Side) -> float:
+    """Give the rate at which a share of the people is found with the chance `POWER`.
+
+    `size` is the effective size of the whole denominator.
+    """
+    base = overall if side == "higher" else 1 - overall
+    base = min(max(base, 1 / (size + 2)), 1 - 1 / (size + 2))
+    searched = size * share / 2
+    seen = np.linspace(base, 1, 4_001)[:-1]
+    divergence = seen * np.log(seen / base) + (1 - seen) * np.log((1 - seen) / (1 - base))
+    enough = seen[searched * (1 - share) * divergence >= _STANDS_OUT**2 / 2]
+    if not len(enough):
+        return nan
+    rate = float(wilson(enough[0], searched, normal_quantile(POWER))[1])
+    return rate if side == "higher" else 1 - rate
+
+
 @dataclass(frozen=True)
 class Scan:
     metric: str
     sides: tuple[Side, ...]
     rows: float
-    overall: Tally
+    overall: SubgroupRate
     confirming: float
     """The people in the confirming half who are in the rate's denominator."""
     columns: tuple[str, ...]
@@ -128,7 +145,7 @@ class Scan:
     too_sparse: tuple[str, ...]
     """Columns that were not searched, because they are empty or every value is rare."""
     candidates: int
-    findings: tuple[Finding, ...]
+    findings: tuple[SubgroupFinding, ...]
     detectable: tuple[Detectable, ...]
     confidence: float
     min_group: int
@@ -152,20 +169,3 @@ class Scan:
             "findings": [finding.to_dict() for finding in self.findings],
             "detectable": [size.to_dict() for size in self.detectable],
         }
-
-
-def detectable_rate(overall: float, size: float, share: float, side: Side) -> float:
-    """Give the rate at which a share of the people is found with the chance `POWER`.
-
-    `size` is the effective size of the whole denominator.
-    """
-    base = overall if side == "higher" else 1 - overall
-    base = min(max(base, 1 / (size + 2)), 1 - 1 / (size + 2))
-    searched = size * share / 2
-    seen = np.linspace(base, 1, 4_001)[:-1]
-    divergence = seen * np.log(seen / base) + (1 - seen) * np.log((1 - seen) / (1 - base))
-    enough = seen[searched * (1 - share) * divergence >= _STANDS_OUT**2 / 2]
-    if not len(enough):
-        return nan
-    rate = float(wilson(enough[0], searched, normal_quantile(POWER))[1])
-    return rate if side == "higher" else 1 - rate

@@ -11,13 +11,13 @@ from evenhand.report.provenance import left_out, opening, positive_meaning
 from evenhand.stats.comparison import Direction
 from evenhand.stats.intervals import confidence_level
 from evenhand.tables.source import Source
-from evenhand.tools.scan.findings import POWER, SCANNED, SHARES, Finding, Scan
+from evenhand.tools.scan.findings import POWER, SCANNED, SHARES, Scan, SubgroupFinding
 
 _LONGEST_LABEL = 120
 
 
 def scan_document(scan: Scan, source: Source, selection_is: Direction | None, lang: Language) -> Document:
-    name = metric_name(scan.metric, lang)
+    name = _metric_name(scan.metric, lang)
     if source.asked.decision or source.asked.score:
         meaning = opening(source, selection_is, lang, direction_matters=scan.metric == "selection_rate")
     else:
@@ -31,23 +31,115 @@ def scan_document(scan: Scan, source: Source, selection_is: Direction | None, la
         notes.append(Paragraph(words.format(sparse), "note"))
     weighted = bool(source.asked.weight)
     sections = [
-        Section(lang.pick("Findings", "주요 결과"), [*findings(scan, weighted, lang), *notes]),
+        Section(lang.pick("Findings", "주요 결과"), [*_findings(scan, weighted, lang), *notes]),
         Section(lang.pick("The subgroups side by side", "하위 집단 비교"), _subgroups(scan, lang), True),
         Section(lang.pick("What could have been missed", "놓쳤을 수 있는 차이"), _missed(scan, lang)),
         Section(
-            lang.pick("What this cannot tell", "이 결과로 알 수 없는 것"), [Bullets(limits(scan, lang))], True
+            lang.pick("What this cannot tell", "이 결과로 알 수 없는 것"),
+            [Bullets(_limits(scan, lang))],
+            True,
         ),
     ]
     title = lang.pick(f"Subgroup scan: {name}", f"하위 집단 탐색: {name}")
     return Document(
-        lang, title, f"{meaning} {searched(scan, lang)}", [part for part in sections if part.blocks]
+        lang, title, f"{meaning} {_searched(scan, lang)}", [part for part in sections if part.blocks]
     )
+
+
+def _metric_name(metric: str, lang: Language) -> str:
+    return terms.name(metric, lang).lower()
+
+
+def _searched(scan: Scan, lang: Language) -> str:
+    name, rate = (
+        with_particle(_metric_name(scan.metric, Language.KO), "은/는"),
+        percent(scan.overall.rate.value),
+    )
+    rows, columns = people(scan.rows), len(scan.columns)
+    return lang.pick(
+        f"Over {'the one person' if scan.rows == 1 else f'all {rows} people'}, the "
+        f"{_metric_name(scan.metric, lang)} is {rate}. A random half suggested subgroups from {columns} "
+        f"column{'s' * (columns != 1)}, and the other half was kept to confirm them.",
+        f"전체 {rows}명의 {name} {rate}입니다. 무작위로 나눈 절반에서 {columns}개 열로 하위 집단 후보를 "
+        "찾고, 나머지 절반에서 확인했습니다.",
+    )
+
+
+def _findings(scan: Scan, weighted: bool, lang: Language) -> list[Block]:
+    if not scan.findings:
+        return [_nothing_found(scan, lang)]
+    level = confidence_level(scan.confidence)
+    note = lang.pick(
+        f"The first count is of the whole table. The rest come from the confirming half, with {level} "
+        "intervals.",
+        f"처음 나오는 인원은 표 전체에서 센 수이고, 나머지 수치와 {level} 신뢰구간은 확인용 절반에서 "
+        "구했습니다.",
+    )
+    if weighted:
+        note += lang.pick(" Rates are weighted, and counts are not.", " 가중치는 비율에만 적용했습니다.")
+    found = [_finding(rank, finding, scan, weighted, lang) for rank, finding in enumerate(scan.findings, 1)]
+    return [*found, Paragraph(note, "note")]
+
+
+def _finding(rank: int, finding: SubgroupFinding, scan: Scan, weighted: bool, lang: Language) -> Paragraph:
+    where, name, n = (
+        conditions_text(finding.conditions, lang),
+        _metric_name(scan.metric, lang),
+        people(finding.n),
+    )
+    higher = finding.side == "higher"
+    lead = lang.pick(
+        f"{rank}. The {name} is {finding.side} where {where} ({n} people).",
+        f"{rank}. {where}인 {n}명에서 {with_particle(name, '이/가')} 더 {'높' if higher else '낮'}습니다.",
+    )
+    metric = SCANNED[scan.metric]
+    who, what = lang.pick(*metric.among.noun), lang.pick(*metric.counts.verb)
+    inside, elsewhere = finding.inside, percent(finding.elsewhere.rate.value)
+    rate, low, high = map(percent, (inside.rate.value, inside.rate.low, inside.rate.high))
+    above, below = people(inside.numerator), people(inside.denominator)
+    what = what.replace("were ", "was ") if above == "1" else what
+    text = lang.pick(
+        f"Of {below} {who} checked, {above} {what}{'. Weighted, the rate is' if weighted else ':'} "
+        f"{rate} ({low} to {high}), against {elsewhere} elsewhere.",
+        f"확인에 쓴 {who.format(below)} 가운데 {above}명이 {what}. "
+        f"{'가중 ' * weighted}비율은 {rate}({low}~{high})이고, "
+        f"나머지에서는 {elsewhere}입니다.",
+    )
+    if merged := len(finding.merged):
+        text += lang.pick(
+            f" {merged} overlapping subgroup{'s were' if merged > 1 else ' was'} merged into this one.",
+            f" 겹치는 하위 집단 {merged}개를 여기에 합쳤습니다.",
+        )
+    return Paragraph(text, lead=lead)
+
+
+def _nothing_found(scan: Scan, lang: Language) -> Paragraph:
+    lead = lang.pick("No subgroup was confirmed.", "확인된 하위 집단이 없습니다.")
+    text = lang.pick("That does not show that there is none. ", "그런 집단이 없다는 뜻은 아닙니다. ")
+    name, overall = _metric_name(scan.metric, lang), percent(scan.overall.rate.value)
+    sizes = [size for size in scan.detectable if not isnan(size.rate)]
+    if not (sizes and scan.columns):
+        text += lang.pick(
+            "There is too little data to tell: even a very large difference could have been missed.",
+            "판단하기에는 데이터가 너무 적어, 아주 큰 차이도 놓쳤을 수 있습니다.",
+        )
+        return Paragraph(text, lead=lead)
+    size = next((size for size in sizes if size.share > SHARES[0]), sizes[0])
+    share, n, rate = f"{100 * size.share:g}%", people(size.n), percent(size.rate)
+    high = size.side == "higher"
+    text += lang.pick(
+        f"A subgroup of {n} people ({share} of everyone) could have been missed even with its {name} as "
+        f"{'high' if high else 'low'} as {rate}, against {overall} overall.",
+        f"{n}명(전체의 {share}) 규모의 하위 집단이라면 {with_particle(name, '이/가')} 전체의 {overall}보다 "
+        f"{'높은' if high else '낮은'} {rate}에 이르더라도 놓쳤을 수 있습니다.",
+    )
+    return Paragraph(text, lead=lead)
 
 
 def _subgroups(scan: Scan, lang: Language) -> list[Block]:
     if not scan.findings:
         return []
-    name = metric_name(scan.metric, lang)
+    name = _metric_name(scan.metric, lang)
     name = name[0].upper() + name[1:]
     dots, rows = [], []
     for rank, finding in enumerate(scan.findings, 1):
@@ -72,7 +164,7 @@ def _subgroups(scan: Scan, lang: Language) -> list[Block]:
     return [chart, Table(columns, rows, note=note, text_columns=2)]
 
 
-def _dot(name: str, finding: Finding, series: int) -> Record:
+def _dot(name: str, finding: SubgroupFinding, series: int) -> Record:
     return {
         "name": name if len(name) <= _LONGEST_LABEL else name[: _LONGEST_LABEL - 1] + "…",
         **finding.inside.rate.to_dict(),
@@ -82,7 +174,7 @@ def _dot(name: str, finding: Finding, series: int) -> Record:
     }
 
 
-def _cells(finding: Finding) -> list[str]:
+def _cells(finding: SubgroupFinding) -> list[str]:
     inside, rate = finding.inside, finding.inside.rate
     return [
         f"{percent(rate.value)}\n{points(rate.low)}–{percent(rate.high)}",
@@ -118,42 +210,7 @@ def _missed(scan: Scan, lang: Language) -> list[Block]:
     return [Table(columns, rows, note=note)] if rows else []
 
 
-def metric_name(metric: str, lang: Language) -> str:
-    return terms.name(metric, lang).lower()
-
-
-def searched(scan: Scan, lang: Language) -> str:
-    name, rate = (
-        with_particle(metric_name(scan.metric, Language.KO), "은/는"),
-        percent(scan.overall.rate.value),
-    )
-    rows, columns = people(scan.rows), len(scan.columns)
-    return lang.pick(
-        f"Over {'the one person' if scan.rows == 1 else f'all {rows} people'}, the "
-        f"{metric_name(scan.metric, lang)} is {rate}. A random half suggested subgroups from {columns} "
-        f"column{'s' * (columns != 1)}, and the other half was kept to confirm them.",
-        f"전체 {rows}명의 {name} {rate}입니다. 무작위로 나눈 절반에서 {columns}개 열로 하위 집단 후보를 "
-        "찾고, 나머지 절반에서 확인했습니다.",
-    )
-
-
-def findings(scan: Scan, weighted: bool, lang: Language) -> list[Block]:
-    if not scan.findings:
-        return [_nothing_found(scan, lang)]
-    level = confidence_level(scan.confidence)
-    note = lang.pick(
-        f"The first count is of the whole table. The rest come from the confirming half, with {level} "
-        "intervals.",
-        f"처음 나오는 인원은 표 전체에서 센 수이고, 나머지 수치와 {level} 신뢰구간은 확인용 절반에서 "
-        "구했습니다.",
-    )
-    if weighted:
-        note += lang.pick(" Rates are weighted, and counts are not.", " 가중치는 비율에만 적용했습니다.")
-    found = [_finding(rank, finding, scan, weighted, lang) for rank, finding in enumerate(scan.findings, 1)]
-    return [*found, Paragraph(note, "note")]
-
-
-def limits(scan: Scan, lang: Language) -> list[str]:
+def _limits(scan: Scan, lang: Language) -> list[str]:
     columns = lang.listing(scan.columns, 30) or lang.pick("none", "없음")
     return lang.pick(
         [
@@ -174,58 +231,3 @@ def limits(scan: Scan, lang: Language) -> list[str]:
             "행마다 다른 사람이라고 가정합니다. 중복된 행이 있으면 결과가 실제보다 확실해 보입니다.",
         ],
     )
-
-
-def _finding(rank: int, finding: Finding, scan: Scan, weighted: bool, lang: Language) -> Paragraph:
-    where, name, n = (
-        conditions_text(finding.conditions, lang),
-        metric_name(scan.metric, lang),
-        people(finding.n),
-    )
-    higher = finding.side == "higher"
-    lead = lang.pick(
-        f"{rank}. The {name} is {finding.side} where {where} ({n} people).",
-        f"{rank}. {where}인 {n}명에서 {with_particle(name, '이/가')} 더 {'높' if higher else '낮'}습니다.",
-    )
-    metric = SCANNED[scan.metric]
-    who, what = lang.pick(*metric.among.noun), lang.pick(*metric.counts.verb)
-    inside, elsewhere = finding.inside, percent(finding.elsewhere.rate.value)
-    rate, low, high = map(percent, (inside.rate.value, inside.rate.low, inside.rate.high))
-    above, below = people(inside.numerator), people(inside.denominator)
-    what = what.replace("were ", "was ") if above == "1" else what
-    text = lang.pick(
-        f"Of {below} {who} checked, {above} {what}{'. Weighted, the rate is' if weighted else ':'} "
-        f"{rate} ({low} to {high}), against {elsewhere} elsewhere.",
-        f"확인에 쓴 {who.format(below)} 가운데 {above}명이 {what}. "
-        f"{'가중 ' * weighted}비율은 {rate}({low}~{high})이고, "
-        f"나머지에서는 {elsewhere}입니다.",
-    )
-    if merged := len(finding.merged):
-        text += lang.pick(
-            f" {merged} overlapping subgroup{'s were' if merged > 1 else ' was'} merged into this one.",
-            f" 겹치는 하위 집단 {merged}개를 여기에 합쳤습니다.",
-        )
-    return Paragraph(text, lead=lead)
-
-
-def _nothing_found(scan: Scan, lang: Language) -> Paragraph:
-    lead = lang.pick("No subgroup was confirmed.", "확인된 하위 집단이 없습니다.")
-    text = lang.pick("That does not show that there is none. ", "그런 집단이 없다는 뜻은 아닙니다. ")
-    name, overall = metric_name(scan.metric, lang), percent(scan.overall.rate.value)
-    sizes = [size for size in scan.detectable if not isnan(size.rate)]
-    if not (sizes and scan.columns):
-        text += lang.pick(
-            "There is too little data to tell: even a very large difference could have been missed.",
-            "판단하기에는 데이터가 너무 적어, 아주 큰 차이도 놓쳤을 수 있습니다.",
-        )
-        return Paragraph(text, lead=lead)
-    size = next((size for size in sizes if size.share > SHARES[0]), sizes[0])
-    share, n, rate = f"{100 * size.share:g}%", people(size.n), percent(size.rate)
-    high = size.side == "higher"
-    text += lang.pick(
-        f"A subgroup of {n} people ({share} of everyone) could have been missed even with its {name} as "
-        f"{'high' if high else 'low'} as {rate}, against {overall} overall.",
-        f"{n}명(전체의 {share}) 규모의 하위 집단이라면 {with_particle(name, '이/가')} 전체의 {overall}보다 "
-        f"{'높은' if high else '낮은'} {rate}에 이르더라도 놓쳤을 수 있습니다.",
-    )
-    return Paragraph(text, lead=lead)

@@ -1,4 +1,4 @@
-"""The scan from start to end: deal, search, confirm, merge."""
+"""The scan from start to end: split, search, confirm, merge."""
 
 from collections.abc import Callable, Sequence
 from itertools import count
@@ -6,7 +6,7 @@ from itertools import count
 import numpy as np
 
 from evenhand.errors import InputError, option
-from evenhand.models.folds import Progress, check_width, deal, take_sample
+from evenhand.models.folds import Progress, assign_folds, check_width, take_sample
 from evenhand.models.levels import Condition, Distinct, Levels
 from evenhand.stats.arrays import dot
 from evenhand.stats.comparison import Direction
@@ -14,16 +14,16 @@ from evenhand.stats.counts import Counts
 from evenhand.stats.intervals import check_confidence
 from evenhand.stats.names import fold
 from evenhand.tables.inputs import Input
-from evenhand.tools.scan.confirm import Half, confirm
+from evenhand.tools.scan.confirm import Subsample, confirm
 from evenhand.tools.scan.findings import (
     HIT,
     MISS,
     OUTSIDE,
     SHARES,
     Detectable,
-    Finding,
     Scan,
     Side,
+    SubgroupFinding,
     check_metric,
     detectable_rate,
     outcomes,
@@ -32,7 +32,7 @@ from evenhand.tools.scan.findings import (
 from evenhand.tools.scan.search import (
     MOST_CANDIDATES,
     ROUNDS,
-    Search,
+    BeamSearch,
     Subgroup,
     cost,
     excess_evidence,
@@ -68,10 +68,13 @@ def scan_subgroups(
     unused = [column for column in sample.columns if column.levels.name not in searched]
     # A rate and its complement are one question, so they get one split.
     mirrored = worse_sides(metric, None) == ("lower",)
-    dealt = deal(sample, columns, np.array([HIT, MISS, OUTSIDE])[outcome] if mirrored else outcome, 2)
-    searching, confirming, both = (Half.of(dealt, columns, outcome, folds) for folds in ([0], [1], [0, 1]))
+    split_on = np.array([HIT, MISS, OUTSIDE])[outcome] if mirrored else outcome
+    entries = assign_folds(sample, columns, split_on, 2)
+    searching, confirming, both = (
+        Subsample.of(entries, columns, outcome, folds) for folds in ([0], [1], [0, 1])
+    )
     everyone = np.ones(len(both.hit), bool)
-    overall = both.tally(everyone, confidence)
+    overall = both.rate(everyone, confidence)
 
     def size(subgroup: Subgroup) -> int:
         inside = members(subgroup, [column.codes for column in columns])
@@ -103,18 +106,18 @@ def scan_subgroups(
         sides=sides,
         rows=rows,
         overall=overall,
-        confirming=float(confirming.dealt.people.sum()),
+        confirming=float(confirming.entries.people.sum()),
         columns=searched,
         identifiers=tuple(column.levels.name for column in unused if column.identifies_rows),
         too_sparse=tuple(column.levels.name for column in unused if not column.identifies_rows),
         candidates=len(candidates),
         findings=tuple(
-            Finding(
+            SubgroupFinding(
                 conditions=_conditions(found.subgroup, columns),
                 side=found.side,
                 n=size(found.subgroup),
-                inside=confirming.tally(found.inside, confidence),
-                elsewhere=confirming.tally(~found.inside, confidence),
+                inside=confirming.rate(found.inside, confidence),
+                elsewhere=confirming.rate(~found.inside, confidence),
                 p_value=found.p_value,
                 merged=tuple(_conditions(other, columns) for other in found.merged),
             )
@@ -159,21 +162,22 @@ def _check_defined(counts: Counts, metric: str) -> None:
 
 def _suggest(
     columns: Sequence[Levels],
-    half: Half,
+    subsample: Subsample,
     side: Side,
     least: float,
     most: int,
     advance: Callable[[], None],
 ) -> list[Subgroup]:
-    bad = half.hit if side == "higher" else ~half.hit
+    bad = subsample.hit if side == "higher" else ~subsample.hit
     if not columns or bad.all() or not bad.any():
         return []
-    least_weight = least * half.dealt.weight.sum() / half.dealt.people.sum()
-    return Search(columns, half.codes, bad, half.dealt.weight, least_weight).candidates(most, advance)
+    least_weight = least * subsample.entries.weight.sum() / subsample.entries.people.sum()
+    search = BeamSearch(columns, subsample.codes, bad, subsample.entries.weight, least_weight)
+    return search.candidates(most, advance)
 
 
-def _strength(subgroup: Subgroup, side: Side, columns: Sequence[Levels], both: Half) -> float:
-    weight = both.dealt.weight
+def _strength(subgroup: Subgroup, side: Side, columns: Sequence[Levels], both: Subsample) -> float:
+    weight = both.entries.weight
     bad, inside = both.hit if side == "higher" else ~both.hit, members(subgroup, both.codes)
     rate = dot(weight, bad) / float(weight.sum())
     evidence = excess_evidence(dot(weight, inside & bad), rate * dot(weight, inside), rate, len(subgroup))

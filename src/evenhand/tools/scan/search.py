@@ -73,7 +73,7 @@ def members(subgroup: Subgroup, codes: Sequence[Ints]) -> Bools:
     return inside
 
 
-class Search:
+class BeamSearch:
     """Scores a subgroup by how far its hits exceed those expected, less the cost of its conditions."""
 
     def __init__(

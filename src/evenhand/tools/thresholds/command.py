@@ -49,7 +49,7 @@ def thresholds_command(
         raise InputError("--out, --sql and --report must name different files.")
     if holdout is not None:
         check_holdout(holdout)
-    with cautions_shown(output):
+    with _cautions_shown(output):
         policy = fit_thresholds(files, confidence=_confidence(confidence), **options)
     policy.holdout = holdout or policy.holdout
     if sql is not None:
@@ -90,7 +90,7 @@ def apply_command(
     with TemporaryDirectory(prefix="evenhand-") as folder:
         target = Path(folder, "stdout") if out == "-" else Path(out)
         check_writable(target, [*files, policy])
-        with cautions_shown(output):
+        with _cautions_shown(output):
             applied = loaded.apply(files, target, **options)
         if out != "-":
             show(applied, output)
@@ -102,7 +102,7 @@ def apply_command(
 
 
 @contextmanager
-def cautions_shown(output: Display) -> Iterator[None]:
+def _cautions_shown(output: Display) -> Iterator[None]:
     """Warn on standard error, unless someone at a terminal is about to read the same in the result."""
     with warnings.catch_warnings(record=True, action="always", category=PolicyWarning) as caught:
         yield

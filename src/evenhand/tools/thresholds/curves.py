@@ -1,4 +1,4 @@
-"""Each group's confusion counts at every threshold."""
+"""Each group's confusion counts at every cut, and the threshold that makes a cut."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -48,7 +48,7 @@ class Curve:
         return self.last - self.scores[::-1].searchsorted(np.asarray(thresholds))
 
     def cells(self, cuts: Ints | int) -> Floats:
-        """Give the confusion matrices at these cuts, shaped (cuts, 4) in the order of `rates.CELLS`."""
+        """Give the confusion matrices at these cuts, shaped (cuts, 4) in the order of `metrics.CELLS`."""
         tp, fp = self.tp[cuts], self.fp[cuts]
         return np.array([self.negatives - fp, fp, self.positives - tp, tp], dtype=float).T
 

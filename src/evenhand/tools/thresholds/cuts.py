@@ -12,42 +12,41 @@ _FEW_GROUPS = 48
 _ROUNDING = 1e-13
 
 
-class Ladders:
-    """Cuts and totals are shaped (groups, tries).
+class CumulativeCounts:
+    """Each group's running count at every cut. Cuts and counts are asked for in the shape (groups, tries).
 
-    A few long totals are best searched where they lie. Many are copied end to end, to spare a loop.
+    A few long arrays are best searched where they lie. Many are copied end to end, to spare a loop.
     """
 
-    def __init__(self, totals: Sequence[Totals]) -> None:
-        self.totals = totals
-        self.tops = np.array([[own[-1]] for own in totals], dtype=float)
+    def __init__(self, counts: Sequence[Totals]) -> None:
+        self.counts = counts
+        self.totals = np.array([[own[-1]] for own in counts], dtype=float)
         self._joined = None
-        if len(totals) > _FEW_GROUPS:
-            lengths = np.array([len(own) for own in totals])
-            self._groups, self._starts = (
-                np.arange(len(totals))[:, None],
-                (lengths.cumsum() - lengths)[:, None],
-            )
-            # Complex numbers sort by their real part first, so no total is rounded to keep groups apart.
-            self._joined = self._groups.repeat(lengths) + 1j * np.concatenate(totals, dtype=float)
+        if len(counts) > _FEW_GROUPS:
+            lengths = np.array([len(own) for own in counts])
+            self._groups = np.arange(len(counts))[:, None]
+            self._starts = (lengths.cumsum() - lengths)[:, None]
+            # Complex numbers sort by their real part first, so no count is rounded to keep groups apart.
+            self._joined = self._groups.repeat(lengths) + 1j * np.concatenate(counts, dtype=float)
 
     def at(self, cuts: Ints) -> Totals:
         if self._joined is not None:
             return self._joined.imag[self._starts + cuts]
-        return np.array([own[cut] for own, cut in zip(self.totals, cuts, strict=True)])
+        return np.array([own[cut] for own, cut in zip(self.counts, cuts, strict=True)])
 
     def first_reaching(self, wanted: Floats) -> Ints:
-        """Give the first cut with at least this total, or one past the last."""
+        """Give the first cut with at least this count, or one past the last."""
         if self._joined is not None:
             return self._joined.searchsorted(self._groups + 1j * wanted) - self._starts
-        if (dtype := self.totals[0].dtype).kind == "i":  # given floats, NumPy would convert all the totals
-            wanted = np.ceil(wanted).clip(0, self.tops + 1).astype(dtype)
-        return np.array([own.searchsorted(some) for own, some in zip(self.totals, wanted, strict=True)])
+        if (dtype := self.counts[0].dtype).kind == "i":  # given floats, NumPy would convert all the counts
+            wanted = np.ceil(wanted).clip(0, self.totals + 1).astype(dtype)
+        return np.array([own.searchsorted(some) for own, some in zip(self.counts, wanted, strict=True)])
 
 
-class Peaks:
-    """A run's highest value is at one of its ends or at a peak inside it, and the same holds among the peaks.
+class RangeArgmax:
+    """Answers range maximum queries.
 
+    A range's maximum is at one of its ends or at a local maximum, and the same holds among the local maxima.
     Each level keeps at most half of the one below, so building takes linear time and a query logarithmic.
     """
 
@@ -57,24 +56,28 @@ class Peaks:
         positions = None
         while len(values) > 2:
             rises = values[1:] > values[:-1]
-            peaks = np.flatnonzero(rises[:-1] > rises[1:]) + 1
-            if not len(peaks):
+            maxima = np.flatnonzero(rises[:-1] > rises[1:]) + 1
+            if not len(maxima):
                 break
-            values, positions = values[peaks], peaks if positions is None else positions[peaks]
+            values, positions = values[maxima], maxima if positions is None else positions[maxima]
             self._levels.append(positions)
 
-    def highest(self, first: Ints, last: Ints) -> Ints:
+    def argmax(self, first: Ints, last: Ints) -> Ints:
         """Give the position of the highest value from each `first` to its `last`, both included."""
         shape, first, last = first.shape, first.ravel(), last.ravel()
         best = self._higher(first, last)
-        runs = np.arange(len(best))
+        ranges = np.arange(len(best))
         for positions in self._levels:
             start, end = positions.searchsorted(first), positions.searchsorted(last)
-            has_peak = np.flatnonzero(start < end)
-            if not len(has_peak):
+            inner = np.flatnonzero(start < end)
+            if not len(inner):
                 break
-            runs, first, last = runs[has_peak], positions[start[has_peak]], positions[end[has_peak] - 1]
-            best[runs] = self._higher(best[runs], self._higher(first, last))
+            ranges, first, last = (
+                ranges[inner],
+                positions[start[inner]],
+                positions[end[inner] - 1],
+            )
+            best[ranges] = self._higher(best[ranges], self._higher(first, last))
         return best.reshape(shape)
 
     def _higher(self, one: Ints, other: Ints) -> Ints:
@@ -86,10 +89,10 @@ class Cuts:
 
     def __init__(self, curves: Sequence[Curve], rates: Sequence[str], costs: Costs) -> None:
         self.curves = curves
-        self.numerators = [Ladders([_numerator(curve, rate) for curve in curves]) for rate in rates]
-        self.totals = np.array([counted.tops for counted in self.numerators])
+        self.numerators = [CumulativeCounts([_numerator(curve, rate) for curve in curves]) for rate in rates]
+        self.totals = np.array([counted.totals for counted in self.numerators])
         self._starts = np.cumsum([0] + [curve.last + 1 for curve in curves[:-1]])[:, None]
-        self._gains = Peaks(np.concatenate([costs.gain(curve.tp, curve.fp) for curve in curves]))
+        self._gains = RangeArgmax(np.concatenate([costs.gain(curve.tp, curve.fp) for curve in curves]))
         stakes = sum(costs.false_negative * c.positives + costs.false_positive * c.negatives for c in curves)
         self.tolerance = _ROUNDING * stakes
         """Gains that differ by less are equal."""
@@ -118,7 +121,7 @@ class Cuts:
         return cuts, np.where(possible, self.gain(cuts), -np.inf)
 
     def best_from(self, first: Ints, last: Ints) -> Ints:
-        return self._gains.highest(self._starts + first, self._starts + last) - self._starts
+        return self._gains.argmax(self._starts + first, self._starts + last) - self._starts
 
     def _positions(self, counts: Floats) -> Ints:
         pairs = zip(self.numerators, counts, strict=True)

@@ -24,6 +24,20 @@ _FEWEST_EXPECTED, _SHORTFALL = 20, 10
 _ROWS_FOR_EACH_ID = 20
 
 
+class PolicyWarning(UserWarning):
+    """The rule is not useful, or the scores or IDs to decide look like the wrong ones.
+
+    Examples:
+        >>> import warnings
+        >>> rows = {"by": ["F", "M"] * 50, "label": [0, 0, 1, 1] * 25, "score": [0.2, 0.2, 0.8, 0.8] * 25}
+        >>> policy = evenhand.fit_thresholds(**rows, max_gap=0.05, confidence=None)
+        >>> with warnings.catch_warnings(record=True, action="always") as caught:
+        ...     decisions = policy.decide(by=rows["by"], score=[20, 20, 80, 80] * 25)  # another scale
+        >>> caught[0].category is evenhand.PolicyWarning
+        True
+    """
+
+
 class Decided:
     def __init__(self, record: PolicyRecord) -> None:
         self.record = record
@@ -91,13 +105,18 @@ def applied_document(decided: Decided, source: Source, out: str, lang: Language)
     )
     if blank:
         summary += lang.pick(f" Left blank: {blank:,}.", f" {blank:,}행은 판정을 비워 두었습니다.")
-    blocks: list[Block] = [Paragraph(summary), _groups_table(decided, lang), *doubts(decided, lang)]
+    blocks: list[Block] = [Paragraph(summary), _groups_table(decided, lang), *_doubts(decided, lang)]
     applied = replace(record, source=source, decider=replace(record.decider, score=str(source.asked.score)))
     title, heading = lang.pick(("Policy applied", "Decisions"), ("정책 적용 결과", "판정"))
     return Document(lang, title, opening(applied, lang), [Section(heading, blocks)])
 
 
-def doubts(decided: Decided, lang: Language) -> list[Paragraph]:
+def warn_of_doubts(decided: Decided) -> None:
+    for doubt in _doubts(decided, Language.EN):
+        warnings.warn(doubt.text, PolicyWarning, stacklevel=4)  # the caller of the policy's method
+
+
+def _doubts(decided: Decided, lang: Language) -> list[Paragraph]:
     found = []
     if decided.looks_rescaled or decided.is_lopsided:
         sign = _beyond_range(decided, lang) if decided.looks_rescaled else _lopsided(decided, lang)
@@ -161,22 +180,3 @@ def _lopsided(decided: Decided, lang: Language) -> str:
         f"The policy selects {seen} of these rows, where its rates in fitting would give {due}.",
         f"기준값을 정할 때의 선정률대로라면 {due}를 선정해야 하지만 이 데이터에서는 {seen}를 선정합니다.",
     )
-
-
-class PolicyWarning(UserWarning):
-    """The rule is not useful, or the scores or IDs to decide look like the wrong ones.
-
-    Examples:
-        >>> import warnings
-        >>> rows = {"by": ["F", "M"] * 50, "label": [0, 0, 1, 1] * 25, "score": [0.2, 0.2, 0.8, 0.8] * 25}
-        >>> policy = evenhand.fit_thresholds(**rows, max_gap=0.05, confidence=None)
-        >>> with warnings.catch_warnings(record=True, action="always") as caught:
-        ...     decisions = policy.decide(by=rows["by"], score=[20, 20, 80, 80] * 25)  # another scale
-        >>> caught[0].category is evenhand.PolicyWarning
-        True
-    """
-
-
-def warn_of_doubts(decided: Decided) -> None:
-    for doubt in doubts(decided, Language.EN):
-        warnings.warn(doubt.text, PolicyWarning, stacklevel=4)  # the caller of the policy's method

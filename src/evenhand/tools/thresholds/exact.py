@@ -13,7 +13,7 @@ from evenhand.tools.thresholds.curves import group_curves, threshold_for
 from evenhand.tools.thresholds.cuts import Cuts
 from evenhand.tools.thresholds.goal import Bound, Costs
 
-SLACK = 1e-14
+_SLACK = 1e-14
 """How far rounding may carry a rate past an edge. Without it, 0.4 − 0.1 would break a bound of 0.3."""
 _NARROWEST = 1e-15
 _MOST_PARTS = 32
@@ -58,8 +58,8 @@ class Window:
 
     def allowed(self, lowest: Floats, highest: Floats) -> tuple[Floats, Floats]:
         """Give the range of rates that fit some window whose centre is from `lowest` to `highest`."""
-        low = self.slope[0] * lowest[:, None] + self.offset[0] - SLACK / 8
-        high = self.slope[1] * highest[:, None] + self.offset[1] + SLACK / 8
+        low = self.slope[0] * lowest[:, None] + self.offset[0] - _SLACK / 8
+        high = self.slope[1] * highest[:, None] + self.offset[1] + _SLACK / 8
         if self.z:
             low = low + self.margin(low) + self.half_person * (low > 0)
             high = high - self.margin(high) - self.half_person * (high < 1)
@@ -76,11 +76,11 @@ class Window:
         return lowest.max(axis=1), highest.min(axis=1)
 
 
-class Examined(NamedTuple):
-    """What is known about some boxes, and the solutions that turned up in them."""
+class Relaxation(NamedTuple):
+    """Bounds on some boxes, and the solutions that turned up in them."""
 
-    ceiling: Floats
-    """For each box, a value that nothing in it exceeds."""
+    upper: Floats
+    """For each box, an upper bound on its values."""
     axis: Ints
     """For each box, the axis to divide it along."""
     solutions: Ints
@@ -89,34 +89,34 @@ class Examined(NamedTuple):
     """For each solution. −∞ marks one that is not allowed."""
 
 
-Examiner = Callable[[Floats, Floats, float], Examined]
+Relax = Callable[[Floats, Floats, float], Relaxation]
 """Takes the boxes' low and high corners, shaped (axes, boxes), and the value to beat. It may shrink a box."""
 
 
-def maximise(
-    corner: Floats, examine: Examiner, *, groups: int, tolerance: float, floor: float = -np.inf
+def _branch_and_bound(
+    corner: Floats, relax: Relax, *, groups: int, tolerance: float, floor: float = -np.inf
 ) -> Ints | None:
     """Give the best solution in the box from 0 to `corner`, or None if none reaches `floor`."""
-    best, to_beat = None, floor - tolerance
+    best, incumbent = None, floor - tolerance
     batch = max(_LARGE_ROUND // groups, 1)
     waiting = [(np.zeros((len(corner), 1)), corner[:, None].copy(), np.zeros(1, int), np.full(1, np.inf))]
     while waiting:
-        low, high, axis, ceiling = waiting.pop()
-        alive = np.flatnonzero(ceiling > to_beat)
+        low, high, axis, upper = waiting.pop()
+        alive = np.flatnonzero(upper > incumbent)
         if not len(alive):
             continue
         parts = min(max(_SMALL_ROUND // (groups * len(alive)), 2), _MOST_PARTS)
         low, high = _divide(low[:, alive], high[:, alive], axis[alive], parts)
-        ceiling, axis, solutions, values = examine(low, high, to_beat)
-        if values[top := values.argmax()] > to_beat:
-            best, to_beat = solutions[:, top], values[top] + tolerance
+        upper, axis, solutions, values = relax(low, high, incumbent)
+        if values[top := values.argmax()] > incumbent:
+            best, incumbent = solutions[:, top], values[top] + tolerance
         width = (high - low)[axis, np.arange(len(axis))]
-        alive = np.flatnonzero((ceiling > to_beat) & (width > _NARROWEST))
+        alive = np.flatnonzero((upper > incumbent) & (width > _NARROWEST))
         if len(alive) > batch:
-            alive = alive[np.argsort(ceiling[alive], kind="stable")]
+            alive = alive[np.argsort(upper[alive], kind="stable")]
         for start in range(0, len(alive), batch):
             some = alive[start : start + batch]
-            waiting.append((low[:, some], high[:, some], axis[some], ceiling[some]))
+            waiting.append((low[:, some], high[:, some], axis[some], upper[some]))
     return best
 
 
@@ -138,16 +138,16 @@ def best_cuts(cuts: Cuts, window: Window, floor: float) -> Ints | None:
     to cover them all, and if that one's best cuts fit a real window, the box is solved.
     """
 
-    def examine(low: Floats, high: Floats, _: float) -> Examined:
+    def relax(low: Floats, high: Floats, _: float) -> Relaxation:
         boxes, middle = low.shape[1], (low + high) / 2
         # The real window in the middle of each box supplies the good solutions that rule other boxes out.
         found, gain = cuts.best_within(*window.allowed(np.hstack([low, middle]), np.hstack([high, middle])))
         overhang = np.subtract(*window.centres(cuts.rates(found)))
-        values = np.where(overhang.max(axis=0) <= SLACK, gain, -np.inf)
-        return Examined(gain[:boxes], overhang[:, :boxes].argmax(axis=0), found, values)
+        values = np.where(overhang.max(axis=0) <= _SLACK, gain, -np.inf)
+        return Relaxation(gain[:boxes], overhang[:, :boxes].argmax(axis=0), found, values)
 
     corner = np.ones(len(cuts.numerators))
-    return maximise(corner, examine, groups=len(cuts.curves), tolerance=cuts.tolerance, floor=floor)
+    return _branch_and_bound(corner, relax, groups=len(cuts.curves), tolerance=cuts.tolerance, floor=floor)
 
 
 def best_shared_cut(cuts: Cuts, pooled: Cuts, window: Window, floor: float) -> int | None:
@@ -160,17 +160,17 @@ def best_shared_cut(cuts: Cuts, pooled: Cuts, window: Window, floor: float) -> i
     def centres(shared: Ints) -> tuple[Floats, Floats]:
         return window.centres(cuts.rates(np.array([c.cut_at(thresholds[shared]) for c in cuts.curves])))
 
-    def examine(low: Floats, high: Floats, _: float) -> Examined:
+    def relax(low: Floats, high: Floats, _: float) -> Relaxation:
         first, last = np.ceil(low).astype(int), np.floor(high).astype(int)
         found = pooled.best_from(np.minimum(first, last), last)
         gain = pooled.gain(found)
-        hopeful = (centres(first[0])[0] - centres(last[0])[1]).max(axis=0) <= SLACK
-        fits = np.subtract(*centres(found[0])).max(axis=0) <= SLACK
-        ceiling = np.where(hopeful & (first[0] < last[0]), gain, -np.inf)
-        return Examined(ceiling, np.zeros(len(gain), int), found, np.where(fits, gain, -np.inf))
+        hopeful = (centres(first[0])[0] - centres(last[0])[1]).max(axis=0) <= _SLACK
+        fits = np.subtract(*centres(found[0])).max(axis=0) <= _SLACK
+        upper = np.where(hopeful & (first[0] < last[0]), gain, -np.inf)
+        return Relaxation(upper, np.zeros(len(gain), int), found, np.where(fits, gain, -np.inf))
 
     corner = pooled.last[0].astype(float)
-    best = maximise(corner, examine, groups=len(cuts.curves), tolerance=cuts.tolerance, floor=floor)
+    best = _branch_and_bound(corner, relax, groups=len(cuts.curves), tolerance=cuts.tolerance, floor=floor)
     return None if best is None else int(best[0])
 
 
@@ -186,30 +186,30 @@ def penalised_thresholds(counts: Counts, constraint: str, strength: float) -> Fl
     compared = [index for index, group in enumerate(counts.groups) if None not in group]
     if len(compared) > 1:
         price = (strength + _TIE_BREAK) * sum(curve.positives + curve.negatives for curve in curves)
-        chosen[compared] = _search(
+        chosen[compared] = _penalised_cuts(
             Cuts([curves[i] for i in compared], GAPS[constraint].rates, Costs()), price or 1
         )
     pairs = zip(curves, chosen.tolist(), strict=True)
     return np.array([threshold_for(curve, cut) if curve.last else 0.5 for curve, cut in pairs])
 
 
-def _search(cuts: Cuts, price: float) -> Ints:
+def _penalised_cuts(cuts: Cuts, price: float) -> Ints:
     """Maximise gain − price × gap. A box holds a range of lowest values for each rate, then of gaps."""
     gap_axis = len(cuts.numerators)
 
-    def examine(low: Floats, high: Floats, to_beat: float) -> Examined:
-        lowest, highest = low[:-1, None] - SLACK, high[:-1, None] + high[-1] + SLACK
+    def relax(low: Floats, high: Floats, incumbent: float) -> Relaxation:
+        lowest, highest = low[:-1, None] - _SLACK, high[:-1, None] + high[-1] + _SLACK
         found, gain = cuts.best_within(lowest, highest)
         gaps = np.nan_to_num(spread(cuts.rates(found).swapaxes(1, 2)))
         gap, widest = gaps.max(axis=0), gaps.argmax(axis=0)
         values = gain - price * gap
         # To do better, this box would need a gap that its best gain can pay for.
-        if (to_beat := max(to_beat, values.max() + cuts.tolerance)) > -np.inf:
-            high[-1] = np.clip((gain - to_beat) / price, low[-1], high[-1])
+        if (incumbent := max(incumbent, values.max() + cuts.tolerance)) > -np.inf:
+            high[-1] = np.clip((gain - incumbent) / price, low[-1], high[-1])
         width = high - low
         along_rate = (gap > high[-1]) & (width[widest, np.arange(len(gap))] > width[-1])
-        return Examined(gain - price * low[-1], np.where(along_rate, widest, gap_axis), found, values)
+        return Relaxation(gain - price * low[-1], np.where(along_rate, widest, gap_axis), found, values)
 
-    best = maximise(np.ones(gap_axis + 1), examine, groups=len(cuts.curves), tolerance=cuts.tolerance)
+    best = _branch_and_bound(np.ones(gap_axis + 1), relax, groups=len(cuts.curves), tolerance=cuts.tolerance)
     assert best is not None  # selecting nobody is always possible
     return best

@@ -101,15 +101,15 @@ def checksum(fields: Mapping[str, Any]) -> str:
     return sha256(json.dumps(values, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
 
 
-def threshold_field(threshold: float) -> float | str:
+def _threshold_field(threshold: float) -> float | str:
     return next((word for word, end in _ENDS.items() if threshold == end), threshold)
 
 
 def steps_fields(steps: tuple[Step, ...]) -> dict[str, Any]:
     if len(steps) == 1:
-        return {"threshold": threshold_field(steps[0].threshold)}
+        return {"threshold": _threshold_field(steps[0].threshold)}
     return {
-        "lottery": [{"threshold": threshold_field(step.threshold), "share": step.share} for step in steps]
+        "lottery": [{"threshold": _threshold_field(step.threshold), "share": step.share} for step in steps]
     }
 
 

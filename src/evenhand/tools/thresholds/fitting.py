@@ -53,7 +53,7 @@ def tightest_limit(problem: Problem, search: Search) -> float | None:
     return steps[first] / _STEPS if first < len(steps) else None
 
 
-def rows_needed(problem: Problem, search: Search) -> int | None:
+def _rows_needed(problem: Problem, search: Search) -> int | None:
     """Estimate, to two digits, how many rows like these would support the limit that was asked."""
     limit = problem.bound.limit
     first = bisect_left(_SCALES, True, key=lambda scale: bool(useful_rule(problem, search, limit, scale)))
@@ -73,7 +73,7 @@ def _refusal(problem: Problem, search: Search) -> str:
         )
     kind = "single threshold" if search is one_for_all else "rule"
     asked = f"{bound.constraint} {'at or above' if bound.is_ratio else 'within'} {bound.limit:g}"
-    rows = rows_needed(problem, search)
+    rows = _rows_needed(problem, search)
     if rows is None and not problem.exact(search).useful:
         sentences = [
             f"{bound.limit_name}: no useful {kind} keeps {asked}, even on these rows. Only selecting "

@@ -97,10 +97,6 @@ class Costs:
         return float((self.false_positive * fp + self.false_negative * fn) / cells.sum())
 
 
-def _is_number(value: object) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool)
-
-
 class Step(NamedTuple):
     threshold: float
     share: float = 1.0
@@ -130,3 +126,7 @@ def _from_below(steps: tuple[Step, ...], position: int) -> tuple[float, float]:
         return steps[0].threshold, 1.0
     reached = steps[-1 - position :]
     return reached[0].threshold, sum(step.share for step in reached)
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)

@@ -46,7 +46,7 @@ class _Program:
         self.members = sparse.csr_array((np.ones(len(self.cut)), (self.group, np.arange(len(self.cut)))))
         rates = [
             np.concatenate(
-                [counted[own] / counted[-1] for counted, own in zip(rate.totals, corners, strict=True)]
+                [counted[own] / counted[-1] for counted, own in zip(rate.counts, corners, strict=True)]
             )
             for rate in self.cuts.numerators
         ]

@@ -21,8 +21,7 @@ from evenhand.tables.options import input_options
 from evenhand.tables.paths import reason
 from evenhand.tables.reading import Reading
 from evenhand.tools.audit.requirements import Requirement
-from evenhand.tools.thresholds import file, price
-from evenhand.tools.thresholds import rule_text as rule
+from evenhand.tools.thresholds import file, price, rule_text
 from evenhand.tools.thresholds.applied import Applied, apply
 from evenhand.tools.thresholds.decided import warn_of_doubts
 from evenhand.tools.thresholds.deciding import (
@@ -36,7 +35,6 @@ from evenhand.tools.thresholds.deciding import (
 from evenhand.tools.thresholds.fitting import Alternatives, Point, alternatives, point
 from evenhand.tools.thresholds.goal import Step
 from evenhand.tools.thresholds.holdout import as_counts, confirmable, holdout_section
-from evenhand.tools.thresholds.price import figures, tidy_rows
 from evenhand.tools.thresholds.problem import Problem, Search
 from evenhand.tools.thresholds.record import PolicyRecord
 from evenhand.tools.thresholds.sql import to_sql
@@ -236,25 +234,25 @@ class Policy(Result):
         """Give what the policy's file holds, and after it the figures that go with the policy."""
         return {
             **file.to_fields(self.record),
-            **figures(self.record, self._own, self._alternatives),
+            **price.figures(self.record, self._own, self._alternatives),
             "holdout": {"rows": self.holdout, "confirmable": self.confirmable()},
             "expected": self.expected.audit.to_dict(),
         }
 
     def records(self) -> list[Record]:
         """Give a row for each group under the policy, each alternative, and each bound of the frontier."""
-        return tidy_rows(self.record, self._own, self._alternatives)
+        return price.tidy_rows(self.record, self._own, self._alternatives)
 
     def document(self, lang: Language) -> Document:
         record, others = self.record, self._alternatives
-        sections = [rule.rule_section(record, self._own, others, lang)]
+        sections = [rule_text.rule_section(record, self._own, others, lang)]
         if others:
             sections += [
                 price.comparison_section(record, others, lang),
                 price.frontier_section(record, others, lang),
             ]
         sections.append(holdout_section(record, self.holdout, self._confirmable(self.holdout), lang))
-        return Document(lang, rule.title(record, lang), rule.opening(record, lang), sections)
+        return Document(lang, rule_text.title(record, lang), rule_text.opening(record, lang), sections)
 
     def __eq__(self, other: object) -> bool:
         """Equal policies have the same checksum: one rule, fitted to the same request on the same rows."""

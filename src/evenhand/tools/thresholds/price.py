@@ -41,7 +41,7 @@ def comparison_section(record: PolicyRecord, others: Alternatives, lang: Languag
         kind = single(others.without_margin) if record.single_threshold else rules[-1][0]
         rules.append((kind + lang.pick(", no margin", ", 여유 없음"), others.without_margin))
     rows = [
-        [name + _remark(record, one, lang), limit_text(record.bound, one.limit, lang), *_figures(one)]
+        [name + _remark(record, one, lang), limit_text(record.bound, one.limit, lang), *_figure_cells(one)]
         for name, one in rules
     ]
     columns = [lang.pick("Rule", "규칙"), lang.pick("Bound", "한도"), *_figure_headings(record, lang)]
@@ -66,7 +66,7 @@ def frontier_section(record: PolicyRecord, others: Alternatives, lang: Language)
     names = [group_name(record.decider.groups[index]) for index in shown]
     changes = [(one.selected - others.baseline.selected)[shown] for one in others.frontier]
     rows = [
-        [limit_text(record.bound, one.limit, lang) + _remark(record, one, lang), *_figures(one)]
+        [limit_text(record.bound, one.limit, lang) + _remark(record, one, lang), *_figure_cells(one)]
         + [change_text(value) for value in change]
         for one, change in zip(others.frontier, changes, strict=True)
     ]
@@ -146,7 +146,7 @@ def _figure_headings(record: PolicyRecord, lang: Language) -> list[str]:
     return [measure_heading(record.bound, lang), terms.name("accuracy", lang), lang.pick("Cost", "비용")]
 
 
-def _figures(one: Point) -> list[str]:
+def _figure_cells(one: Point) -> list[str]:
     return [decimal(one.value), percent(one.accuracy), cost_text(one.cost)]
 
 

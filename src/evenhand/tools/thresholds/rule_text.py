@@ -5,8 +5,7 @@ from math import isfinite
 import numpy as np
 
 from evenhand.language import Language, with_particle
-from evenhand.report import provenance as source
-from evenhand.report import terms
+from evenhand.report import provenance, terms
 from evenhand.report.document import Block, Paragraph, Section, Table
 from evenhand.report.numbers import decimal, people, percent
 from evenhand.stats.intervals import confidence_level
@@ -32,7 +31,7 @@ def opening(record: PolicyRecord, lang: Language) -> str:
     rule = lang.pick(f"{score} ≥ the group's threshold", f"{score} ≥ 해당 집단의 기준값")
     if record.single_threshold:
         rule = lang.pick(f"{score} ≥ the threshold", f"{score} ≥ 기준값")
-    return source.opening(record.source, record.bound.selection_is, lang, selected=rule)
+    return provenance.opening(record.source, record.bound.selection_is, lang, selected=rule)
 
 
 def rule_section(record: PolicyRecord, own: Point, others: Alternatives | None, lang: Language) -> Section:
@@ -67,7 +66,7 @@ def not_useful(record: PolicyRecord, limit: float | None, lang: Language, search
             "점수라면 나쁜 결과를 양성으로, 선정을 불이익으로 지정하세요.",
         )
         return fault + (no_bound if searched else "")
-    name, best = measure_name(record.bound, lang), within(record.bound, limit, lang)
+    name, best = measure_name(record.bound, lang), _within(record.bound, limit, lang)
     return fault + lang.pick(
         f" The tightest bound that has a useful rule: {name} of {best}.",
         f" 실효성 있는 규칙이 지킬 수 있는 가장 엄격한 한도는 {name} {best}입니다.",
@@ -77,7 +76,7 @@ def not_useful(record: PolicyRecord, limit: float | None, lang: Language, search
 def _promise(record: PolicyRecord, own: Point, lang: Language) -> Paragraph:
     bound, rows = record.bound, people(record.rows)
     value = lang.pick("undefined", "미정의") if np.isnan(own.value) else decimal(own.value)
-    (name, outside), limit = _scope(record, lang), within(bound, bound.limit, lang)
+    (name, outside), limit = _scope(record, lang), _within(bound, bound.limit, lang)
     expected = lang.pick("expected ", "기대 ") if record.decider.salt else ""
     here = lang.pick(
         f"On the {rows} fitting rows the {expected}{name} is {value}, and accuracy is "
@@ -247,7 +246,7 @@ def measure_heading(bound: Bound, lang: Language) -> str:
     return terms.name("impact_ratio", lang) if bound.is_ratio else lang.pick("Gap", "격차")
 
 
-def within(bound: Bound, limit: float, lang: Language) -> str:
+def _within(bound: Bound, limit: float, lang: Language) -> str:
     if bound.is_ratio:
         return lang.pick(f"at least {limit:g}", f"{limit:g} 이상")
     return lang.pick(f"at most {limit:g}", f"{limit:g} 이하")
