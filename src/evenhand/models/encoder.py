@@ -1,9 +1,9 @@
 """What a model learns about its inputs before it is fitted: scales and categories."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -86,6 +86,12 @@ class Encoder:
         )
         check_width(len(encoder.names), encoder.categories)
         return encoder
+
+    @classmethod
+    def from_dict(cls, fields: Mapping[str, Any]) -> Self:
+        """Undo `dataclasses.asdict`. Users' pickles hold the names of these three classes' fields."""
+        scales = tuple(Scale(**one) for one in fields["scales"])
+        return cls(scales, tuple(Categories(**one) for one in fields["categories"]))
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """Gaps and ratios as scorers for scikit-learn's model selection."""
 
 from dataclasses import dataclass
+from functools import partial
 from inspect import signature
 from math import nan
 from numbers import Real
@@ -66,6 +67,10 @@ class Scorer:
         request.score.add_request(param="sample_weight", alias=True)
         return request
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle as the call that made it, since this class has no public name."""
+        return partial(scorer, **vars(self)), ()
+
     def _accept_sample_weight(self) -> bool:
         return True  # what a search asks of a scorer when routing is off
 
@@ -97,6 +102,9 @@ def scorer(
     if strength is not None and (metric not in GAPS or not (isinstance(strength, Real) and strength >= 0)):
         raise InputError(f"strength must be 0 or more and goes with a gap, not {strength!r} with {metric!r}.")
     return Scorer(metric, by, strength, positive, selection_is)
+
+
+scorer.__module__ = "evenhand"  # the name that pickles hold
 
 
 def _needs_groups(estimator: Any) -> bool:

@@ -42,6 +42,7 @@ class FairObjective:
             be unstable at this rate.
     """
 
+    __module__ = "evenhand"  # the name that pickles hold
     label: Bools
     penalty: Penalty
     learning_rate: float

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from numbers import Real
 from typing import Any, ClassVar, Self
 
@@ -31,7 +31,7 @@ from evenhand.models.fit_groups import (
     without_groups,
 )
 from evenhand.models.logistic import Model, fit_path
-from evenhand.models.loss import sigmoid
+from evenhand.models.loss import LossTerms, sigmoid
 from evenhand.models.penalty import Penalty, check_penalty
 from evenhand.stats.arrays import Floats, Ints
 
@@ -66,8 +66,10 @@ class FairLogisticRegression(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         loss_: The terms of the training loss: `bce`, `ridge`, `penalty` and `total`.
     """
 
+    __module__ = "evenhand"  # the name that pickles hold
     __metadata_request__fit: ClassVar = {"sensitive_features": True}
     classes_: Any
+    encoder_: Encoder | None
     _positive_index: int
 
     def __init__(
@@ -127,6 +129,18 @@ class FairLogisticRegression(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         tags.input_tags.sparse = True
         return tags
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Store inner objects as dicts, so that a pickle does not depend on where their classes live."""
+        state = super().__getstate__()
+        return state | {name: asdict(state[name]) for name in ("encoder_", "loss_") if state.get(name)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if state.get("encoder_"):
+            self.encoder_ = Encoder.from_dict(state["encoder_"])
+        if state.get("loss_"):
+            self.loss_ = LossTerms(**state["loss_"])
+
     def _fit_each(
         self, X: Any, y: Any, strengths: list[float], sample_weight: Any, sensitive_features: Any
     ) -> Iterator[Self]:
@@ -162,7 +176,7 @@ class FairLogisticRegression(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         self, X: Any, weight: Floats | None, penalty: Penalty | None
     ) -> tuple[Matrix, Floats]:
         """Give the design, and what was taken off each column to make it."""
-        self.encoder_: Encoder | None = None
+        self.encoder_ = None
         if is_frame(X):
             validate_data(self, X, skip_check_array=True)
             inputs = frame_inputs(X)

@@ -67,6 +67,7 @@ class Reweighed(Wrapper):
         weights_: The weight for each (group, label) that the training rows held.
     """
 
+    __module__ = "evenhand"  # the name that pickles hold
     __metadata_request__fit: ClassVar = {"sensitive_features": True}
 
     def __init__(self, estimator: Any, *, by: Any = None) -> None:

@@ -49,6 +49,7 @@ class GroupThresholds(Wrapper):
         policy_: The `Policy`, to read, save, or turn into SQL.
     """
 
+    __module__ = "evenhand"  # the name that pickles hold
     __metadata_request__fit: ClassVar = {"sensitive_features": True}
     __metadata_request__predict: ClassVar = {"sensitive_features": True, "id": True}
     __metadata_request__score: ClassVar = {"sensitive_features": True, "id": True}

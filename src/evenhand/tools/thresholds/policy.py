@@ -62,6 +62,8 @@ class Policy(Result):
         [1, 0]
     """
 
+    __module__ = "evenhand"  # the name that pickles hold
+
     def __init__(self, record: PolicyRecord, fitting: tuple[Problem, Search] | None = None) -> None:
         self.record, self.source, self._fitting = record, record.source, fitting
         self._gates: dict[int, Requirement | None] = {}
