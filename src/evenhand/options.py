@@ -4,7 +4,7 @@ A tool describes its own options in its function's docstring.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from inspect import cleandoc, signature
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -44,6 +44,15 @@ SHARED = {
     "encoding": "The text encoding, such as cp1252, cp949 or utf-16. UTF-8 by default.",
     "decimal": "The decimal mark. Needed only where a number such as 1,234 could be read both ways.",
 }
+FITTING = {
+    "y": "Each row's class.",
+    "sensitive_features": "Each row's group. Several columns are crossed.",
+    "sample_weight": "Each row's weight.",
+    "positive": "The class that is the positive outcome, where the labels do not show it.",
+    "by": "The column of X, or columns to cross, that holds the group, in place of `sensitive_features`.\n"
+    "        It is never an input. A function of X may give the groups instead, and X then stays whole.",
+}
+"""What the estimators and their kin share. They take scikit-learn's X and y, and not a table."""
 _ARGS = re.compile(r"^Args:\n((?: .*\n)*)", re.MULTILINE)
 
 
@@ -53,11 +62,13 @@ def own_args(function: Callable[..., Any]) -> dict[str, str]:
     return dict(re.findall(r"^    (\w+): (.*(?:\n     .*)*)", block[1], re.MULTILINE)) if block else {}
 
 
-def with_shared_args(like: Callable[..., Any] | None = None) -> Callable[[F], F]:
-    """Complete a docstring's `Args` with the shared options, and with those that `like` describes."""
+def with_shared_args(
+    like: Callable[..., Any] | None = None, shared: Mapping[str, str] | None = None
+) -> Callable[[F], F]:
+    """Complete a docstring's `Args` from `shared`, then from what `like` describes, then from `SHARED`."""
 
     def complete(function: F) -> F:
-        known = SHARED | (own_args(like) if like else {}) | own_args(function)
+        known = {**SHARED, **(own_args(like) if like else {}), **(shared or {}), **own_args(function)}
         lines = "".join(
             f"    {name}: {known[name]}\n" for name in signature(function).parameters if name in known
         )

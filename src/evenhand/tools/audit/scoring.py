@@ -15,6 +15,7 @@ from sklearn.utils.metadata_routing import MetadataRequest, get_routing_for_obje
 from evenhand.errors import InputError, listed
 from evenhand.models.fit_groups import pick_columns
 from evenhand.models.wrapped import final_step
+from evenhand.options import FITTING, with_shared_args
 from evenhand.stats.comparison import Direction, needs_direction
 from evenhand.stats.metrics import GAPS
 from evenhand.tables.options import as_list
@@ -75,6 +76,7 @@ class Scorer:
         return True  # what a search asks of a scorer when routing is off
 
 
+@with_shared_args(shared=FITTING)
 def scorer(
     metric: str,
     *,
@@ -89,11 +91,21 @@ def scorer(
     because scikit-learn's own scorer cannot pass groups to an estimator that decides by them.
 
     Args:
+        metric: A gap, such as "demographic_parity" or "equalized_odds"; or "impact_ratio", or "accuracy".
         by: The column, or columns, of X that hold the group. Without it, the scorer requests
             `sensitive_features` through metadata routing. Several columns are crossed.
         strength: Score accuracy − strength × gap. A gap alone is best for a model that selects nobody.
-        positive: The class that means yes, unless the classes are 1/0, true/false or yes/no.
         selection_is: "benefit" or "harm". Needed for "impact_ratio".
+
+    Returns:
+        A function of a fitted estimator, X and y.
+
+    Examples:
+        >>> from sklearn.tree import DecisionTreeClassifier
+        >>> X, y = [[1], [2], [3], [4]], [0, 1, 1, 1]
+        >>> model = DecisionTreeClassifier().fit(X, y)
+        >>> evenhand.scorer("demographic_parity")(model, X, y, sensitive_features=["F", "F", "M", "M"])
+        -0.5
     """
     if metric not in _METRICS:
         raise InputError(f"metric must be one of {listed(_METRICS)}, not {metric!r}.")

@@ -16,8 +16,10 @@ from evenhand.models.fit_arguments import check_paired
 from evenhand.models.fit_groups import group_codes, needs_comparison
 from evenhand.models.loss import sigmoid
 from evenhand.models.penalty import Disparity, Penalty
+from evenhand.options import FITTING, with_shared_args
 from evenhand.stats.arrays import Bools, Floats
 from evenhand.stats.names import Group
+from evenhand.tools.mitigation.logistic import FairLogisticRegression
 
 _FLATTEST = 1e-16
 _LONGEST = 1.8
@@ -26,6 +28,7 @@ _MULTIPLIER_STEP = 0.3
 """The share of the mild penalty's gradient that a round adds to the multipliers. Under 1 is stable."""
 
 
+@with_shared_args(like=FairLogisticRegression, shared=FITTING)
 class FairObjective:
     """Cross-entropy plus `strength` × the penalty, for `lightgbm.train`, `xgboost.train` and `XGBClassifier`.
 
@@ -35,11 +38,17 @@ class FairObjective:
 
     Args:
         y: The training labels, 0 or 1.
-        sensitive_features: Each training row's group.
-        constraint: "demographic_parity", "equal_opportunity" or "equalized_odds".
-        strength: The penalty's weight. 0 is the ordinary logistic objective.
         learning_rate: The booster's rate, or anything above it. Steps are shortened where they would
             be unstable at this rate.
+
+    Examples:
+        Give it to the booster as `objective=`. Each round then asks it for a gradient and a curvature:
+
+        >>> y = np.array([0, 1, 0, 1])
+        >>> objective = evenhand.FairObjective(y, ["F", "F", "M", "M"], strength=10)
+        >>> gradient, curvature = objective(y, np.zeros(4))
+        >>> gradient.tolist()
+        [0.5, -0.5, 0.5, -0.5]
     """
 
     __module__ = "evenhand"  # the name that pickles hold

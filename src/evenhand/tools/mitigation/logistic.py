@@ -33,18 +33,21 @@ from evenhand.models.fit_groups import (
 from evenhand.models.logistic import Model, fit_path
 from evenhand.models.loss import LossTerms, sigmoid
 from evenhand.models.penalty import Penalty, check_penalty
+from evenhand.options import FITTING, with_shared_args
 from evenhand.stats.arrays import Floats, Ints
 
 _FAR = 1e3
 """A column this many deviations from zero is centred, or its spread would be lost to rounding."""
 
 
+@with_shared_args(shared=FITTING)
 class FairLogisticRegression(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Logistic regression that is penalised for giving groups different mean probabilities.
 
     It minimises mean cross-entropy + ‖w‖²/2Cn + `strength` × the mean, over pairs of groups, of the squared
     difference in mean probability. It predicts without the group. The penalty is a smooth stand-in for the
-    gap between decisions and guarantees nothing about it: audit the result on other rows.
+    gap between decisions and guarantees nothing about it: audit the result on other rows. At
+    `strength=0` it is scikit-learn's `LogisticRegression`, and needs no groups.
 
     Arrays and sparse matrices are used as given. In a dataframe, numbers are standardised, text is one-hot
     encoded, and missing values are allowed. Dates are refused, and a column that holds the group is used,
@@ -53,17 +56,22 @@ class FairLogisticRegression(ClassifierMixin, BaseEstimator):  # type: ignore[mi
     Args:
         constraint: "demographic_parity" compares all rows, "equal_opportunity" the positives, and
             "equalized_odds" the positives and the negatives in turn.
-        strength: The penalty's weight. 0 gives scikit-learn's `LogisticRegression`, and needs no groups.
+        strength: The penalty's weight. 0 is the ordinary logistic loss.
         C: The inverse of the ridge's strength, as in scikit-learn.
-        positive: The class that is the positive outcome, where the labels do not show it.
-        by: The column of X, or columns to cross, that holds the group, in place of `sensitive_features`.
-            It is never an input. A function of X may give the groups instead, and X then stays whole.
 
     Attributes:
         coef_: Shaped (1, columns), for the log-odds of `classes_[1]`. A dataframe's numeric columns have
             theirs for each standard deviation.
         coefficients_: The same numbers by name, such as "age" and "workclass=Private".
         loss_: The terms of the training loss: `bce`, `ridge`, `penalty` and `total`.
+
+    Examples:
+        >>> X, y, sex = [[1], [2], [3], [4], [5], [6]], [0, 0, 1, 0, 1, 1], list("FFFMMM")
+        >>> for strength in (0, 10):
+        ...     model = evenhand.FairLogisticRegression(strength=strength).fit(X, y, sensitive_features=sex)
+        ...     print(model.predict_proba([[2], [5]])[:, 1].round(2))
+        [0.24 0.76]
+        [0.48 0.52]
     """
 
     __module__ = "evenhand"  # the name that pickles hold

@@ -17,17 +17,28 @@ from evenhand.models.fit_groups import (
     without_groups,
 )
 from evenhand.models.wrapped import Wrapper, fit_clone
+from evenhand.options import FITTING, with_shared_args
 from evenhand.stats.arrays import Floats
 from evenhand.stats.names import group_name
 
 _Prediction = Callable[..., Floats]
 
 
+@with_shared_args(shared=FITTING)
 def reweighing_weights(y: Any, sensitive_features: Any, sample_weight: Any = None) -> Floats:
     """Give each row the weight under which group and label are independent (Kamiran and Calders, 2012).
 
     A row of group a and label y weighs P(a)·P(y) / P(a, y), times its `sample_weight`. Where the two are
     independent already, every weight is 1. A row whose group is missing keeps the weight that it had.
+
+    Args:
+
+    Returns:
+        An array with one weight for each row.
+
+    Examples:
+        >>> evenhand.reweighing_weights([0, 0, 1, 0, 1, 1], list("FFFMMM")).tolist()
+        [0.75, 0.75, 1.5, 1.5, 0.75, 0.75]
     """
     return _weigh(y, sensitive_features, sample_weight)[0]
 
@@ -54,17 +65,22 @@ def _inner_has(method: str) -> Callable[[_Prediction], _Prediction]:
     return available_if(lambda self: hasattr(getattr(self, "estimator_", self.estimator), method))
 
 
+@with_shared_args(shared=FITTING)
 class Reweighed(Wrapper):
     """Fit a classifier with `reweighing_weights`. It predicts without the group.
 
     Args:
         estimator: A classifier that takes `sample_weight`, or a pipeline or search that ends in one.
-        by: The column of X, or columns to cross, that holds the group, in place of `sensitive_features`.
-            The estimator never sees it. A function of X may give the groups instead, and X then stays whole.
 
     Attributes:
         estimator_: The fitted copy of `estimator`.
         weights_: The weight for each (group, label) that the training rows held.
+
+    Examples:
+        >>> from sklearn.linear_model import LogisticRegression
+        >>> X, y, sex = [[1], [2], [3], [4], [5], [6]], [0, 0, 1, 0, 1, 1], list("FFFMMM")
+        >>> evenhand.Reweighed(LogisticRegression()).fit(X, y, sensitive_features=sex).weights_
+        {('F', 0): 0.75, ('F', 1): 1.5, ('M', 0): 1.5, ('M', 1): 0.75}
     """
 
     __module__ = "evenhand"  # the name that pickles hold

@@ -20,33 +20,41 @@ from evenhand.models.fit_arguments import (
 )
 from evenhand.models.fit_groups import group_codes, split_groups
 from evenhand.models.wrapped import Wrapper, fit_clone
+from evenhand.options import FITTING, with_shared_args
 from evenhand.stats.arrays import Bools, Floats, Ints
 from evenhand.tools.thresholds.api import fit_thresholds
 
 _NOT_THE_POLICYS = ("estimator", "calibration_size", "positive", "by", "random_state")
 
 
+@with_shared_args(like=fit_thresholds, shared=FITTING)
 class GroupThresholds(Wrapper):
     """Fit a classifier on some rows, and choose each group's threshold on the others.
 
     It needs the group when it predicts. Different cut-offs by protected group can be unlawful:
     42 U.S.C. 2000e-2(l) forbids them for US employment tests.
 
+    With `by`, `predict(X)` needs nothing else, so any scorer works. A gap's bound is 0.05 unless given.
+
     Args:
         estimator: A classifier with `predict_proba` or `decision_function`. A `FrozenEstimator` is not
             fitted again, and every row goes to the thresholds: give it rows that it was not trained on.
-        constraint: This and the arguments down to `salt` are those of `fit_thresholds`.
-        max_gap: 0.05 unless it or `min_ratio` is given.
         calibration_size: The share of each group's rows that is held back for the thresholds.
-        positive: The class that is the positive outcome, where the labels do not show it.
-        by: The column of X, or columns to cross, that holds the group, in place of `sensitive_features`.
-            The estimator never sees it. `predict(X)` then needs nothing else, so any scorer works.
-            A function of X may give the groups instead, and X then stays whole.
         random_state: Draws the rows that are held back.
 
     Attributes:
         estimator_: The fitted copy of `estimator`.
         policy_: The `Policy`, to read, save, or turn into SQL.
+
+    Examples:
+        >>> from sklearn.linear_model import LogisticRegression
+        >>> draw = np.random.RandomState(0)
+        >>> sex = draw.choice(["F", "M"], 2000)
+        >>> X = draw.normal(sex == "M").reshape(-1, 1)
+        >>> y = draw.normal(X[:, 0]) > 0.5
+        >>> model = evenhand.GroupThresholds(LogisticRegression(), max_gap=0.1)
+        >>> model.fit(X, y, sensitive_features=sex).predict([[0.5], [0.5]], sensitive_features=["F", "M"])
+        array([ True, False])
     """
 
     __module__ = "evenhand"  # the name that pickles hold
