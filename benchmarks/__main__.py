@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.harness import page
 from benchmarks.harness.bench import Bench, Row
 from benchmarks.harness.tasks import ROOT
-from evenhand.lab.runtime import cache_folder
+from evenhand.lab.web.runtime import cache_folder
 
 SUITES = sorted(
     path.stem for path in Path(__file__).parent.glob("*.py") if b"\ndef run(" in path.read_bytes()

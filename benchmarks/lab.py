@@ -77,9 +77,9 @@ postMessage(0);"""
 def run(bench: Bench) -> None:
     from playwright.sync_api import sync_playwright
 
-    from evenhand.lab.runtime import NUMPY_WHEEL
-    from evenhand.lab.server import serving
-    from evenhand.lab.site import site_files
+    from evenhand.lab.web.runtime import NUMPY_WHEEL
+    from evenhand.lab.web.server import serving
+    from evenhand.lab.web.site import site_files
     from scripts.browser import ADVICE, launch
 
     files = site_files()
@@ -148,7 +148,7 @@ def _controls(bench: Bench, browser: Any, url: str, slow: bool) -> None:
 def _moves(page: Any, chapter: str, name: str, values: list[float]) -> list[float]:
     page.evaluate(f"history.pushState(null, '', '?#{chapter}'); dispatchEvent(new Event('popstate'))")
     page.wait_for_selector("main[aria-busy=false]")
-    page.evaluate("document.querySelector('.bench').scrollIntoView()")
+    page.evaluate("document.querySelector('.panes').scrollIntoView()")
     times = []
     for value in values:
         # Long enough for slow curves to start filling in, which a move must then interrupt.

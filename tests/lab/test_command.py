@@ -1,4 +1,4 @@
-"""The command as a user runs it. What the page does once it is loaded is tested in tests/lab."""
+"""The command as a user runs it. What the page does once it is loaded is tested in tests/lab/web."""
 
 import os
 import signal
@@ -42,7 +42,7 @@ def visit(cli, monkeypatch):
 
 @pytest.fixture
 def small_site(monkeypatch):
-    monkeypatch.setattr("evenhand.lab.site.site_files", lambda *_: {"index.html": b"page"})
+    monkeypatch.setattr("evenhand.lab.web.site.site_files", lambda *_: {"index.html": b"page"})
 
 
 @pytest.fixture

@@ -27,24 +27,24 @@ def by_hand(counts):
 @pytest.mark.parametrize("seed", range(8))
 def test_the_choice_and_the_frontier_match_exact_arithmetic(seed):
     counts = scored(seed)
-    swept, exact = sweep(counts), list(by_hand(counts))
-    np.testing.assert_allclose(swept.accuracy, [float(1 - error) for error, _, _ in exact])
+    sweeps, exact = sweep(counts), list(by_hand(counts))
+    np.testing.assert_allclose(sweeps.accuracy, [float(1 - error) for error, _, _ in exact])
     for strength in (Fraction(0), Fraction(1, 4), Fraction(1), Fraction(10)):
         ranks = [(error + strength * gap, gap, distance) for error, gap, distance in exact]
-        assert ranks[swept.choose(float(strength))] == min(ranks)
+        assert ranks[sweeps.choose(float(strength))] == min(ranks)
     points = {(gap, error) for error, gap, _ in exact}
     unbeaten = [p for p in points if not any(q != p and q[0] <= p[0] and q[1] <= p[1] for q in points)]
-    assert [(exact[pair][1], exact[pair][0]) for pair in swept.frontier()] == sorted(unbeaten)
+    assert [(exact[pair][1], exact[pair][0]) for pair in sweeps.frontier()] == sorted(unbeaten)
 
 
 def test_a_pair_is_found_from_its_thresholds():
-    swept = sweep(scored(0))
-    assert swept.thresholds.shape == (289, 2)
-    assert swept.thresholds[swept.pair_at(0.1 + 0.2, 0.75)].tolist() == [0.3, 0.75]
+    sweeps = sweep(scored(0))
+    assert sweeps.thresholds.shape == (289, 2)
+    assert sweeps.thresholds[sweeps.pair_at(0.1 + 0.2, 0.75)].tolist() == [0.3, 0.75]
 
 
 def test_with_an_empty_group_the_choice_is_by_accuracy_and_there_is_no_frontier():
     counts = scored(0)
-    swept = sweep(counts.take(counts.group == 0))
-    assert swept.accuracy[swept.choose(1.0)] == swept.accuracy.max()
-    assert len(swept.frontier()) == 0
+    sweeps = sweep(counts.take(counts.group == 0))
+    assert sweeps.accuracy[sweeps.choose(1.0)] == sweeps.accuracy.max()
+    assert len(sweeps.frontier()) == 0

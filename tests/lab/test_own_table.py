@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 
 from evenhand import InputError
-from evenhand.lab.bench import Bench
 from evenhand.lab.dataset import Dataset
 from evenhand.lab.own_table import read_dataset
 from evenhand.lab.session import Session
+from evenhand.lab.training import Runner
 
 CHAPTERS = ["bias", "metrics", "tradeoffs", "mitigation"]
 OF_ADULT = (
@@ -27,7 +27,7 @@ def read(tmp_path):
 
 
 def lessons(dataset, **settings):
-    session = Session(Bench(dataset, patient=True))
+    session = Session(Runner(dataset, eager=True))
     requests = [
         {"chapter": name, "lang": lang, "settings": settings} for name in CHAPTERS for lang in ("en", "ko")
     ]
@@ -35,15 +35,15 @@ def lessons(dataset, **settings):
 
 
 def test_ids_are_left_out_and_the_group_is_a_switch_that_starts_off(read, applicants):
-    subject = read(applicants).subject
-    assert subject.inputs == ("years, worked", "degree", "region")
-    assert subject.defaults.inputs == ("years, worked", "degree")
-    assert (subject.defaults.first, subject.defaults.second, subject.defaults.group) == (
+    info = read(applicants).info
+    assert info.inputs == ("years, worked", "degree", "region")
+    assert info.defaults.inputs == ("years, worked", "degree")
+    assert (info.defaults.first, info.defaults.second, info.defaults.group) == (
         "North",
         "South",
         "South",
     )
-    assert "applicant_id" in subject.remarks["en"]
+    assert "applicant_id" in info.remarks["en"]
 
 
 def test_the_lessons_use_the_tables_names_and_never_adults(read, applicants):
@@ -85,9 +85,9 @@ def test_a_mean_over_seeds_counts_only_those_where_it_is_defined(read, applicant
 
 def test_a_table_with_hundreds_of_categories_says_which_input_slows_it(read, applicants):
     rows = pd.concat([applicants] * 4).drop(columns="applicant_id")
-    assert read(rows).subject.remarks["en"] == ""
+    assert read(rows).info.remarks["en"] == ""
     wide = read(rows.assign(town=[f"t{row % 401}" for row in range(len(rows))]))
-    assert "town has the most categories" in wide.subject.remarks["en"]
+    assert "town has the most categories" in wide.info.remarks["en"]
 
 
 def test_many_groups_are_all_in_the_table_and_a_few_in_the_charts(read, applicants):
@@ -107,8 +107,8 @@ def test_many_groups_are_all_in_the_table_and_a_few_in_the_charts(read, applican
 
 def test_crossed_columns_make_one_group_and_one_unknown(read, applicants):
     dataset = read(applicants, by=("region", "degree"))
-    assert dataset.subject.by == "region × degree"
-    assert "North / college" in dataset.subject.groups
+    assert dataset.info.by == "region × degree"
+    assert "North / college" in dataset.info.groups
     assert dataset.counts.groups[-1] == (None,)
     assert dataset.counts.sizes[-1] == (applicants.region == "").sum()
 

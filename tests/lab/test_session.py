@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from evenhand.lab.bench import Bench
 from evenhand.lab.dataset import Dataset
 from evenhand.lab.session import Session
+from evenhand.lab.training import Runner
 
 
 def ask(session, chapter="metrics", **settings):
@@ -15,7 +15,7 @@ def ask(session, chapter="metrics", **settings):
 
 @pytest.fixture
 def session():
-    return Session(Bench(Dataset.adult()))
+    return Session(Runner(Dataset.adult()))
 
 
 @pytest.mark.parametrize(
@@ -55,13 +55,13 @@ def test_a_link_holds_only_what_differs_from_the_defaults_and_reproduces_the_vie
 
 
 @pytest.mark.parametrize("chapter", ["bias", "tradeoffs", "mitigation"])
-def test_slow_work_ends_in_the_lesson_that_a_patient_bench_gives(session, chapter):
+def test_slow_work_ends_in_the_lesson_that_an_eager_runner_gives(session, chapter):
     ask(session, chapter, seed="50", sample="1500")  # what this leaves waiting must be dropped
     reply = ask(session, chapter, sample="1500")
     assert reply["unfinished"]
     while reply["unfinished"]:
         reply = json.loads(session.work())
-    assert reply == ask(Session(Bench(Dataset.adult(), patient=True)), chapter, sample="1500")
+    assert reply == ask(Session(Runner(Dataset.adult(), eager=True)), chapter, sample="1500")
 
 
 def test_later_chapters_say_when_their_inputs_were_chosen_in_the_first(session):

@@ -1,22 +1,23 @@
-"""`evenhand chapter` and `evenhand example`."""
+"""`evenhand chapter`, and `evenhand example`, which writes the chapters' sample as a table."""
 
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+import numpy as np
 from cyclopts import Parameter
 
 from evenhand.cli.commands import DISPLAY, Display, show
 from evenhand.errors import InputError
-from evenhand.lab.bench import Bench
-from evenhand.lab.choosing import choose
-from evenhand.lab.contents import Chapter
-from evenhand.lab.dataset import Dataset
-from evenhand.lab.example import scored_rows
+from evenhand.lab.chapters import Chapter
+from evenhand.lab.dataset import Dataset, load_adult
+from evenhand.lab.settings import parse_settings
+from evenhand.lab.training import Runner, TrainedExperiment
 from evenhand.language import Language
 from evenhand.report.document import Document, Record
 from evenhand.report.result import Result
+from evenhand.tables.inputs import Input, Numeric
 from evenhand.tables.source import Source
 from evenhand.tables.writing import check_writable, write_csv
 
@@ -78,11 +79,11 @@ def chapter_command(
     }
     given = {option: str(value) for option, value in options.items() if value is not None}
     dataset = Dataset.adult()
-    settings = choose(dataset.subject, given)
+    settings = parse_settings(dataset.info, given)
     for option in given:
         if name not in _ONLY_IN.get(option, (name,)):
             print(f"Note: --{option} has no effect in the chapter {name}.", file=sys.stderr)
-    show(ChapterResult(Chapter.run(name, Bench(dataset, patient=True), settings)), display)
+    show(ChapterResult(Chapter.run(name, Runner(dataset, eager=True), settings)), display)
 
 
 class ChapterResult(Result):
@@ -139,9 +140,28 @@ def example_command(out: Annotated[Path, Parameter(name="OUT")], /, *, seed: int
         raise InputError(f"OUT is written as CSV, so name it {out.stem + '.csv'!r}, not {out.name!r}.")
     check_writable(out)
     replacing = ", replacing the file that was there" if out.expanduser().exists() else ""
-    rows = scored_rows(seed)
+    rows = _scored_rows(seed)
     write_csv(rows, out)
     print(
         f"Wrote {len(rows):,} rows to {out}{replacing}. Data: Adult, by Becker and Kohavi (1996), CC BY 4.0.",
         file=sys.stderr,
     )
+
+
+def _scored_rows(seed: int = 0) -> list[Record]:
+    """Give the rows in the sample's order: Adult's columns, then `split` and `score`."""
+    dataset = Dataset.adult()
+    trained = TrainedExperiment(dataset, parse_settings(dataset.info, {"seed": str(seed)}).training)
+    records: list[Record] = []
+    for split, rows in vars(trained.split).items():
+        columns = {column.name: _cells(column.take(rows)) for column in load_adult()}
+        columns["split"] = [split] * len(rows)
+        columns["score"] = np.asarray(trained.scored(getattr(trained, split)).score).tolist()
+        records += [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    return records
+
+
+def _cells(column: Input) -> list[int] | list[str]:
+    if isinstance(column, Numeric):
+        return column.values.astype(int).tolist()
+    return [column.categories[code] for code in column.codes]

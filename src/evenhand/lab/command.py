@@ -14,10 +14,9 @@ from rich.console import Console
 
 from evenhand.cli.commands import options_of
 from evenhand.errors import InputError
-from evenhand.lab.export import export as export_site
-from evenhand.lab.network import network_addresses, sharing_address
 from evenhand.lab.own_table import read_dataset
-from evenhand.lab.server import LOOPBACK, serving
+from evenhand.lab.web.export import export as export_site
+from evenhand.lab.web.server import LOOPBACK, network_addresses, serving, sharing_address
 from evenhand.language import Language
 
 _OWN_TABLE = Group("With your own table", sort_key=0)
@@ -60,7 +59,7 @@ def lab_command(
     elif by or label or options:
         raise InputError("Those options describe a table: `evenhand lab FILE --by COLUMN --label COLUMN`.")
 
-    from evenhand.lab.site import site_files  # late, so that --help and mistakes need not load the charts
+    from evenhand.lab.web.site import site_files  # late, so that --help and mistakes need not load the charts
 
     files = site_files(dataset, lang)
     if export is None:

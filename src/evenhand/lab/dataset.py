@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from evenhand.lab.subject import Subject
+from evenhand.lab.settings import DatasetInfo
 from evenhand.stats.counts import Counts
 from evenhand.tables.inputs import Categorical, Input, Numeric
 
@@ -31,9 +31,9 @@ _ADULT_EXTRAS = ("race", "native-country", "sex")
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    subject: Subject
+    info: DatasetInfo
     counts: Counts
-    """One labelled entry for each row. The groups are the subject's, and then perhaps the unknown."""
+    """One labelled entry for each row. The groups are those of `info`, and then perhaps the unknown."""
     inputs: Sequence[Input]
 
     @classmethod
@@ -45,7 +45,7 @@ class Dataset:
         counts = Counts(("sex",), tuple((name,) for name in sex.categories), sex.codes, income.codes == 1)
         names = _ADULT_INPUTS + _ADULT_EXTRAS
         sizes = counts.sizes.astype(int).tolist()
-        subject = Subject(
+        info = DatasetInfo(
             None,
             len(counts),
             "sex",
@@ -56,14 +56,14 @@ class Dataset:
             names,
             _ADULT_INPUTS,
         )
-        return cls(subject, counts, [columns[name] for name in names])
+        return cls(info, counts, [columns[name] for name in names])
 
     def pack(self) -> bytes:
         """Give the table as one file for the browser."""
         categories = [
             column.categories if isinstance(column, Categorical) else None for column in self.inputs
         ]
-        about = {"subject": asdict(self.subject), "groups": self.counts.groups, "categories": categories}
+        about = {"info": asdict(self.info), "groups": self.counts.groups, "categories": categories}
         values = [
             column.values if isinstance(column, Numeric) else column.codes.astype(np.int32)
             for column in self.inputs
@@ -83,17 +83,15 @@ class Dataset:
     def unpack(cls, packed: bytes) -> Self:
         with np.load(BytesIO(packed)) as arrays:
             about: dict[str, Any] = json.loads(arrays["about"].tobytes())
-            subject = Subject(**about["subject"])
+            info = DatasetInfo(**about["info"])
             inputs = [
                 Numeric(name, arrays[f"arr_{at}"])
                 if known is None
                 else Categorical(name, arrays[f"arr_{at}"], tuple(known))
-                for at, (name, known) in enumerate(zip(subject.inputs, about["categories"], strict=True))
+                for at, (name, known) in enumerate(zip(info.inputs, about["categories"], strict=True))
             ]
-            counts = Counts(
-                (subject.by,), tuple(map(tuple, about["groups"])), arrays["group"], arrays["label"]
-            )
-        return cls(subject, counts, inputs)
+            counts = Counts((info.by,), tuple(map(tuple, about["groups"])), arrays["group"], arrays["label"])
+        return cls(info, counts, inputs)
 
 
 @cache

@@ -1,6 +1,6 @@
 """The lab's grid: every pair of thresholds for two groups, and what each pair does."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -64,3 +64,12 @@ def sweep(counts: Counts) -> Sweep:
     first, second = cells_at(group_curves(counts), GRID)
     cells = np.stack([first[_PAIRS[:, 0]], second[_PAIRS[:, 1]]], axis=1)
     return Sweep(counts.groups, GRID[_PAIRS], cells)
+
+
+def two_groups(counts: Counts, first: int, second: int) -> Counts:
+    pair = counts.take((counts.group == first) | (counts.group == second))
+    return replace(
+        pair,
+        groups=(counts.groups[first], counts.groups[second]),
+        group=(pair.group == second).astype(np.intp),
+    )

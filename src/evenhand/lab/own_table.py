@@ -10,7 +10,7 @@ import numpy as np
 
 from evenhand.errors import InputError, listed
 from evenhand.lab.dataset import Dataset
-from evenhand.lab.subject import Subject
+from evenhand.lab.settings import DatasetInfo
 from evenhand.language import Language, sentences
 from evenhand.models.encoder import Encoder
 from evenhand.models.screening import screen
@@ -72,7 +72,7 @@ def read_dataset(
     columns = [*(column for column in screened.inputs if column.name != name), the_group]
     Encoder.fit(columns)  # refuses now what some seed or switch would otherwise refuse in the page
     names = tuple(column.name for column in columns)
-    subject = Subject(
+    info = DatasetInfo(
         file=", ".join(rows.source.names) or "stdin",
         rows=len(counts),
         by=name,
@@ -86,7 +86,7 @@ def read_dataset(
             lang: _remarks(rows.source, screened.ids, _slowest(columns[:-1]), lang) for lang in Language
         },
     )
-    return Dataset(subject, counts, columns)
+    return Dataset(info, counts, columns)
 
 
 def _check_size(rows: int) -> None:

@@ -31,7 +31,7 @@ def chosen(name: str, size: int) -> Any:
     return marks.encode(y="y:Q", color=COLOUR, shape=SHAPE)
 
 
-def held_still(chart: Chart, *layers: Any, height: int, scale: str = "linear", **x_axis: Any) -> Any:
+def fixed_axes(chart: Chart, *layers: Any, height: int, scale: str = "linear", **x_axis: Any) -> Any:
     """Layer marks over the dataset `frame`, whose two unseen corners fix both axes."""
 
     def fixed(field: str, **options: Any) -> Any:
@@ -60,12 +60,12 @@ def layers() -> list[Any]:
 
 def curves(chart: Chart) -> Any:
     """Lines over a control's range. `curve`: series, x, y, low, high. `now`: series, x, y. Label: `x`."""
-    return held_still(chart, *layers(), height=250, tickCount=5)
+    return fixed_axes(chart, *layers(), height=250, tickCount=5)
 
 
 def paths(chart: Chart) -> Any:
     """Curves over the strength λ, on a square-root axis, since the fixes act on very different scales."""
-    return held_still(
+    return fixed_axes(
         chart, *layers(), height=210, scale="sqrt", values=[0, 0.25, 1, 2, 5, 10], format=".2~f"
     )
 
@@ -111,7 +111,7 @@ def sweep(chart: Chart) -> Any:
         .then(alt.value(_UNSHADED))
         .otherwise(alt.Fill("shade:Q", scale=scale, legend=None))
     )
-    return held_still(
+    return fixed_axes(
         chart,
         at("frontier").mark_line(color=INK, strokeWidth=1.5),
         at("points").mark_circle(size=46, opacity=0.85).encode(fill=shade),
@@ -123,7 +123,7 @@ def sweep(chart: Chart) -> Any:
     )
 
 
-def contenders(chart: Chart) -> Any:
+def candidates(chart: Chart) -> Any:
     """Pairs of thresholds by two costs. `points`: x, y. `marks`: series, x, y. Label: `x`."""
     points = rows("points").mark_circle(size=50, color=MUTED, opacity=0.5).encode(y="y:Q")
-    return held_still(chart, points, chosen("marks", 260), height=240, tickCount=5)
+    return fixed_axes(chart, points, chosen("marks", 260), height=240, tickCount=5)

@@ -5,10 +5,10 @@ from pathlib import Path
 from time import monotonic
 from typing import Any, Self
 
-from evenhand.lab.bench import Bench
-from evenhand.lab.choosing import salvage, spelled
-from evenhand.lab.contents import Chapter
+from evenhand.lab.chapters import Chapter
 from evenhand.lab.dataset import Dataset
+from evenhand.lab.settings import format_settings, parse_link
+from evenhand.lab.training import Runner
 from evenhand.language import Language
 
 TABLE_FILE, FINISHED_FILE = "table.npz", "finished.json"
@@ -16,8 +16,8 @@ _SECONDS_BETWEEN_DRAWINGS = 0.25
 
 
 class Session:
-    def __init__(self, bench: Bench) -> None:
-        self._bench = bench
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
         self._request: dict[str, Any] = {}
         self._drawn_at = 0.0
 
@@ -26,7 +26,7 @@ class Session:
         """Start from the files that came with the page. The slow work for its defaults is already done."""
         table = Path(folder, TABLE_FILE)
         dataset = Dataset.unpack(table.read_bytes()) if table.exists() else Dataset.adult()
-        return cls(Bench(dataset, finished=json.loads(Path(folder, FINISHED_FILE).read_bytes())))
+        return cls(Runner(dataset, finished=json.loads(Path(folder, FINISHED_FILE).read_bytes())))
 
     def answer(self, request: str) -> str:
         """Answer at once, leaving out what is slow. A request has `id`, `chapter`, `lang` and `settings`."""
@@ -35,19 +35,19 @@ class Session:
 
     def work(self) -> str:
         """Do one piece of the slow work. Now and then, and at the end, answer the last request again."""
-        self._bench.work()
-        if self._bench.waiting and monotonic() - self._drawn_at < _SECONDS_BETWEEN_DRAWINGS:
+        self._runner.run_next()
+        if self._runner.pending and monotonic() - self._drawn_at < _SECONDS_BETWEEN_DRAWINGS:
             return json.dumps({"unfinished": True})
         return self._reply()
 
     def _reply(self) -> str:
-        request, subject = self._request, self._bench.dataset.subject
-        settings, damaged = salvage(subject, request["settings"])
-        self._bench.waiting.clear()
-        lesson = Chapter.run(request["chapter"], self._bench, settings).lesson(Language(request["lang"]))
+        request, info = self._request, self._runner.dataset.info
+        settings, damaged = parse_link(info, request["settings"])
+        self._runner.pending.clear()
+        lesson = Chapter.run(request["chapter"], self._runner, settings).lesson(Language(request["lang"]))
         self._drawn_at = monotonic()
-        reply = {**request, "settings": spelled(subject, settings), "damaged": damaged, "lesson": lesson}
-        return to_json({**reply, "unfinished": bool(self._bench.waiting)})
+        reply = {**request, "settings": format_settings(info, settings), "damaged": damaged, "lesson": lesson}
+        return to_json({**reply, "unfinished": bool(self._runner.pending)})
 
 
 def to_json(value: object) -> str:

@@ -1,12 +1,19 @@
-"""Everything that a reader can change, and how far."""
+"""What a reader can change, what the dataset allows, and settings as the text of a link or an option."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from evenhand.errors import InputError, listed
 
 SAMPLE = 6_000
 SEEDS = 8
 """How many seeds a band or a mean covers, from the chosen seed up."""
 SHADES = ("equalized_odds", "predictive_parity")
+GROUP_COLOURS = 8
+_SAMPLES = (1_500, 3_000, SAMPLE, 12_000, 24_000)
+_ON_GRID = ("seed", "t0", "t1")
 
 
 class Range(NamedTuple):
@@ -25,7 +32,7 @@ RANGES = {
 }
 
 
-class Training(NamedTuple):
+class TrainingConfig(NamedTuple):
     """The settings that a model depends on."""
 
     seed: int
@@ -40,7 +47,7 @@ class Settings:
     sample: int
     inputs: tuple[str, ...]
     group: str
-    """The group whose training rows `keep` thins."""
+    """The group whose training rows `keep` undersamples."""
     first: str
     second: str
     """The two groups of the sweep."""
@@ -53,11 +60,124 @@ class Settings:
     strength: float = 1.0
 
     @property
-    def training(self) -> Training:
-        """Every chapter's model. Only chapter 1 thins it: with a group gone, no fix could act on it."""
-        return Training(self.seed, self.sample, self.inputs, self.group, keep=1.0)
+    def training(self) -> TrainingConfig:
+        """Every chapter's model. Only chapter 1 undersamples: no fix can act on a group that is gone."""
+        return TrainingConfig(self.seed, self.sample, self.inputs, self.group, keep=1.0)
 
 
 def input_key(name: str) -> str:
     """Spell a column's name so that it can stand in a list with commas."""
     return name.replace("%", "%25").replace(",", "%2C")
+
+
+@dataclass(frozen=True)
+class DatasetInfo:
+    """What a lesson needs to know about its table, besides the numbers: names and sizes."""
+
+    file: str | None
+    """The name of the user's file. None is Adult."""
+    rows: int
+    by: str
+    label: str
+    positive: Sequence[str]
+    groups: Sequence[str]
+    """The known groups. A group's position here is its position everywhere."""
+    sizes: Sequence[int]
+    inputs: Sequence[str]
+    """Every input that has a switch. The last of them is the group itself."""
+    switched_on: Sequence[str]
+    remarks: Mapping[str, str] = field(default_factory=dict)
+    """For each language, which rows and columns were left out of a user's file."""
+
+    @property
+    def is_adult(self) -> bool:
+        return self.file is None
+
+    @property
+    def samples(self) -> list[int]:
+        return [*(size for size in _SAMPLES if size < self.rows), self.rows]
+
+    @cached_property
+    def largest_first(self) -> list[int]:
+        return sorted(range(len(self.groups)), key=lambda group: -self.sizes[group])
+
+    @cached_property
+    def defaults(self) -> Settings:
+        largest, next_largest = self.largest_first[:2]
+        first, second = (self.groups[group] for group in sorted([largest, next_largest]))
+        return Settings(
+            min(SAMPLE, self.rows), tuple(self.switched_on), self.groups[next_largest], first, second
+        )
+
+    @cached_property
+    def coloured(self) -> list[int]:
+        """The groups with a colour of their own. Any others share the last colour."""
+        fits = len(self.groups) <= GROUP_COLOURS
+        return sorted(self.largest_first[: GROUP_COLOURS if fits else GROUP_COLOURS - 1])
+
+    def series(self, group: int) -> int:
+        return self.coloured.index(group) if group in self.coloured else GROUP_COLOURS - 1
+
+
+def parse_settings(info: DatasetInfo, given: Mapping[str, str]) -> Settings:
+    """Read the given settings. Any other has its default."""
+    settings = replace(info.defaults, **{name: _read(info, name, text) for name, text in given.items()})
+    if settings.first == settings.second:
+        other = next(group for group in info.largest_first if info.groups[group] != settings.first)
+        settings = replace(settings, second=info.groups[other])
+    return settings
+
+
+def parse_link(info: DatasetInfo, given: Mapping[str, str]) -> tuple[Settings, list[str]]:
+    """Read what can be read of a link, and name the settings that cannot."""
+    damaged = []
+    for name, text in given.items():
+        try:
+            _read(info, name, text)
+        except InputError:
+            damaged.append(name)
+    return parse_settings(info, {name: text for name, text in given.items() if name not in damaged}), damaged
+
+
+def format_settings(info: DatasetInfo, settings: Settings) -> dict[str, str]:
+    """Give the settings that differ from their defaults, as `parse_settings` reads them."""
+    changed = {name: value for name, value in vars(settings).items() if value != getattr(info.defaults, name)}
+    return {name: _format(value) for name, value in changed.items()}
+
+
+def _format(value: object) -> str:
+    if isinstance(value, tuple):
+        return ",".join(map(input_key, value))
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def _read(info: DatasetInfo, name: str, text: str) -> Any:
+    if name not in [field.name for field in fields(Settings)]:
+        raise InputError(f"The lab has no setting called {name!r}.")
+    if name in RANGES:
+        return _number(name, text)
+    if name == "inputs":
+        keys = {_one_of(name, key, list(map(input_key, info.inputs))) for key in text.split(",") if key}
+        return tuple(column for column in info.inputs if input_key(column) in keys)
+    if name == "sample":
+        return int(_one_of(name, text, list(map(str, info.samples))))
+    return _one_of(name, text, list(SHADES if name == "shade" else info.groups))
+
+
+def _one_of(name: str, text: str, allowed: list[str]) -> str:
+    if text not in allowed:
+        raise InputError(f"--{name} takes {listed(allowed)}, not {text!r}.")
+    return text
+
+
+def _number(name: str, text: str) -> float:
+    low, high, step = RANGES[name]
+    rule = f"a number from {low:,} to {high:,}" + (f" in steps of {step}" if name in _ON_GRID else "")
+    refusal = InputError(f"--{name} takes {rule}, not {text!r}.")
+    try:
+        value = float(text)
+    except ValueError:
+        raise refusal from None
+    if not low <= value <= high or (name in _ON_GRID and round(value / step, 6) % 1):
+        raise refusal
+    return int(value) if name == "seed" else value + 0.0  # adding 0 turns −0 into 0

@@ -1,19 +1,85 @@
-"""A lesson, and the blocks that the page draws more richly than a terminal can."""
+"""The page's controls, and the blocks that it draws more richly than a terminal can.
 
-from collections.abc import Iterator, Mapping, Sequence
+The page knows each by its class's name. A control's `name` is the setting that it changes.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from math import ceil, floor, isnan
+from typing import Self
 
-from evenhand.lab.lesson.chrome import chrome
-from evenhand.lab.lesson.controls import Control
-from evenhand.language import Language
-from evenhand.report.document import Block, Bullets, Chart, Document, Paragraph, Section, Table
+from evenhand.lab.settings import RANGES, Settings
+from evenhand.report.document import Block, Bullets, Chart, Paragraph, Record, Table
+
+Options = Sequence[tuple[str, str]]
+"""Each option's value, and its words."""
 
 EVERYONE = 8
 """The series of all rows together, and of the baseline. The three fixes follow it."""
 
 
 @dataclass(frozen=True)
-class Key:
+class Slider:
+    name: str
+    label: str
+    value: float
+    low: float
+    high: float
+    step: float
+    percent: bool
+    series: int | None
+
+    @classmethod
+    def of(
+        cls, name: str, label: str, settings: Settings, percent: bool = False, series: int | None = None
+    ) -> Self:
+        return cls(name, label, getattr(settings, name), *RANGES[name], percent, series)
+
+
+@dataclass(frozen=True)
+class NumberInput:
+    name: str
+    label: str
+    value: int
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Choice:
+    name: str
+    label: str
+    value: str
+    options: Options
+
+
+@dataclass(frozen=True)
+class Switches:
+    name: str
+    label: str
+    value: str
+    options: Options
+    hint: str
+
+
+@dataclass(frozen=True)
+class Preset:
+    label: str
+    settings: Mapping[str, str | None]
+    """None is the default."""
+
+
+@dataclass(frozen=True)
+class Presets:
+    presets: Sequence[Preset]
+    note: str = ""
+
+
+Control = Slider | NumberInput | Choice | Switches | Presets
+
+
+@dataclass(frozen=True)
+class LegendEntry:
     """An entry of a legend: a series, or a "ring", "line" or "ramp"."""
 
     name: str
@@ -26,7 +92,7 @@ class Figure:
     name: str
     title: str
     caption: str
-    keys: Sequence[Key]
+    keys: Sequence[LegendEntry]
     panels: Sequence[Chart]
     dataset: str
     columns: Mapping[str, str]
@@ -81,18 +147,18 @@ class Formula:
 
 
 @dataclass(frozen=True)
-class Matrix:
+class ConfusionMatrix:
     group: str
     series: int
     cells: Sequence[Sequence[tuple[str, str]]]
 
 
 @dataclass(frozen=True)
-class Matrices:
+class ConfusionMatrices:
     caption: str
     columns: Sequence[str]
     rows: Sequence[str]
-    matrices: Sequence[Matrix]
+    matrices: Sequence[ConfusionMatrix]
 
     def plain(self) -> list[Block]:
         return [Paragraph(self.caption), Bullets([_cells_in_a_line(matrix) for matrix in self.matrices])]
@@ -131,73 +197,31 @@ class Fractions:
         return [self.table, Bullets([card.verdict for card in self.cards])]
 
 
-Drawn = Block | Figure | MarkedTable | Tiles | Formula | Matrices | Fractions
+PageBlock = Block | Figure | MarkedTable | Tiles | Formula | ConfusionMatrices | Fractions
 
 
 @dataclass(frozen=True)
-class Experiment:
+class ExperimentSection:
     heading: str
     task: str
     controls: Sequence[Control]
     finding: str
-    blocks: Sequence[Drawn]
+    blocks: Sequence[PageBlock]
 
 
-@dataclass(frozen=True)
-class Reference:
-    authors: str
-    title: str
-    venue: str
-    url: str
-
-
-@dataclass(frozen=True)
-class Lesson:
-    name: str
-    number: int
-    short: str
-    kicker: str
-    title: str
-    standfirst: str
-    overview: Sequence[Paragraph]
-    symbols: Sequence[tuple[str, str]]
-    opening: str
-    sample: Sequence[Control]
-    carried: Sequence[Control]
-    """Says so when the model is not the default one because of another chapter's controls."""
-    experiments: Sequence[Experiment]
-    concepts: Sequence[Section]
-    summary: Sequence[str]
-    notation: Table
-    references: Sequence[Reference]
-
-    def document(self, lang: Language) -> Document:
-        """Give the same lesson without its controls. A terminal prints the results, and Markdown it all."""
-        words = chrome(lang)
-        symbols = Bullets([f"{sign}: {meaning}" for sign, meaning in self.symbols])
-        cited = Bullets([f"{one.authors}. {one.title}. {one.venue}. {one.url}" for one in self.references])
-        tasks = [Paragraph(one.task, lead=f"{one.heading}:") for one in self.experiments]
-        sections = [
-            Section(
-                words["overview"], [Paragraph(self.standfirst), *self.overview, symbols], report_only=True
-            ),
-            Section(words["task"], tasks, report_only=True),
-            *(
-                Section(one.heading, [Paragraph(one.finding), *_plain(one.blocks)])
-                for one in self.experiments
-            ),
-            *(Section(concept.heading, concept.blocks, report_only=True) for concept in self.concepts),
-            Section(words["summary"], [Bullets(self.summary)]),
-            Section(words["notation"], [self.notation], report_only=True),
-            Section(words["references"], [cited], report_only=True),
-        ]
-        return Document(lang, f"{self.kicker}: {self.title}", self.opening, sections)
-
-
-def _plain(blocks: Sequence[Drawn]) -> Iterator[Block]:
-    for block in blocks:
-        yield from [block] if isinstance(block, Block) else block.plain()
-
-
-def _cells_in_a_line(matrix: Matrix) -> str:
+def _cells_in_a_line(matrix: ConfusionMatrix) -> str:
     return f"{matrix.group}: " + ", ".join(f"{name} {count}" for row in matrix.cells for name, count in row)
+
+
+def axis_limits(
+    xs: Iterable[float | None], ys: Iterable[float | None], x_step: float, y_step: float
+) -> list[Record]:
+    """Give the two corners, on round numbers, of axes that hold these values."""
+    (left, right), (bottom, top) = _rounded_out(xs, x_step), _rounded_out(ys, y_step)
+    return [{"x": left, "y": bottom}, {"x": right, "y": top}]
+
+
+def _rounded_out(values: Iterable[float | None], step: float) -> tuple[float, float]:
+    steps = [round(value / step, 6) for value in values if value is not None and not isnan(value)] or [0]
+    low = floor(min(steps))
+    return round(low * step, 6), round(max(ceil(max(steps)), low + 1) * step, 6)

@@ -1,0 +1,1 @@
+"""The page, its runtime, its server and its export."""

@@ -1,0 +1,66 @@
+"""Write the lab as static files, and never over anything that an earlier export did not write."""
+
+import hashlib
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from evenhand.errors import InputError, listed
+from evenhand.lab.web.runtime import PYODIDE_VERSION
+from evenhand.tables.writing import write_whole
+
+_RECORD = ".evenhand-export.json"
+_CREDITS = f"""\
+This lab was made with Evenhand (MIT licence). It includes, each under its own licence:
+
+- Adult: Becker and Kohavi (1996), UCI Machine Learning Repository, https://doi.org/10.24432/C5XW20.
+  CC BY 4.0. The two published files are joined and stored as arrays.
+- Pyodide {PYODIDE_VERSION}, unchanged: Mozilla Public License 2.0. Source: https://github.com/pyodide/pyodide
+- CPython, as part of Pyodide: Python Software Foundation License.
+- NumPy, unchanged: BSD 3-Clause and others. The licence texts are inside its wheel.
+- Vega, Vega-Lite and Vega-Embed: BSD 3-Clause, University of Washington Interactive Data Lab.
+"""
+
+
+def export(site: Mapping[str, bytes], folder: Path) -> None:
+    """Add the files to `folder`. If one would replace someone's own file, write none of them."""
+    files = {**site, "CREDITS.txt": _CREDITS.encode()}
+    earlier = _earlier_sums(folder)
+    sums = {name: _sha256(content) for name, content in files.items()}
+    taken = [name for name in files if not _is_free(folder, name, {sums[name], *earlier.get(name, ())})]
+    if taken:
+        raise InputError(
+            f"Exporting to {str(folder)!r} would replace {listed(taken)}, which an export did not write, "
+            "or which has been edited since. Nothing was changed. Move that away, or choose a new folder."
+        )
+    # The record goes first and lists old and new sums, so an export that was cut short can be run again.
+    record = earlier | {name: sorted({sums[name], *earlier.get(name, ())}) for name in files}
+    for name, content in {_RECORD: json.dumps(record, indent=1).encode(), **files}.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        with write_whole(folder / name) as draft:
+            draft.write_bytes(content)
+    (folder / ".nojekyll").touch()  # tells GitHub Pages to publish the files as they are
+
+
+def _sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _earlier_sums(folder: Path) -> dict[str, list[str]]:
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"--export needs a folder, and {str(folder)!r} is a file. Choose another path.")
+    try:
+        record = json.loads((folder / _RECORD).read_bytes())
+        return {name: [str(known) for known in sums] for name, sums in record.items()}
+    except (FileNotFoundError, ValueError, TypeError, AttributeError):
+        return {}  # with no readable record, only identical files count as ours
+
+
+def _is_free(folder: Path, name: str, ours: set[str]) -> bool:
+    path = folder / name
+    if any(os.path.lexists(folder / above) and not (folder / above).is_dir() for above in Path(name).parents):
+        return False
+    if not os.path.lexists(path):
+        return True
+    return path.is_file() and not path.is_symlink() and _sha256(path.read_bytes()) in ours

@@ -1,0 +1,188 @@
+"""Reads the live sentences as a learner would, and checks each claim against the chapter's numbers."""
+
+import re
+
+import numpy as np
+import pytest
+
+from evenhand.lab.chapters import Chapter
+from evenhand.lab.dataset import Dataset
+from evenhand.lab.session import to_json
+from evenhand.lab.settings import parse_settings
+from evenhand.lab.training import Runner
+from evenhand.language import Language
+
+ADULT = Dataset.adult()
+EXTREMES = [
+    {},
+    {"keep": 0, "threshold": 0, "t0": 0.1, "t1": 0.9, "strength": 0},
+    {"keep": 0.01, "threshold": 1, "t0": 0.9, "t1": 0.9, "strength": 10},
+    {"inputs": "", "keep": 0.5, "t0": 0.1},
+    {"inputs": "sex", "threshold": 0.2, "t1": 0.2},
+    {"inputs": "native-country", "keep": 0, "sample": 1500},
+]
+NUMBER = r"(\d+\.\d+)%?"
+MOVES = {
+    "en": (rf"rises from {NUMBER} to {NUMBER}", rf"falls from {NUMBER} to {NUMBER}", f"stays at {NUMBER}"),
+    "ko": (
+        rf"{NUMBER}에서 {NUMBER}으?로 올라",
+        rf"{NUMBER}에서 {NUMBER}으?로 내려",
+        f"{NUMBER}으?로 그대로입니다",
+    ),
+}
+FIXES = {"reweighing": "reweighing", "penalty": "the penalty", "thresholds": "post-processing"}
+
+
+def at_random(seed):
+    draw = np.random.RandomState(seed)
+    t0, t1 = draw.randint(2, 19, 2) / 20
+    keep, threshold, strength = draw.randint(101, size=3) / 100
+    return {
+        "seed": seed,
+        "keep": keep,
+        "threshold": threshold,
+        "t0": t0,
+        "t1": t1,
+        "strength": 10 * strength**3,
+        "sample": 1500,
+    }
+
+
+@pytest.fixture(params=EXTREMES + [at_random(seed) for seed in range(1, 21)], ids=str, scope="module")
+def run(request):
+    runner = Runner(ADULT)
+    settings = parse_settings(ADULT.info, {name: str(value) for name, value in request.param.items()})
+
+    def chapter(name, slow_pieces=0):
+        found = Chapter.run(name, runner, settings)
+        for _ in range(slow_pieces):
+            runner.run_next()
+        runner.pending.clear()
+        return Chapter.run(name, runner, settings) if slow_pieces else found
+
+    return chapter
+
+
+def findings(chapter):
+    return [experiment.finding for experiment in chapter.lesson(Language.EN).experiments]
+
+
+def metric(audit, name):
+    return (audit.overall.rates[name] if name == "accuracy" else audit.breakdowns[0].gaps[name]).value
+
+
+def shown(value, name):
+    return f"{value:.1%}" if name == "accuracy" else f"{value:.3f}"
+
+
+def test_sampling_and_proxies(run):
+    chapter = run("bias", slow_pieces=12)  # each input as a proxy, then all together
+    sampling, proxies = findings(chapter)
+    female = chapter.facts.audit.breakdowns[0].groups[0]
+    found, missed = female.cells["tp"], female.cells["fn"]
+    assert f"finds {found:.0f} of the {found + missed:.0f} Female" in sampling
+    assert sampling.endswith(f" {found / (found + missed):.1%}.")
+    assert f"{metric(chapter.facts.audit, 'accuracy'):.1%}. " in sampling
+    assert ("With all" in sampling) == (chapter.settings.keep == 1)
+    inputs = chapter.settings.inputs
+    assert ("reads sex directly" in proxies) == ("sex" in inputs)
+    sure = bool(set(inputs) - {"sex"}) and chapter.facts.together.low > 0.5
+    assert bool(re.search("gives the group away|a little better", proxies)) == sure
+
+
+def test_the_threshold(run):
+    chapter = run("metrics")
+    finding, calibration = findings(chapter)
+    groups = chapter.facts.audit.breakdowns[0].groups
+    unselected = re.search("undefined for (.*), where", finding)
+    assert (unselected[1].split(" and ") if unselected else []) == [
+        one.name for one in groups if not one.selected
+    ]
+    for group in groups:
+        assert f"{group.selected / group.n:.1%} of the {group.name} rows" in finding
+        assert f"{group.ece:.3f} for {group.name}" in calibration
+
+
+def test_the_frontier_and_optimism(run):
+    chapter = run("tradeoffs")
+    (finding, optimism), result = findings(chapter), chapter.to_dict()
+    (accuracy, gap), *others = (
+        (round(one["accuracy"], 9), round(one["demographic_parity"], 9))
+        for one in (result["picked"], *result["points"])
+    )
+    better = sum(other != (accuracy, gap) and other[0] >= accuracy and other[1] <= gap for other in others)
+    assert (f"off the frontier: {better} of" if better else "is on the frontier") in finding
+    honest, peeked = (float(cost) for cost in re.findall(r"(?:costs|reports) (\d+\.\d+)", optimism))
+    assert honest == pytest.approx(result["chosen_on"]["calibration"]["cost"]["evaluation"], abs=5.1e-4)
+    assert ("looks better" in optimism) == (peeked < honest)
+
+
+def test_what_each_fix_made_better_or_worse(run):
+    chapter = run("mitigation")
+    (finding,), audits = findings(chapter), chapter.facts.audits
+    claims = [
+        ("DP gap", "narrows", "demographic_parity", -1),
+        ("DP gap", "widens", "demographic_parity", 1),
+        ("Accuracy", "falls", "accuracy", -1),
+        ("Accuracy", "rises", "accuracy", 1),
+        ("EO gap", "narrows", "equalized_odds", -1),
+        ("EO gap", "widens", "equalized_odds", 1),
+    ]
+    for subject, verb, name, direction in claims:
+        before = shown(metric(audits["baseline"], name), name)
+        claim = re.search(rf"{subject} \({before}\) [^.]*?{verb} under ([^.]*?)(\.|, but)", finding)
+        named = claim[1] if claim else ""
+        for method, words in FIXES.items():
+            change = float(shown(metric(audits[method], name), name).rstrip("%")) - float(before.rstrip("%"))
+            assert (words in named or "all three" in named) == (direction * change > 0)
+
+
+def test_only_changes_whose_interval_excludes_zero_are_called_beyond_chance(run):
+    chapter = run("mitigation")
+    clear = findings(chapter)[0].partition("Clearly beyond chance:")[2]
+    for subject, name in [("DP gap", "demographic_parity"), ("EO gap", "equalized_odds"), ("accuracy",) * 2]:
+        named = "".join(re.findall(rf"{subject} under ([^;.]*)", clear))
+        for method, words in FIXES.items():
+            change = {**chapter.facts.changes[method].overall, **chapter.facts.changes[method].gaps}[name]
+            assert (words in named or "all three" in named) == (change.low > 0 or change.high < 0)
+
+
+@pytest.mark.parametrize(
+    ("inputs", "words"),
+    [("capital-loss", "only a little better"), ("occupation", "in part"), ("relationship", "largely")],
+)
+def test_a_sure_but_slight_proxy_is_not_worded_like_a_strong_one(inputs, words):
+    runner, settings = Runner(ADULT), parse_settings(ADULT.info, {"inputs": inputs})
+    Chapter.run("bias", runner, settings)
+    for _ in range(12):
+        runner.run_next()
+    assert words in findings(Chapter.run("bias", runner, settings))[1]
+
+
+def movements(chapter):
+    """Each number that a chapter compares with an earlier one, in the order and digits of its text."""
+    facts, settings, pairs = chapter.facts, chapter.settings, []
+    if chapter.name == "bias" and facts.training != facts.whole_training:
+        audits = facts.whole, facts.audit
+        pairs.append((1, *(100 * metric(audit, "accuracy") for audit in audits)))
+        pairs.append((1, *(100 * audit.breakdowns[0].groups[0].rates["tpr"].value for audit in audits)))
+    elif chapter.name == "tradeoffs" and (settings.t0, settings.t1) != (0.5, 0.5):
+        for name in ("demographic_parity", "accuracy", "equalized_odds"):
+            digits, unit = (1, 100) if name == "accuracy" else (3, 1)
+            pairs.append((digits, unit * metric(facts.baseline, name), unit * metric(facts.audit, name)))
+    elif chapter.name == "mitigation":
+        pairs.append((4, facts.baseline_loss.disparity, facts.loss.disparity))
+        pairs.append((4, facts.baseline_loss.bce, facts.loss.bce))
+    return [(f"{old:.{digits}f}", f"{new:.{digits}f}") for digits, old, new in pairs]
+
+
+@pytest.mark.parametrize("name", ["bias", "metrics", "tradeoffs", "mitigation"])
+def test_both_languages_describe_every_movement_truly(run, name):
+    chapter = run(name)
+    moved = movements(chapter)
+    for lang, (rise, fall, stay) in MOVES.items():
+        text = to_json(chapter.lesson(Language(lang)))
+        assert re.findall(rise, text) == [(old, new) for old, new in moved if float(new) > float(old)]
+        assert re.findall(fall, text) == [(old, new) for old, new in moved if float(new) < float(old)]
+        assert re.findall(stay, text) == [new for old, new in moved if new == old]
+        assert not re.search(r"\bnan\b|\(으\)로|을\(를\)|\{\d?\}", text)
