@@ -1,7 +1,6 @@
-"""The manual's examples run and its links lead somewhere.
+"""The manual's examples run and print what it shows, and its links lead somewhere.
 
-A page's `python` and `sh` blocks run in order, in one empty folder. A comment on the line before a block
-changes that: `<!-- not run: reason -->`, or `<!-- exit status: 1 -->` for a command that is meant to fail.
+The conventions are under Docs in docs/contributing.md.
 """
 
 import json
@@ -28,16 +27,21 @@ ONLY_SHOWN = {"text", "json", "yaml", "toml", "sql", "csv", "html", "markdown", 
 ENVIRONMENT = os.environ | {
     "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
     "PYTHONIOENCODING": "utf-8",
+    "PYTHONUNBUFFERED": "1",  # keeps the two streams in the order that a terminal shows
+    "COLUMNS": "120",  # a narrower table wraps inside its cells, which changes the order of its words
 }
-RUNNER = """
+OMISSION = re.compile(r"^ *\.\.\. *$", re.MULTILINE)
+END_OF_BLOCK = "\0"
+RUNNER = f"""
 import json, subprocess, sys
 
-names = {"__name__": "__main__"}
+names = {{"__name__": "__main__"}}
 for page, line, language, code, expected in json.loads(sys.stdin.buffer.read()):
     if language == "python":
         exec(compile("\\n" * line + code, page, "exec"), names)
     elif (status := subprocess.call(["bash", "-eo", "pipefail", "-c", code], timeout=240)) != expected:
-        sys.exit(f"{page}:{line}: exit status {status}, not {expected}")
+        sys.exit(f"{{page}}:{{line}}: exit status {{status}}, not {{expected}}")
+    print(end={END_OF_BLOCK!r})
 """
 
 
@@ -80,9 +84,39 @@ def run_examples(page, folder):
         input=json.dumps(blocks),
         cwd=folder,
         env=ENVIRONMENT,
-        capture_output=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
         encoding="utf-8",
     )
+
+
+def outputs(page):
+    """The line and text of each output block, with the line of the block before it."""
+    previous = None
+    for fence, before in fences(page):
+        if fence.info == "text" and not re.search(r"<!-- not output: \S.* -->", before):
+            yield fence.map[0] + 1, fence.content, previous
+        previous = fence.map[0] + 1
+
+
+def shows(shown, printed):
+    """Whether a block has the printed words in order, and omits some only where it says so."""
+    parts = ["".join(re.escape(word) + " " for word in part.split()) for part in OMISSION.split(shown)]
+    return any(parts) and re.fullmatch(r"(?:\S+ )*".join(parts), " ".join([*printed.split(), ""]))
+
+
+def faults(page, folder):
+    done = run_examples(page, folder)
+    if done.returncode:
+        yield done.stdout[-6000:]
+        return
+    lines = [line for _, line, *_ in examples(page)]
+    printed = dict(zip(lines, done.stdout.split(END_OF_BLOCK)[:-1], strict=True))
+    for line, shown, example in outputs(page):
+        if example not in printed:
+            yield f"{page}:{line}: this output follows no example that is run"
+        elif not shows(shown, printed[example]):
+            yield f"{page}:{line}: the example printed something else:\n{printed[example]}"
 
 
 def anchors(page):
@@ -107,10 +141,10 @@ def broken_links(page):
             yield link
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if any(examples(page))], ids=name)
-def test_examples_run(page, tmp_path):
-    done = run_examples(page, tmp_path)
-    assert done.returncode == 0, f"{done.stdout[-2000:]}\n{done.stderr[-4000:]}"
+@pytest.mark.parametrize("page", [page for page in PAGES if any(fences(page))], ids=name)
+def test_examples_run_and_print_what_is_shown(page, tmp_path):
+    found = list(faults(page, tmp_path))
+    assert not found, "\n".join(found)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name)
@@ -150,7 +184,42 @@ def test_the_notebooks_run(tmp_path):
 )
 def test_a_broken_example_is_noticed(tmp_path, text, passes):
     (tmp_path / "page.md").write_text(text)
-    assert (run_examples(tmp_path / "page.md", tmp_path).returncode == 0) is passes
+    assert any(faults(tmp_path / "page.md", tmp_path)) is not passes
+
+
+@pytest.mark.parametrize(
+    ("shown", "passes"),
+    [
+        ("gap\n  0.18 of 12 rows", True),
+        ("...\n0.18\n...\nrows", True),
+        ("gap 0.19 of 12 rows", False),
+        ("gap 0.18 of 1 2 rows", False),
+        ("gap 0.18", False),
+        ("0.18 of 12 rows", False),
+        ("gap 0.1\n...", False),
+        ("...\n2 rows", False),
+        ("...\nrows\n...\ngap\n...", False),
+        ("...\nearlier\n...", False),
+        ("...", False),
+    ],
+)
+def test_stale_output_is_noticed(tmp_path, shown, passes):
+    example = "```sh\necho earlier\n```\n```python\nprint('gap 0.18 of\\n12 rows')\n```\n"
+    (tmp_path / "page.md").write_text(f"{example}```text\n{shown}\n```")
+    assert any(faults(tmp_path / "page.md", tmp_path)) is not passes
+
+
+@pytest.mark.parametrize(
+    ("before", "passes"),
+    [
+        ("", False),
+        ("```sh\necho a\n```\n<!-- not run: slow -->\n```sh\necho a\n```\n", False),
+        ("<!-- not output: a pattern -->\n", True),
+    ],
+)
+def test_text_with_no_example_must_say_that_it_is_not_output(tmp_path, before, passes):
+    (tmp_path / "page.md").write_text(f"{before}```text\na\n```")
+    assert any(faults(tmp_path / "page.md", tmp_path)) is not passes
 
 
 def test_a_broken_link_is_noticed(tmp_path):
