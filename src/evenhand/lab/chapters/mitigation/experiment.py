@@ -121,5 +121,7 @@ def _path_points(runner: Runner, training: TrainingConfig, strength: float) -> d
 
 
 def _path_metrics(trained: TrainedExperiment, strength: float, rows: Counts) -> PathMetrics:
-    parity, odds = (trained.path_point(strength, rows, gap) for gap in ("demographic_parity", "equalized_odds"))
+    parity, odds = (
+        trained.path_point(strength, rows, gap) for gap in ("demographic_parity", "equalized_odds")
+    )
     return PathMetrics(strength, plain(parity.accuracy), plain(parity.gap), plain(odds.gap))
