@@ -1,32 +1,168 @@
-"""The one error that bad input raises, and the wording that its messages share."""
+"""The one error that bad input raises. It is a question: its causes and their answers are data."""
 
-from collections.abc import Iterable
+import re
+import shlex
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any
+
+# `option` leaves both spellings in a message. Users' text is quoted by `repr`, which escapes these marks.
+_BOTH = re.compile("\ue000(.*?)\ue001(.*?)\ue002", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Answer:
+    """One way on. Each of `options` replaces the argument of its name, and None takes it away."""
+
+    words: tuple[str, str]
+    options: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Problem:
+    cause: str
+    """A name for programs, such as "short_row". Without a name of its own, it is "input"."""
+    words: tuple[str, str]
+    answers: tuple[Answer, ...]
 
 
 class InputError(ValueError):
-    """The input cannot be used. The message gives the argument, the rule, the value and the fix.
+    """The input cannot be used, or could mean two things. It holds all the problems that one run found.
+
+    Attributes:
+        problems: Each has a `cause`, and `answers` whose `options` are the arguments to call again with.
 
     Examples:
+        >>> rows = {"by": ["F", "M"], "decision": ["in", "out"]}
         >>> try:
-        ...     evenhand.audit(by=["F", "M"], decision=[1, 0], confidence=95)
+        ...     evenhand.audit(**rows)
         ... except evenhand.InputError as error:
-        ...     print(error)
-        confidence must be at least 0.5 and below 1, such as 0.95, not 95.
+        ...     answers = [answer.options for answer in error.problems[0].answers]
+        >>> answers
+        [{'selected': ['in'], 'rejected': ['out']}, {'selected': ['out'], 'rejected': ['in']}]
     """
+
+    def __init__(self, english: str, korean: str = "", *answers: Answer, cause: str = "input") -> None:
+        super().__init__(english)
+        self.problems: tuple[Problem, ...] = (Problem(cause, (english, korean or english), answers),)
+
+    def __str__(self) -> str:
+        return self.to_text()
+
+    def to_text(self, lang: str = "en", *, flags: bool = False) -> str:
+        """Give each problem above its answers, with options as Python's arguments or the command's flags."""
+        spell, lines = as_flag if flags else as_argument, []
+        for problem in self.problems:
+            lines.append(_worded(problem.words, lang, flags))
+            for one in problem.answers:
+                given = [spell(name, value) for name, value in one.options.items() if value is not None]
+                text = (" " if flags else ", ").join(given)
+                if gone := ", ".join(
+                    spell(name, ...) for name, value in one.options.items() if value is None
+                ):
+                    text += f" ({gone} 없이)" if lang == "ko" else f" (without {gone})"
+                lines.append(f"  - {_worded(one.words, lang, flags)}: {text.strip()}")
+        return "\n".join(lines)
+
+    def to_dict(self, lang: str = "en") -> dict[str, Any]:
+        """Give the problems as JSON values."""
+        return {
+            "problems": [
+                {
+                    "cause": problem.cause,
+                    "message": _worded(problem.words, lang),
+                    "answers": [
+                        {"meaning": _worded(one.words, lang), "options": dict(one.options)}
+                        for one in problem.answers
+                    ],
+                }
+                for problem in self.problems
+            ]
+        }
+
+
+class Problems(list[InputError]):
+    """Errors that do not depend on each other, to raise as one."""
+
+    @contextmanager
+    def noted(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.append(error)
+
+    def check(self) -> None:
+        if self:
+            found = {problem.words: problem for error in self for problem in error.problems}
+            self[0].problems = tuple(found.values())
+            raise self[0] from None
+
+
+@contextmanager
+def relative_to(given: Mapping[str, Any]) -> Iterator[None]:
+    """Keep an error's answers from taking away options that were never given."""
+    try:
+        yield
+    except InputError as error:
+
+        def trimmed(one: Answer) -> Answer:
+            kept = {
+                name: value
+                for name, value in one.options.items()
+                if value is not None or given.get(name) is not None
+            }
+            return replace(one, options=kept)
+
+        error.problems = tuple(
+            replace(one, answers=tuple(map(trimmed, one.answers))) for one in error.problems
+        )
+        raise
+
+
+def answer(english: str, korean: str, **options: Any) -> Answer:
+    return Answer((english, korean), options)
 
 
 def option(name: str, value: object = ...) -> str:
-    """Spell an option for both the command line and Python, since one message serves both."""
-    flag = "--" + name.replace("_", "-")
+    """Mention an option in an error's message. Each interface shows its own spelling."""
+    return f"\ue000{as_flag(name, value)}\ue001`{as_argument(name, value)}`\ue002"
+
+
+def as_argument(name: str, value: Any) -> str:
     if value is ...:
-        return f"{flag} (`{name}` in Python)"
-    if value is True:
-        return f"{flag} (`{name}=True` in Python)"
-    return f"{flag} {'none' if value is None else repr(value)} (`{name}={value!r}` in Python)"
+        return name
+    return f"{name}={value[0] if isinstance(value, list) and len(value) == 1 else value!r}"
+
+
+def as_flag(name: str, value: Any) -> str:
+    flag = "--" + name.replace("_", "-")
+    if value is ... or value is True:
+        return flag
+    texts = ["none" if one is None else str(one) for one in (value if isinstance(value, list) else [value])]
+    if name == "data":
+        return shlex.join(texts)
+    if name in ("inputs", "exclude"):
+        texts = [
+            ",".join(
+                '"' + text.replace('"', '""') + '"' if re.search('[,"]', text) else text for text in texts
+            )
+        ]
+    # A value such as -1 would pass for an option if it stood alone.
+    return " ".join(f"{flag}{'=' if text.startswith('-') else ' '}{shlex.quote(text)}" for text in texts)
 
 
 def listed(values: Iterable[object], most: int = 12) -> str:
-    """Quote values for a message, and cut a long list short."""
+    """Quote values for a message in either language, and cut a long list short."""
     quoted = [repr(value) for value in values]
-    rest = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
-    return ", ".join(quoted[:most]) + rest
+    return ", ".join(quoted[:most]) + (f", … (+{len(quoted) - most:,})" if len(quoted) > most else "")
+
+
+def reason(error: BaseException) -> str:
+    """Give the first line of what a library or the system said."""
+    text = getattr(error, "strerror", None) or str(error).strip() or type(error).__name__
+    return text.splitlines()[0].rstrip(".")[:300]
+
+
+def _worded(words: tuple[str, str], lang: str, flags: bool = False) -> str:
+    return _BOTH.sub(lambda both: both[1 if flags else 2], words[lang == "ko"])

@@ -18,6 +18,8 @@ Several = Annotated[Any, "repeated"]
 Names = Annotated[Any, "with commas"]
 """A column's name, or a list of them."""
 DecimalMark = Literal[".", ","]
+Totals = Literal["drop", "keep"]
+Units = Literal["read", "ignore"]
 
 SHARED = {
     "data": "A path or any dataframe, whose columns the other arguments name. Without it, they are values.",
@@ -36,13 +38,19 @@ SHARED = {
     "rejected": "The decision's value, or values, that mean not selected; '' for blank.",
     "unknown": "A value, or values, that mean that the group is not known, such as 'Declined'.",
     "count": "The column that says how many people each row stands for.",
+    "out_of": "The column of each row's people, where the decision is the number of them who were selected.",
     "weight": "The column of survey weights.",
-    "where": "Read only the rows that match, as in split=evaluation.",
+    "person": "The column that says whose row it is, or none. By default, an ID whose values repeat.",
+    "where": "Read only the rows that match, as in split=evaluation, dept!=Total or years>=5.",
     "bins": "Cut a numeric column of groups into ranges, as in age=25,40.",
     "skip_incomplete": "Leave out rows with a missing or unreadable value, and say how many.",
+    "fill_down": "A column, or columns, in which a blank repeats the value above it, as in a pivot table.",
+    "totals": "What to do with rows that look like totals or notes. By default, ask.",
+    "pad_rows": "Rows may differ in length, by blank cells at their ends.",
     "sheet": "The workbook's sheet. By default, the one that holds the named columns.",
     "encoding": "The text encoding, such as cp1252, cp949 or utf-16. UTF-8 by default.",
     "decimal": "The decimal mark. Needed only where a number such as 1,234 could be read both ways.",
+    "units": "Where a column has several units: read 75% as 0.75, or ignore all. By default, ask.",
 }
 FITTING = {
     "y": "Each row's class.",

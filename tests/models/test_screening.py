@@ -80,7 +80,7 @@ def test_an_id_that_the_user_named_is_kept():
     ],
 )
 def test_a_copy_is_refused_by_name(values, copied):
-    with pytest.raises(InputError, match=f"'x' is a copy of {copied}.*--exclude 'x'"):
+    with pytest.raises(InputError, match=f"'x' is a copy of {copied}.*exclude='x'"):
         screen([column(values)], COUNTS)
 
 

@@ -2,7 +2,8 @@ from collections import Counter
 
 import pytest
 
-from evenhand.tables import counting, opening
+from evenhand.tables import counting
+from evenhand.tables.readers import delimited, memory
 
 
 @pytest.fixture
@@ -22,10 +23,11 @@ def tally():
 
 @pytest.fixture(params=["small", "large"])
 def any_size(request, monkeypatch):
-    """Run a test twice: as a small table is read, and as a large one is, by scanning and a group-by."""
+    """Run a test twice: as a small table is read, and as a large one is, in chunks and by a group-by."""
     if request.param == "large":
-        monkeypatch.setattr(opening, "SMALL_INPUT", -1)
-        monkeypatch.setattr(counting, "FEW_ROWS", 0)
+        for name, size in (("SMALL_FILE", -1), ("CHUNK", 256), ("TAIL", 8)):
+            monkeypatch.setattr(delimited, name, size)
+        monkeypatch.setattr(memory, "FEW_ROWS", 0)
         monkeypatch.setattr(counting, "MOST_ROWS", 0)
 
 

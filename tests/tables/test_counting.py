@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 import unicodedata
@@ -12,8 +13,8 @@ from hypothesis import strategies as st
 
 import evenhand
 from evenhand import InputError
-from evenhand.tables import cells
 from evenhand.tables.counting import count_decisions, count_scores
+from evenhand.tables.readers import engine
 
 pytestmark = pytest.mark.usefixtures("any_size")
 
@@ -59,7 +60,7 @@ def test_a_score_at_an_edge_is_at_it_in_its_own_precision(dtype):
 
 @pytest.mark.parametrize("outside", [-5e-324, np.nextafter(1, 2), 700.0, -1e308])
 def test_the_default_threshold_is_only_for_probabilities(outside):
-    with pytest.raises(InputError, match=r"outside 0 to 1.*--threshold"):
+    with pytest.raises(InputError, match=r"outside 0 to 1.*`threshold`"):
         by_score([0.0, 0.95, 1.0, outside])
     assert by_score([0.0, 0.95, 1.0, outside], 0.5)[0].score_bin is None
 
@@ -157,7 +158,7 @@ def test_bins_hold_their_lower_edge(ages, tally):
 
 @pytest.mark.parametrize(
     ("bins", "message"),
-    [("age=25", "'old' in row 2.*--unknown"), ("age=40,25", "rising order"), ("d=1", "`by` columns")],
+    [("age=25", "(?s)'old' in row 2.*unknown='old'"), ("age=40,25", "rising order"), ("d=1", "`by` columns")],
 )
 def test_bins_explain_themselves(bins, message):
     with pytest.raises(InputError, match=message):
@@ -177,13 +178,13 @@ def test_the_limit_counts_groups_and_not_spellings():
         count_scores(None, by=crossed, score=np.ones(6000), options={})
 
 
-@pytest.mark.parametrize(("by", "decision", "message"), [("id", "d", "5,000 groups"), ("d", "id", "--score")])
+@pytest.mark.parametrize(("by", "decision", "message"), [("id", "d", "5,000 groups"), ("d", "id", "`score`")])
 @pytest.mark.parametrize("repeats", [1, 20])
-def test_an_id_is_refused_from_the_first_rows(by, decision, message, repeats, tmp_path, monkeypatch):
-    rows = pl.int_range(300_000)
+def test_an_id_is_refused_from_the_first_rows(by, decision, message, repeats, tmp_path):
+    rows = pl.int_range(600_000)
     pl.select(id=rows // repeats, d=rows % 2).write_csv(tmp_path / "ids.csv")
-    monkeypatch.setattr("evenhand.tables.opening.SMALL_INPUT", 0)
-    monkeypatch.setattr(cells, "_from_totals", None)  # the whole table must not be counted
+    with (tmp_path / "ids.csv").open("a") as file:
+        file.write('"a quote that never closes, and must never be reached')
     with pytest.raises(InputError, match=message):
         count_decisions(tmp_path / "ids.csv", by=by, decision=decision, options={})
 
@@ -194,12 +195,14 @@ def test_many_values_are_no_id_once_they_are_cut_or_filtered(write):
     assert len(count_decisions(path, by="pay", decision="d", options={"where": "d=1"})[0].groups) == 9
 
 
-def test_counting_in_batches_gives_the_same_counts(monkeypatch, tally):
+def test_counting_in_batches_gives_the_same_counts(monkeypatch, tmp_path, tally):
     rows = pl.int_range(30_000)
     frame = pl.select(g=rows % 300, p=rows % 101 / 100)
     expected = count_decisions(frame, by="g", score="p", options={})[0]
-    monkeypatch.setattr(cells, "_BATCH", 7_000)
-    counts = count_decisions(frame.lazy(), by="g", score="p", options={})[0]
+    monkeypatch.setattr(engine, "FIRST_ROWS", 100)
+    monkeypatch.setattr(engine, "_SLICE", 2_000)
+    frame.write_parquet(tmp_path / "a.parquet")
+    counts = count_decisions(tmp_path / "a.parquet", by="g", score="p", options={})[0]
     assert tally(counts) == tally(expected)
     assert counts.score == pytest.approx(expected.score)
 
@@ -213,7 +216,13 @@ def test_an_id_in_a_csv_file_is_refused_under_a_cap_of_1_gb(write):
     )
     path = write("id,d\n" + "".join(f"person {number},1\n" for number in range(300_000)))
     words = ["audit", path, "--by", "id", "--decision", "d"]
-    done = subprocess.run([sys.executable, "-c", script, *words], capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        [sys.executable, "-c", script, *words],
+        capture_output=True,
+        text=True,
+        check=False,
+        env=os.environ | {"MALLOC_ARENA_MAX": "1"},
+    )
     assert (done.returncode, "5,000 groups" in done.stderr) == (2, True)
 
 

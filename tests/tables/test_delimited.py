@@ -39,7 +39,8 @@ SAVED_AS = {
     "header with a blank repeated": "".join(f",{line}\n" for line in (CLEAN + "name,sex,hired").splitlines()),
     "other names repeated": CLEAN.replace("\n", ",x,x\n"),
     "names like patterns": CLEAN.replace("name", "^.*$"),
-    "trailing separators": CLEAN.replace("1\n", "1,\n"),
+    "trailing separators": CLEAN.replace("1\n", "1,\n").replace("0\n", "0,\n"),
+    "a header with a trailing separator": CLEAN.replace("hired", "hired,"),
     "spaces": CLEAN.replace(",", ", "),
     "spaces before quotes": 'name, "sex", "hired"\nAn, "F", "1"\nBo, "F", "0"\nCy, "M", "1"\nDi, "M", "1"\n',
     "quoted separator and line end": CLEAN.replace("An", '"An, the\nfirst"'),
@@ -84,7 +85,7 @@ def test_leading_zeros_keep_groups_apart(write):
 
 @pytest.mark.parametrize("row", ["Lee, Al,M,1", "Al,M,1,,note"])
 def test_a_row_that_is_too_long_is_refused(row, write):
-    with pytest.raises(InputError, match=r"Line 306 of table\.csv has \d cells, but the header has 3"):
+    with pytest.raises(InputError, match=r"Line 306 of table\.csv has \d cells, where a row should have 3"):
         count(write(CLEAN + "Ed,M,1\n" * 300 + row + "\n"))
 
 
@@ -107,7 +108,7 @@ def test_late_values_may_differ_from_the_first(write, tally):
 @pytest.mark.parametrize("rows_before", [0, 5000])
 def test_an_encoding_is_named_and_never_guessed(encoding, name, rows_before, write):
     path = write(("sex,hired\n" + "M,1\n" * rows_before + f"{name},1\nM,0\n").encode(encoding))
-    with pytest.raises(InputError, match=r"not UTF-8.*--encoding.*cp1252.*cp949.*utf-16"):
+    with pytest.raises(InputError, match=f"(?s)not UTF-8.*encoding={encoding!r}"):
         count(path)
     assert (name,) in count(path, encoding=encoding).groups
 

@@ -11,7 +11,7 @@ import pytest
 
 import evenhand
 from evenhand import InputError
-from evenhand.tables import counting, opening, score_bins
+from evenhand.tables import counting, score_bins
 
 ROWS = 1200
 
@@ -76,7 +76,6 @@ def spark(tmp_path_factory):
 def data(request, path, monkeypatch):
     match request.param:
         case "file":
-            monkeypatch.setattr(opening, "SMALL_INPUT", 0)
             return path
         case "pandas":
             return awkward().to_pandas()
@@ -110,11 +109,18 @@ SKIP = {"skip_incomplete": True}
 AUDITS = [
     {"by": ["sex", "race code"], "label": "label", "score": "score", "threshold": 0.7, **SKIP},
     {"by": "age", "bins": "age=25,40", "decision": "hired", "rejected": "", "count": "n", "weight": "w"},
-    {"by": "sex", "score": "as text", "where": {"split": ["TEST", None], "race code": 1}, **SKIP},
+    {
+        "by": "sex",
+        "score": "as text",
+        "where": {"split": ["TEST", None], "race code": 1},
+        "units": "read",
+        **SKIP,
+    },
+    {"by": "sex", "decision": "label", "where": ["age>=25", "split!=train"], "person": "age", **SKIP},
 ]
 
 
-@pytest.mark.parametrize("arguments", AUDITS, ids=["scores", "weights", "text"])
+@pytest.mark.parametrize("arguments", AUDITS, ids=["scores", "weights", "text", "comparisons"])
 def test_audit(data, lists, arguments):
     result, expected = evenhand.audit(data, **arguments), evenhand.audit(lists, **arguments)
     assert result.to_dict() == rounded(expected.to_dict()) | {"source": result.source.to_dict()}

@@ -38,10 +38,24 @@ def test_pandas_bins_are_in_order_of_size():
     ]
 
 
-@pytest.mark.parametrize("condition", ["group>=a", "group!=a", "group<a"])
-def test_where_has_no_other_comparison(condition):
-    with pytest.raises(InputError, match="no other comparison"):
-        groups(["a"], where=condition)
+@pytest.mark.parametrize("condition", ["group>=a", "group<1,5"])
+def test_where_compares_only_numbers(condition):
+    with pytest.raises(InputError, match="only with a plain number"):
+        groups(["1"], where=condition)
+
+
+@pytest.mark.parametrize(
+    ("where", "kept"),
+    [
+        ("group>=5", ["5", "10"]),
+        ("group>5", ["10"]),
+        ("group<=5", ["4.5", "5"]),
+        (["group>4.5", "group<10"], ["5"]),
+        ("group!=5", ["4.5", "10", None]),
+    ],
+)
+def test_where_compares(where, kept):
+    assert groups([4.5, 5, 10, None], where=where) == groups(["4.5", "5", "10", ""], where=where) == kept
 
 
 def test_a_name_cannot_act_on_a_terminal_through_csv():

@@ -89,11 +89,10 @@ import pandas as pd
 from evenhand.tables import counting
 frame = pd.DataFrame({"g": ["a", None, "b"], "m": [1, "x", 2.5], "d": pd.array([1, 0, 1], dtype="Int64")})
 frame["c"], frame["t"] = frame.g.astype("category"), pd.Timestamp("2024-01-02")
-for counting.FEW_ROWS in (0, 10):
-    print(counting.count_decisions(frame, by=list("gmct"), decision="d", options={})[0].groups[0])
+print(counting.count_decisions(frame, by=list("gmct"), decision="d", options={})[0].groups[0])
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
-    assert done.stdout.splitlines() == ["('a', '1', 'a', '2024-01-02')"] * 2, done.stderr
+    assert done.stdout.splitlines() == ["('a', '1', 'a', '2024-01-02')"], done.stderr
 
 
 @pytest.mark.parametrize("dtype", [str, object])
@@ -142,8 +141,8 @@ def test_a_dataframe_and_an_array_can_be_mixed(tally):
         ({"by": ["a", "b"], "decision": [[1], [0]]}, "one number or text"),
         ({"by": ["a"], "decision": pd.DataFrame({"a": [1], "b": [0]})}, "one value for each row"),
         ({"by": [], "decision": []}, "no rows"),
-        ({"by": None, "decision": [1]}, "--by"),
-        ({"by": ["a"]}, "--decision"),
+        ({"by": None, "decision": [1]}, "`by`"),
+        ({"by": ["a"]}, "`decision`"),
         ({"data": np.ones(3), "by": "a", "decision": "b"}, "path or a dataframe"),
         ({"data": pl.LazyFrame({"a": [1]}), "by": "a", "decision": [1]}, "must name a column"),
         ({"data": {"a": [1]}, "by": "a", "decision": "b"}, "decision: there is no column 'b'.*'a'"),

@@ -44,7 +44,7 @@ def test_a_column_shows_how_it_writes_numbers(texts, numbers, write):
 )
 @pytest.mark.parametrize("skip", [False, True])
 def test_an_ambiguous_number_is_never_guessed_or_skipped(texts, mark, skip, write):
-    with pytest.raises(InputError, match=r"'1.234' in row 2.*thousands separator.*--decimal"):
+    with pytest.raises(InputError, match=r"(?s)'1.234' in row 2.*thousands separator.*decimal="):
         scores(write(table(texts, mark)), skip_incomplete=skip)
 
 
@@ -63,13 +63,9 @@ def test_a_count_of_1_000_is_not_taken_for_one(write):
     ]
 
 
-def test_a_late_change_of_style_is_read_rightly_or_refused(write):
-    path = write(table(["0,5"] * 10_001 + ["1.234"]))
-    assert scores(path, decimal=",")[-1] == 1234
-    try:
-        assert scores(path)[-1] == 1234
-    except InputError as error:
-        assert "--decimal" in str(error)  # noqa: PT017
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_decimal_mark_may_show_anywhere(order, write):
+    assert set(scores(write(table((["1.234"] * 10_001 + ["0,5"])[::order])))) == {0.5, 1234}
 
 
 @pytest.mark.parametrize("text", ["1 2", "5'11", "about 1", "inf", "NaN", "#DIV/0!", "1e999"])
@@ -83,10 +79,10 @@ def test_inputs_follow_the_same_rules(write):
         0.5,
         1.234,
     ]
-    with pytest.raises(InputError, match=r"'x' has '1,234'.*--decimal"):
+    with pytest.raises(InputError, match=r"(?s)'x' has '1,234'.*decimal="):
         read_rows(write(table(["7", "1,234"])), options={})
 
 
 def test_percentages_are_not_compared_with_a_threshold_in_points(write):
-    with pytest.raises(InputError, match=r"75%.*0\.5"):
+    with pytest.raises(InputError, match=r"(?s)75%.*threshold=0\.5"):
         count_decisions(write(table(["75%", "20%"])), by="g", score="x", threshold=50, options={})

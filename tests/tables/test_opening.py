@@ -80,7 +80,7 @@ def test_files_are_stacked_by_column_name(write, tally):
     counts, source = count(paths)
     assert tally(counts) == EXPECTED | {("F", 1): 2}
     assert source.names == ("a.csv", "b.parquet")
-    with pytest.raises(InputError, match=r"row 2 of c\.csv"):
+    with pytest.raises(InputError, match=r"row 2 below the header of c\.csv"):
         count([*paths, write("sex,hired\nF,1\nM,\n", "c.csv")])
     with pytest.raises(InputError, match=r"no column 'hired' in d\.csv"):
         count([*paths, write("sex,x\nF,1\n", "d.csv")])
@@ -117,7 +117,7 @@ def test_the_columns_find_the_sheet_and_the_header(tmp_path, tally):
 def test_two_sheets_with_the_columns_need_a_choice(tmp_path, tally):
     path = tmp_path / "a.xlsx"
     workbook(path, First=[FRAME.columns, ["X", 1]], Second=[FRAME.columns, *FRAME.rows()])
-    with pytest.raises(InputError, match=r"2 sheets: 'First', 'Second'.*--sheet"):
+    with pytest.raises(InputError, match=r"(?s)2 sheets: 'First', 'Second'.*sheet='First'"):
         count(path)
     with pytest.raises(InputError, match="no sheet 'Third'"):
         count(path, sheet="Third")
@@ -143,7 +143,7 @@ def test_a_true_number_beside_decimal_commas_keeps_its_value(tmp_path):
 
 def test_a_formulas_error_is_not_a_blank(tmp_path):
     workbook(tmp_path / "a.xlsx", Data=[FRAME.columns, ["F", "yes"], ["F", None], ["M", "#N/A"]])
-    with pytest.raises(InputError, match="'#N/A' in row 3"):
+    with pytest.raises(InputError, match="'#N/A' in row 4 of the sheet 'Data'"):
         count(tmp_path / "a.xlsx", rejected="")
 
 

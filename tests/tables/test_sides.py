@@ -44,21 +44,21 @@ def test_values_take_their_sides(values, options, expected):
 @pytest.mark.parametrize(
     ("values", "options", "message"),
     [
-        ([">50K", "<=50K"], {}, "'<=50K', '>50K'.*--selected"),
-        ([1, 2], {}, "'1', '2'.*--selected"),
-        ([0.9, 0.8, 0.1, 0.2], {}, "--score"),
-        ([0, 1, 2], {}, "name both sides"),
-        (["a", "b", "c"], {"selected": "a"}, "name both sides"),
-        (["a", "b", "c"], {"selected": "a", "rejected": "b"}, "'c' in row 3.*Put 'c' on a side"),
+        ([">50K", "<=50K"], {}, "(?s)'<=50K', '>50K'.*selected='>50K'"),
+        ([1, 2], {}, "(?s)'1', '2'.*selected='2'"),
+        ([0.9, 0.8, 0.1, 0.2], {}, "`score`"),
+        ([0, 1, 2], {}, "Name both sides"),
+        (["a", "b", "c"], {"selected": "a"}, "Name both sides"),
+        (["a", "b", "c"], {"selected": "a", "rejected": "b"}, "(?s)'c' in row 3.*'c' means selected"),
         (["hired", "out"], {"selected": "hire"}, "no row has 'hire'"),
         (["hired"], {"selected": "hire"}, "no row has 'hire'"),
         (["a", "b"], {"selected": "a", "rejected": "A"}, "both have 'a'"),
         ([1, 1, float("nan"), 1], {}, "in 1 row. The first is a blank in row 3"),
         (["1", "0", "NA"], {}, "'NA' in row 3"),
         (["in", "NA"], {"selected": "in"}, "'NA' in row 2"),
-        (["yes", None], {}, "--rejected ''"),
-        (["Hired", None], {}, "--rejected ''"),
-        (["yes", None], {"skip_incomplete": True}, "would have only 'yes'.*--rejected ''"),
+        (["yes", None], {}, "rejected=''"),
+        (["Hired", None], {}, "rejected=''"),
+        (["yes", None], {"skip_incomplete": True}, "(?s)would have only 'yes'.*rejected=''"),
         ([None, None], {"skip_incomplete": True}, "every row is incomplete"),
         ([1, 0], {"positive": 1}, "no label column"),
     ],
@@ -71,7 +71,7 @@ def test_unclear_values_are_an_error(values, options, message):
 
 def test_a_label_has_options_of_its_own():
     arguments = {"by": ["a", "b"], "label": [">50K", "<=50K"], "decision": [1, 0]}
-    with pytest.raises(InputError, match=r"label: .*'<=50K', '>50K'.*--positive"):
+    with pytest.raises(InputError, match=r"(?s)label: .*'<=50K', '>50K'.*positive="):
         count_decisions(None, **arguments, options={})
     options = count_decisions(None, **arguments, options={"positive": ">50k"})[1].asked.to_dict()
     assert (options["positive"], options["negative"], options["selected"]) == ([">50K"], ["<=50K"], ["1"])

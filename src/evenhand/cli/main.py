@@ -1,16 +1,20 @@
 """The `evenhand` command."""
 
+import errno
 import gc
 import io
 import os
 import sys
 import traceback
 from collections.abc import Sequence
+from contextlib import suppress
+from itertools import pairwise
 
 from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
-from evenhand.errors import InputError
+from evenhand.errors import InputError, reason
 from evenhand.report.document import visible
+from evenhand.tables.writing import cleaning_up
 from evenhand.version import __version__
 
 BAD_INPUT, FAULT = 2, 70
@@ -50,20 +54,37 @@ def application() -> App:
 def run(arguments: Sequence[str]) -> int:
     """Run one command and give its exit status."""
     try:
-        status = application()(list(arguments), exit_on_error=False, print_error=False)
-        sys.stdout.flush()
-    except BrokenPipeError:
-        # The reader, such as `head`, has had enough. Python would complain again on its way out.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return _PIPE_CLOSED
-    except (InputError, CycloptsError, OSError) as error:
+        with cleaning_up():
+            status = application()(list(arguments), exit_on_error=False, print_error=False)
+            sys.stdout.flush()
+    except InputError as error:
+        lang = "ko" if "--lang=ko" in arguments or ("--lang", "ko") in pairwise(arguments) else "en"
+        return _refuse(error.to_text(lang, flags=True), "오류" if lang == "ko" else "Error")
+    except CycloptsError as error:
         hint = ". Repeat an option for each value, as in --by sex --by race, and quote a value with spaces."
-        message = f"{error}".rstrip(".") + hint if isinstance(error, UnusedCliTokensError) else str(error)
-        print(f"Error: {visible(message)}", file=sys.stderr)
-        return BAD_INPUT
+        return _refuse(
+            f"{error}".rstrip(".") + hint if isinstance(error, UnusedCliTokensError) else str(error)
+        )
+    except OSError as error:
+        if error.filename is not None:
+            return _refuse(str(error))
+        # Python would try to write the rest again on its way out.
+        with suppress(OSError):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        # The reader, such as `head`, has had enough. Windows calls that an invalid argument.
+        if isinstance(error, BrokenPipeError) or (os.name == "nt" and error.errno == errno.EINVAL):
+            return _PIPE_CLOSED
+        return _refuse(
+            f"Cannot write the output: {reason(error)}." if error.errno == errno.ENOSPC else str(error)
+        )
     except KeyboardInterrupt:
         return _INTERRUPTED
     return int(status or 0)
+
+
+def _refuse(message: str, lead: str = "Error") -> int:
+    print(f"{lead}: {visible(message)}", file=sys.stderr)
+    return BAD_INPUT
 
 
 def main() -> None:

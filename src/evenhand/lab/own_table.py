@@ -14,7 +14,7 @@ from evenhand.lab.settings import DatasetInfo
 from evenhand.language import Language, sentences
 from evenhand.models.encoder import Encoder
 from evenhand.models.screening import screen
-from evenhand.options import Column, DecimalMark, Names, Several, with_shared_args
+from evenhand.options import Column, DecimalMark, Names, Several, Totals, Units, with_shared_args
 from evenhand.report.provenance import left_out
 from evenhand.stats.counts import MAX_GROUPS, Counts, too_many_groups
 from evenhand.stats.names import crossing_name, group_name
@@ -40,12 +40,17 @@ def read_dataset(
     unknown: Several = None,
     count: Column = None,
     weight: Column = None,
+    person: Column = None,
     where: Several = None,
     bins: Several = None,
     skip_incomplete: bool = False,
+    fill_down: Several = None,
+    totals: Totals | None = None,
+    pad_rows: bool = False,
     sheet: str | None = None,
     encoding: str | None = None,
     decimal: DecimalMark | None = None,
+    units: Units | None = None,
 ) -> Dataset:
     """Read a table for the lab.
 

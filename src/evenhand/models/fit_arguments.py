@@ -1,6 +1,5 @@
 """Check and read what an estimator's `fit` is given: inputs, labels and weights."""
 
-import re
 from collections.abc import Collection, Iterator, Mapping, Sequence, Sized
 from contextlib import contextmanager
 from dataclasses import replace
@@ -14,12 +13,13 @@ from evenhand.errors import InputError, listed
 from evenhand.stats.arrays import Bools, Floats, Ints
 from evenhand.stats.names import fold
 from evenhand.tables.inputs import Categorical, Input, is_dates
+from evenhand.tables.readers.memory import different_indexes
 from evenhand.tables.rows import read_inputs
 from evenhand.tables.sides import find_sides
+from evenhand.tables.table import Roles
 
 _GLANCE = 1_000
 _CELLS_AT_ONCE = 1_000_000
-_ADVICE_WITH_OPTION = re.compile(r"(?<=\.) [A-Z][^.]* --[a-z].*")
 
 
 def _is_columns(values: Any) -> bool:
@@ -44,10 +44,7 @@ def check_paired(**arguments: Any) -> None:
     indexed = [name for name, values in given.items() if hasattr(getattr(values, "index", None), "equals")]
     for name in indexed[1:]:
         if not given[name].index.equals(given[indexed[0]].index):
-            raise InputError(
-                f"{indexed[0]} and {name} have different pandas indexes, so their rows may not belong "
-                "together. Pair them by index with .reindex(), or by position with .to_numpy()."
-            )
+            raise different_indexes(indexed[0], name)
 
 
 def row_count(values: Any) -> int:
@@ -98,7 +95,10 @@ def _positive_index(values: list[Any], positive: Any, matters: bool) -> int:
             raise InputError(f"positive must be one of the classes, {listed(values)}, not {positive!r}.")
         return values.index(positive) if positive in values else folded.index(fold(positive))
     try:
-        return int(str(values[1]) in find_sides("label", "y", [str(value) for value in values], {}).yes)
+        return int(
+            str(values[1])
+            in find_sides("label", [str(value) for value in values], {}, Roles(single={"label": "y"})).yes
+        )
     except InputError:
         if matters and values != [-1, 1]:
             raise InputError(
@@ -130,12 +130,18 @@ def column_names(X: Any) -> list[Any]:
 
 
 @contextmanager
-def advising(advice: str) -> Iterator[None]:
-    """Put `advice` in place of any that names an option of the commands, which no estimator has."""
+def advising(english: str, korean: str) -> Iterator[None]:
+    """Put this advice in place of any answers, whose options no estimator has."""
     try:
         yield
     except InputError as error:
-        raise InputError(_ADVICE_WITH_OPTION.sub(" " + advice, str(error))) from None
+        error.problems = tuple(
+            replace(one, words=(f"{one.words[0]} {english}", f"{one.words[1]} {korean}"), answers=())
+            if one.answers
+            else one
+            for one in error.problems
+        )
+        raise
 
 
 def frame_inputs(X: Any, categorical: Collection[str] = ()) -> list[Input]:
@@ -145,7 +151,10 @@ def frame_inputs(X: Any, categorical: Collection[str] = ()) -> list[Input]:
     inputs = []
     for start in range(0, width, step):
         part = X if step >= width else _safe_indexing(X, list(range(width))[start : start + step], axis=1)
-        with advising("Convert the column to numbers, with NaN where one is missing."):
+        with advising(
+            "Convert the column to numbers, with NaN where one is missing.",
+            "열을 숫자로 바꾸고, 빠진 값은 NaN으로 두세요.",
+        ):
             inputs += [_narrowed(column) for column in read_inputs(part, categorical)]
     if len({column.name for column in inputs}) < width:
         raise InputError("X has columns whose names differ only in spaces. Give each its own name.")

@@ -1,5 +1,6 @@
 """What every output says about its input: what "selected" means, and which rows were read."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -64,8 +65,13 @@ def left_out(source: Source, lang: Language) -> str:
     if totals := source.asked.total_rows_left_out:
         parts.append(
             lang.pick(
-                f"Closing rows of totals left out: {totals}.", f"맨 끝의 합계 행 {totals}개는 제외했습니다."
+                f"Rows of totals or notes left out: {totals}.",
+                f"합계나 메모가 적힌 행 {totals}개는 제외했습니다.",
             )
+        )
+    if files := lang.listing(source.asked.files_passed_over, 3):
+        parts.append(
+            lang.pick(f"Hidden files passed over: {files}.", f"숨김 파일은 읽지 않았습니다: {files}.")
         )
     return sentences(*parts)
 
@@ -100,6 +106,11 @@ def _named(group: Group, lang: Language) -> str:
 
 
 def _selection_rule(asked: Asked, lang: Language) -> str:
+    if asked.out_of:
+        return lang.pick(
+            f"the number in {asked.decision}, out of {asked.out_of}",
+            f"{asked.out_of} 가운데 {asked.decision} 열에 적힌 인원",
+        )
     if asked.decision:
         return _equals(asked.decision, asked.selected, lang)
     return f"{asked.score or 'score'} ≥ {'threshold' if asked.threshold is None else spell(asked.threshold)}"
@@ -131,7 +142,10 @@ def _is_given(value: object) -> bool:
 
 def _value(value: object) -> str:
     if isinstance(value, Mapping):
-        return "; ".join(f"{key} = {_value(item)}" for key, item in value.items())
+        return "; ".join(
+            re.sub("([<>!]=|[<>])?$", lambda sign: f" {sign[0] or '='} ", key, count=1) + _value(item)
+            for key, item in value.items()
+        )
     if isinstance(value, list | tuple):
         return ", ".join(map(_value, value))
     return str(value) or "''"

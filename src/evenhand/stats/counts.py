@@ -16,7 +16,7 @@ BINS = 10
 BIN_EDGES = np.arange(1, BINS) / BINS
 """The inner edges of the calibration bins, [0, 0.1) to [0.9, 1]."""
 
-_ENTRY_FIELDS = ("label", "selected", "score", "score_bin", "people", "weight", "weight_squared")
+_ENTRY_FIELDS = ("label", "selected", "score", "score_bin", "people", "weight", "weight_squared", "person")
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +39,8 @@ class Counts:
     """The sum of the entry's survey weights. None means that everyone weighs 1."""
     weight_squared: Floats | None = None
     """The sum of the squared survey weights. Present whenever `weight` is."""
+    person: Ints | None = None
+    """Whose rows the entry holds, where some people have several. At −1, each row is someone else's."""
 
     def __len__(self) -> int:
         return len(self.group)
@@ -109,10 +111,14 @@ class Counts:
         return replace(self, by=by, groups=groups, group=moves[self.group])
 
 
-def too_many_groups(by: Sequence[str]) -> InputError:
+def too_many_groups(by: Sequence[str], argument: str = "by") -> InputError:
+    columns = crossing_name(map(repr, by))
     return InputError(
-        f"by: {crossing_name(map(repr, by))} has more than {MAX_GROUPS:,} groups, the limit for a breakdown. "
-        f"If it is an ID, choose another column. If it is a number, cut it into ranges with {option('bins')}."
+        f"{argument}: {columns} has more than {MAX_GROUPS:,} groups, the limit for a breakdown. If it is an "
+        f"ID, choose another column. If it is a number, cut it into ranges with {option('bins')}.",
+        f"{argument}: {columns}의 집단이 한도인 {MAX_GROUPS:,}개를 넘습니다. ID라면 다른 열을 고르고, "
+        f"숫자라면 {option('bins')} 옵션으로 구간을 나누세요.",
+        cause="too_many_groups",
     )
 
 
@@ -137,7 +143,9 @@ def cell_of(counts: Counts) -> Ints:
 
 
 def pooled(counts: Counts) -> Counts:
-    """Give one entry for each cell, in a fixed order."""
+    """Give one entry for each cell, in a fixed order. People's own entries stay apart."""
+    if counts.person is not None:
+        return counts
     cell = cell_of(counts)
     rows = np.bincount(cell)
     used = np.flatnonzero(rows)

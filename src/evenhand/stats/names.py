@@ -9,8 +9,8 @@ import numpy as np
 Group = tuple[str | None, ...]
 """One value for each `by` column. None is unknown."""
 
-YES_OR_NO = dict.fromkeys(["1", "true", "yes", "y", "예"], True)
-YES_OR_NO |= dict.fromkeys(["0", "false", "no", "n", "아니오", "아니요"], False)
+YES_OR_NO = dict.fromkeys(["1", "true", "t", "yes", "y", "예"], True)
+YES_OR_NO |= dict.fromkeys(["0", "false", "f", "no", "n", "아니오", "아니요"], False)
 """The folded values whose meaning needs no option."""
 
 _NO_ANSWER = re.compile(

@@ -1,206 +1,235 @@
-"""Cells in, checked counts out. Every table passes through here, however it arrived."""
+"""Entries in, checked counts out. Every table passes through here, however it arrived."""
 
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from numbers import Real
+from functools import partial
 from typing import Any
 
-import narwhals as nw
 import numpy as np
 
-from evenhand.errors import InputError, listed, option
-from evenhand.stats.arrays import Bools, Floats
-from evenhand.stats.counts import BIN_EDGES, BINS, Counts
-from evenhand.tables import faults
-from evenhand.tables.cells import FINITE_SCORE, Cells
-from evenhand.tables.digest import digests
-from evenhand.tables.groups import find_groups
+from evenhand.errors import InputError, Problems, answer, option
+from evenhand.stats.arrays import Bools
+from evenhand.stats.counts import Counts, cell_of
+from evenhand.tables import faults, layouts
+from evenhand.tables.cells import Cells
+from evenhand.tables.groups import find_groups, mistyped_unknowns
+from evenhand.tables.margins import Margins, find_margins, margin_error, named_totals
 from evenhand.tables.options import as_texts
-from evenhand.tables.reading import UNREADABLE, Reading, role
-from evenhand.tables.sides import SIDE_OPTIONS, BinaryCoding, find_sides, shown, wide_table
+from evenhand.tables.readers.files import File
+from evenhand.tables.readers.reader import summands
+from evenhand.tables.reading import MISSING, WRONG, Reading, numeric_columns
+from evenhand.tables.sides import SIDE_OPTIONS, BinaryCoding, find_sides, shown
 from evenhand.tables.source import Asked, Source
-from evenhand.tables.table import OpenTable, steps
-from evenhand.tables.totals import refuse_total_group
-
-DEFAULT_THRESHOLD = 0.5
+from evenhand.tables.table import OpenTable
 
 
 @dataclass(frozen=True, eq=False)
 class Checked:
     counts: Counts
     source: Source
-    kept: Bools | None
-    """The cells that `counts` has entries for. None means all."""
+    cells: Cells
+    """The entries that `counts` stands for."""
 
-    def of_kept(self, values: Floats | None) -> Floats:
-        assert values is not None
-        return values if self.kept is None else values[self.kept]
-
-    def result(self, table: OpenTable) -> tuple[Counts, Source]:
-        return self.counts, replace(self.source, digests=digests(table.stamps, self.counts))
+    def result(self) -> tuple[Counts, Source]:
+        source = self.source
+        return self.counts, source if source.names else replace(source, digests=_DigestOfCounts(self.counts))
 
 
-def check_cells(reading: Reading, cells: Cells) -> Checked:
-    if not cells.size:
-        where = listed(reading.table.names, 3) or "The table"
-        raise InputError(f"{where} has column names but no rows.")
-    grouping = find_groups(reading, cells)
-    for position, column in enumerate(reading.roles.grouping):
-        if column in reading.roles.bins and str(UNREADABLE) in cells.keys[role(position)].found:
-            raise faults.unreadable_bin(reading, position)
-    sides = {
-        name: find_sides(name, column, cells.keys[role(name)].found, reading.options)
-        for name, column in reading.roles.single.items()
-        if name in SIDE_OPTIONS
-    }
-    yes = {name: cells.keys[role(name)].among(each.yes) for name, each in sides.items()}
-    counts = Counts(
-        reading.roles.grouping,
-        grouping.groups,
-        grouping.group,
-        label=yes.get("label"),
-        selected=yes.get("decision"),
-        score=cells.score,
-        people=cells.rows if cells.count is None else cells.count,
-        weight=cells.weight,
-        weight_squared=cells.weight_squared,
-    )
-    table = reading.table
-    source = Source(
-        table.names,
-        _recorded(reading, sides),
-        reading.filtered,
-        paths=table.paths,
-        spellings=grouping.spellings,
-    )
-    kept = None
-    if incomplete := [*_without_side(reading, cells, sides), *_without_number(reading, cells)]:
-        kept = ~np.any(incomplete, axis=0)
-        skipped = np.bincount(counts.group[~kept], None if cells.rows is None else cells.rows[~kept])
-        source = replace(
-            source, skipped={counts.groups[at]: int(skipped[at]) for at in np.flatnonzero(skipped)}
-        )
-        counts = counts.take(kept)
-    _check_someone(reading, counts)
-    refuse_total_group(counts, has_counts=cells.count is not None)
-    if cells.count is not None and "decision" in sides:
-        _refuse_wide_table(reading, cells, counts, sides["decision"])
-    return Checked(counts, source, kept)
+class Checks:
+    """What must hold of a table. The problems that do not depend on each other are raised together."""
 
-
-def score_key(reading: Reading, threshold: float | None) -> nw.Expr:
-    """Keep scores in different cells wherever the threshold, a calibration edge, 0 or 1 lies between them."""
-    column = reading.roles.single["score"]
-    cuts = np.unique(reading.table.rounded(column, [0, *BIN_EDGES, _threshold(threshold)]))
-    # Multiplying is quicker than comparing with every cut, but its rounding blurs a few of them.
-    precision = np.float32 if reading.table.schema[column] == nw.Float32 else np.float64
-    before = np.nextafter(cuts.astype(precision), precision(-np.inf)).astype(np.float64)
-    below, at = (np.floor(np.clip(each, -1, 1) * BINS) for each in (before, cuts))
-    tenths = (FINITE_SCORE.clip(-1.0, 1.0) * float(BINS)).floor().cast(nw.Int8)
-    return tenths + steps(FINITE_SCORE, [*cuts[below == at], np.nextafter(1, 2)])
-
-
-def with_decisions(reading: Reading, cells: Cells, checked: Checked, threshold: float | None) -> Checked:
-    """Add what follows from scores: who is selected, unless a column says so, and the calibration bins."""
-    column = reading.roles.single.get("score")
-    if threshold is not None and (column is None or "decision" in reading.roles.single):
-        raise InputError(f"{option('threshold')} turns a score into decisions. Give a score and no decision.")
-    if column is None:
-        return checked
-    counts, source, least = checked.counts, checked.source, checked.of_kept(cells.least_score)
-    *edges, cut = reading.table.rounded(column, [*BIN_EDGES, _threshold(threshold)])
-    outside = least[(least < 0) | (least > 1)]
-    if not len(outside):
-        counts = replace(counts, score_bin=np.searchsorted(edges, least, side="right"))
-    if counts.selected is None:
-        if threshold is None and len(outside):
-            raise InputError(
-                f"score: {column!r} has values outside 0 to 1, such as {outside.min():.10g}, so there is no "
-                f"default threshold. Give the least score that is selected with {option('threshold')}."
+    def __init__(self, table: OpenTable, taken: Collection[str] = ()) -> None:
+        """`taken` are the columns that have a role of the caller's own."""
+        self.problems, self.margins = Problems(), Margins()
+        self.table = table
+        with self.problems.noted():
+            self.table = table = layouts.with_person(table, taken)
+        if "count" in numeric_columns(table):
+            first_rows = table.first_rows(
+                [name for name in table.header.names if table.type_of(name) != "nested"]
             )
-        if cut > 1 and not len(outside):
-            faults.check_not_percentages(reading, _threshold(threshold))
-        counts = replace(counts, selected=least >= cut)
-        source = source.amended(threshold=_threshold(threshold))
-    return replace(checked, counts=counts, source=source)
+            self.problems.extend(layouts.wide_table(table, first_rows))
+            if table.options.get("totals") != "keep":
+                self.margins = find_margins(table, first_rows)
 
+    def reading(self) -> Reading:
+        return Reading(self.table, self.margins)
 
-def _threshold(given: float | None) -> float:
-    if given is not None and not (isinstance(given, Real) and np.isfinite(float(given))):
-        raise InputError(f"threshold must be a finite number, not {given!r}.")
-    return DEFAULT_THRESHOLD if given is None else float(given)
-
-
-def _without_side(reading: Reading, cells: Cells, sides: dict[str, BinaryCoding]) -> list[Bools]:
-    incomplete = []
-    for name, each in sides.items():
-        column = cells.keys[role(name)]
-        if neither := set(column.found) - each.yes - each.no:
-            incomplete.append(column.among(neither))
-            if not reading.options.get("skip_incomplete"):
-                raise faults.missing_side(reading, name, _rows(cells, incomplete[-1]), neither)
-            if bool(each.yes) != bool(each.no):
-                raise faults.one_side_left(reading, name, each.yes | each.no, neither)
-    return incomplete
-
-
-def _without_number(reading: Reading, cells: Cells) -> list[Bools]:
-    incomplete = []
-    for name, values in (("count", cells.count), ("weight", cells.weight), ("score", cells.least_score)):
-        if values is not None and not (usable := np.isfinite(values)).all():
-            incomplete.append(~usable)
-            if error := faults.wrong_number(reading, name):
-                raise error
-            if not reading.options.get("skip_incomplete"):
-                raise faults.missing_number(reading, name, _rows(cells, ~usable))
-    return incomplete
-
-
-def _rows(cells: Cells, chosen: Bools) -> int:
-    return int(chosen.sum() if cells.rows is None else cells.rows[chosen].sum())
-
-
-def _check_someone(reading: Reading, counts: Counts) -> None:
-    if not len(counts):
-        raise InputError(
-            "skip_incomplete: every row is incomplete, so none is left. Check the columns chosen."
+    def passed(self, reading: Reading, cells: Cells, more: Iterable[InputError] = ()) -> Checked:
+        """Check what a reading gave. `more` are the caller's own problems."""
+        table, problems = self.table, Problems([*self.problems, *more])
+        cells = self._without_totals(reading, cells, problems)
+        problems.extend(faults.reading_problems(reading))
+        if not cells.size:
+            problems.check()
+            raise faults.no_rows(reading)
+        blank = [
+            name for at, name in enumerate(table.roles.grouping) if not all(map(_text, cells.keys[at].found))
+        ]
+        problems.extend(layouts.labels_given_once(table, blank))
+        problems.extend(mistyped_unknowns(table, cells))
+        with problems.noted():
+            grouping = find_groups(table, cells)
+        sides, incomplete = self._values(reading, cells, problems)
+        problems.check()
+        skipped = {}
+        if incomplete.any():
+            rows = np.bincount(grouping.group[incomplete], cells.take(incomplete).numbers.get("rows"))
+            skipped = {grouping.groups[at]: int(rows[at]) for at in np.flatnonzero(rows)}
+            cells, grouping = cells.take(~incomplete), replace(grouping, group=grouping.group[~incomplete])
+        yes = {role: cells.keys[role].among(each.yes) for role, each in sides.items()}
+        counts = Counts(
+            table.roles.grouping, grouping.groups, grouping.group, yes.get("label"), yes.get("decision")
         )
-    for name, values in (("count", counts.people), ("weight", counts.weight)):
-        if values is not None and not values.any():
-            raise InputError(
-                f"{name}: {reading.roles.single[name]!r} is 0 in every row, so nobody is counted."
-            )
+        counts = _with_numbers(table, counts, cells)
+        source = replace(source_of(reading, sides), skipped=skipped, spellings=grouping.spellings)
+        return Checked(counts, source, cells)
 
+    def _without_totals(self, reading: Reading, cells: Cells, problems: Problems) -> Cells:
+        table, margins = self.table, dict(self.margins)
+        for at, column in enumerate(
+            table.roles.grouping if cells.size and table.options.get("totals") != "keep" else ()
+        ):
+            if totals := named_totals(cells.keys[at].found):
+                margins[column], is_total = totals, cells.keys[at].among(totals)
+                reading.totals, cells = reading.totals + cells.rows(is_total), cells.take(~is_total)
+        if margins and not table.options.get("totals"):
+            problems.append(margin_error(margins))
+        return cells
 
-def _refuse_wide_table(reading: Reading, cells: Cells, counts: Counts, sides: BinaryCoding) -> None:
-    """In "F,12,0 / M,18,1" the last column is more likely the number hired than the decision of all 18."""
-    is_named = all(as_texts(reading.options.get(side)) for side in SIDE_OPTIONS["decision"])
-    has_a_row_each = _rows(cells, np.ones(cells.size, dtype=bool)) == len(counts.groups)
-    if has_a_row_each and not is_named and shown(sides.yes) == ["1"] and counts.sizes.max() > 1:
-        raise wide_table("decision", reading.roles.single["decision"], [*sides.yes, *sides.no])
-
-
-def _recorded(reading: Reading, sides: dict[str, BinaryCoding]) -> Asked:
-    roles, options, table = reading.roles, reading.options, reading.table
-    for name, pair in SIDE_OPTIONS.items():
-        for side in pair:
-            if name not in sides and as_texts(options.get(side)):
-                raise InputError(
-                    f"{option(side)} names a value of the {name}, but no {name} column is given."
+    def _values(
+        self, reading: Reading, cells: Cells, problems: Problems
+    ) -> tuple[dict[str, BinaryCoding], Bools]:
+        """Give the sides of the label and the decision, and which entries are incomplete."""
+        table, found = self.table, Problems()
+        sides, incomplete = {}, np.zeros(cells.size, dtype=bool)
+        for role, names in SIDE_OPTIONS.items():
+            is_counted = role == "decision" and "out_of" in table.roles.single
+            for name in (
+                name
+                for name in names
+                if as_texts(table.options.get(name)) and (is_counted or role not in cells.keys)
+            ):
+                found.append(
+                    InputError(
+                        f"{option(name)} names a value of the {role}, but no {role} column of yes and no is "
+                        "given.",
+                        f"{option(name)} 옵션은 {role} 열의 값을 가리키는데, 예·아니오로 된 {role} 열이 "
+                        "없습니다.",
+                        answer("Leave it out", "옵션을 뺍니다", **{name: None}),
+                    )
                 )
-    recorded: dict[str, Any] = {"by": list(roles.by), "within": list(roles.within), **roles.single}
-    for name, each in sides.items():
-        for side, values in zip(SIDE_OPTIONS[name], (each.yes, each.no), strict=True):
-            recorded[side] = shown(values) or as_texts(options.get(side))
-    if "score" in roles.single and table.schema[roles.single["score"]] == nw.Float32:
-        recorded["score_type"] = "float32"
-    recorded |= {
-        "unknown": as_texts(options.get("unknown")),
-        "where": dict(roles.where),
-        "bins": dict(roles.bins),
-        "skip_incomplete": bool(options.get("skip_incomplete")),
-        "sheet": table.sheet,
-        "total_rows_left_out": table.total_rows,
-        "encoding": options.get("encoding"),
-        "decimal": options.get("decimal"),
+            if role in cells.keys:
+                with found.noted():
+                    sides[role] = each = find_sides(
+                        role, cells.keys[role].found, {} if is_counted else table.options, table.roles
+                    )
+                    if neither := set(cells.keys[role].found) - each.yes - each.no:
+                        incomplete |= cells.keys[role].among(neither)
+                        found.extend(faults.without_side(reading, cells, role, each, neither))
+        found.extend(faults.one_turned_round(table, sides))
+        for role in numeric_columns(table):
+            if fault := cells.keys.get(("fault", role)):
+                incomplete |= fault.among([MISSING, WRONG])
+                found.extend(faults.without_number(reading, cells, role))
+        header = layouts.second_header(table) if found else None
+        problems.extend([header] if header else found)
+        return sides, incomplete
+
+
+def source_of(reading: Reading, sides: dict[str, BinaryCoding]) -> Source:
+    table = reading.table
+    roles, options = table.roles, table.options
+    values: dict[str, Any] = dict(roles.single)
+    for role, each in sides.items():
+        for name, own in zip(SIDE_OPTIONS[role], (each.yes, each.no), strict=True):
+            values[name] = shown(own) or as_texts(options.get(name))
+    values |= {
+        name: options.get(name) for name in ("totals", "encoding", "decimal", "units") if name in options
     }
-    return Asked(**recorded)
+    asked = Asked(
+        roles.by,
+        roles.within,
+        person_was_found="person" in roles.single and "person" not in options,
+        score_type="float32"
+        if "score" in roles.single and table.type_of(roles.single["score"]) == "float32"
+        else None,
+        unknown=as_texts(options.get("unknown")),
+        where={column + sign * (sign != "="): wanted for (column, sign), wanted in roles.where.items()},
+        bins=roles.bins,
+        skip_incomplete=bool(options.get("skip_incomplete")),
+        fill_down=roles.fill_down,
+        pad_rows=bool(options.get("pad_rows")),
+        sheet=table.readers[0].sheet,
+        total_rows_left_out=reading.totals + sum(len(reader.left_out) for reader in table.readers),
+        files_passed_over=table.passed_over,
+        **values,
+    )
+    names = tuple(file.name for file in table.files)
+    return Source(
+        names, asked, reading.filtered, digests=partial(_digests_of, table.files), paths=table.paths
+    )
+
+
+def _text(value: str | None) -> str:
+    return (value or "").strip()
+
+
+def _with_numbers(table: OpenTable, counts: Counts, cells: Cells) -> Counts:
+    numbers = dict(cells.numbers)
+    if "rows" not in numbers:
+        numbers |= summands({role: numbers[role] for role in ("count", "weight") if role in numbers})
+    people, weight, score = (
+        numbers.get("count", numbers.get("rows")),
+        numbers.get("weight"),
+        numbers.get("score"),
+    )
+    if "least" in numbers:
+        mass: Any = people if weight is None else weight
+        score = np.divide(numbers["moment"], mass, out=numbers["least"].copy(), where=mass > 0)
+    if not cells.size:
+        raise InputError(
+            "skip_incomplete: every row is incomplete, so none is left. Check the columns chosen.",
+            "skip_incomplete: 모든 행에 빠진 값이 있어 남는 행이 없습니다. 고른 열을 확인하세요.",
+            cause="empty",
+        )
+    for role, column in numeric_columns(table).items():
+        if role in ("count", "weight") and not numbers[role].any():
+            raise InputError(
+                f"{role}: {column!r} is 0 in every row, so nobody is counted.",
+                f"{role}: {column!r} 값이 모든 행에서 0이어서 집계되는 사람이 없습니다.",
+                cause="empty",
+            )
+    person = layouts.person_codes(cells.keys["person"]) if "person" in cells.keys else None
+    if person is not None and np.bincount(person + 1, people)[1:].max(initial=0) <= 1:
+        person = None
+    return replace(
+        counts,
+        score=score,
+        people=people,
+        weight=weight,
+        weight_squared=numbers.get("weight_squared"),
+        person=person,
+    )
+
+
+def _digests_of(files: Sequence[File]) -> tuple[str, ...]:
+    return tuple(file.sha256() for file in files)
+
+
+@dataclass(frozen=True)
+class _DigestOfCounts:
+    """The SHA-256 of how many people are in each cell, which is the same on every engine."""
+
+    counts: Counts
+
+    def __call__(self) -> tuple[str, ...]:
+        import hashlib
+
+        counts = self.counts
+        people = np.bincount(cell_of(counts), counts.people).astype(np.int64).tolist()
+        return (hashlib.sha256(repr((counts.by, counts.groups, people)).encode()).hexdigest(),)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle the sum alone: the counts may be single rows, which a policy must not carry."""
+        return partial, (tuple, self())

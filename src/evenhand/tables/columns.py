@@ -1,103 +1,145 @@
-"""Matching the names that people give to the names that a table has."""
+"""A column's raw cells, as distinct texts or as numbers, so that each rule runs once for each value.
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
+A reader gives a list of Python values, or a Polars series. Polars is imported only for the second.
+"""
+
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from datetime import datetime, time
+from decimal import Decimal
 from functools import cached_property
-from itertools import islice
+from itertools import chain
+from numbers import Real
+from typing import Any, Self
 
-from evenhand.errors import InputError, listed
-from evenhand.stats.counts import MAX_GROUPS, too_many_groups
-from evenhand.stats.names import fold
+import numpy as np
 
-_GLANCE = 200
+from evenhand.stats.arrays import Bools, Floats, Ints
+from evenhand.stats.names import spell
+
+Raw = Any
+"""A list, or a Polars series."""
+
+MISSING_WORDS = frozenset(["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n", "?", "-", "."])
+"""What programs write for a missing number or label, folded. In a `by` column they can be real groups."""
 
 
-@dataclass(frozen=True)
-class Header:
-    """A table's column names. Dataframes need them distinct, which files do not promise."""
-
-    written: tuple[str, ...]
-    names: tuple[str, ...]
-
-    @classmethod
-    def of(cls, written: Iterable[object]) -> "Header":
-        texts = tuple(map(str, written))
-        names: dict[str, None] = {}
-        for position, text in enumerate(texts, start=1):
-            names[unused(text.strip() or f"column {position}", names)] = None
-        return cls(texts, tuple(names))
-
-    def position(self, given: object, argument: str = "column") -> int:
-        """Find a column: by its exact name if there is one, or else whatever its case and spaces."""
-        wanted = str(given)
-        found = [index for index, text in enumerate(self.written) if text == wanted]
-        found = found or [index for index, text in enumerate(self.written) if fold(text) == fold(wanted)]
-        found = found or [index for index, name in enumerate(self.names) if name == wanted]
-        if not found:
-            raise no_column(wanted, argument, self.names)
-        if len(found) > 1:
-            places = " and ".join(str(index + 1) for index in found[:2])
-            raise InputError(f"{argument}: columns {places} are both named {wanted!r}. Rename one of them.")
-        return found[0]
-
-    def find(self, given: object, argument: str = "column") -> str:
-        return self.names[self.position(given, argument)]
+@dataclass(frozen=True, eq=False)
+class Coded:
+    codes: Ints
+    values: Sequence[str | None]
+    """As the table spells them. None is missing. Some may be held by no entry."""
 
     @cached_property
-    def has_words(self) -> bool:
-        """A row that equals a header such as 0,1 may be data."""
-        return any(re.search(r"[^\W\d]{3}", text) for text in self.written)
+    def sizes(self) -> Ints:
+        """How many entries hold each value."""
+        return np.bincount(self.codes, minlength=len(self.values))
 
-    def is_repeat(self, cells: Sequence[str]) -> bool:
-        return self.has_words and tuple(cells) == self.written
+    @cached_property
+    def found(self) -> list[str | None]:
+        return [self.values[at] for at in np.flatnonzero(self.sizes).tolist()]
 
+    def among(self, values: Collection[str | None]) -> Bools:
+        return np.array([value in values for value in self.values], dtype=bool).take(self.codes)
 
-def absent(named: Iterable[str], row: Iterable[object]) -> list[str]:
-    """Give the named columns that a row does not hold."""
-    keys = {fold(cell) for cell in row}
-    return [name for name in named if fold(name) not in keys]
+    def take(self, entries: Any) -> Self:
+        return type(self)(self.codes[entries], self.values)
 
+    def compact(self) -> Self:
+        """Forget the values that no entry holds."""
+        if len(self.found) == len(self.values):
+            return self
+        return type(self)((np.cumsum(self.sizes > 0) - 1).take(self.codes), self.found)
 
-def no_header(named: Mapping[str, str], rows: Iterable[Sequence[object]], file: str) -> InputError:
-    """Say which column is missing from the row that looks most like a header."""
-    filled = [[str(cell).strip() for cell in row if str(cell).strip()] for row in rows]
-    if not any(filled):
-        return InputError(f"{file} is empty. It needs a row of column names, then the data.")
-    closest = max(filled, key=lambda row: (-len(absent(named, row)), len(row)))
-    missing = absent(named, closest)[0]
-    return no_column(missing, named[missing], closest, f" in {file}")
-
-
-def no_column(wanted: str, argument: str, names: Sequence[str], place: str = "") -> InputError:
-    from difflib import get_close_matches
-
-    keys = {fold(name): name for name in names}
-    close = get_close_matches(fold(wanted), keys, n=1)
-    hint = f" Did you mean {keys[close[0]]!r}?" if close else ""
-    shown = listed([name[:60] for name in names], 30)
-    return InputError(f"{argument}: there is no column {wanted!r}{place}.{hint} The columns are {shown}.")
-
-
-def refuse_ids(header: Header, rows: Iterable[Sequence[object]], columns: Sequence[str]) -> None:
-    """Refuse a `by` column that is new in most of a file's first rows, before the rest takes any memory."""
-    seen: dict[int, set[object]] = {header.position(column, "by"): set() for column in columns}
-    for number, row in enumerate(islice(rows, 5 * MAX_GROUPS)):
-        for at, values in seen.items():
-            values.update(row[at : at + 1])
-        if number == _GLANCE and all(len(values) < _GLANCE // 4 for values in seen.values()):
-            return
-    for at, values in seen.items():
-        if len(set(map(fold, values))) > MAX_GROUPS + 10:  # a few may be blank or unknown
-            raise too_many_groups([header.names[at]])
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        if len(parts) == 1:
+            return parts[0]
+        moves, values = _factorized([value for part in parts for value in part.values])
+        own = np.split(
+            moves.astype(np.min_scalar_type(len(values))), np.cumsum([len(part.values) for part in parts])
+        )
+        return cls(
+            np.concatenate([move.take(part.codes) for move, part in zip(own, parts, strict=False)]), values
+        )
 
 
-def unused(name: str, taken: Mapping[str, object]) -> str:
-    # Polars would take these two forms for patterns.
-    if name == "*" or (name.startswith("^") and name.endswith("$")):
-        name += " "
-    candidate, copy = name, 1
-    while candidate in taken:
-        copy += 1
-        candidate = f"{name} ({copy})"
-    return candidate
+def coded(raw: Raw) -> Coded:
+    if not isinstance(raw, list):
+        from evenhand.tables.readers.series import coded_series
+
+        return coded_series(raw)
+    if set(map(type, raw)) <= {str, type(None)}:
+        return Coded(*_factorized(raw))
+    return Coded(*_factorized(list(map(text_of, raw))))
+
+
+def plain_numbers(raw: Raw, mark: str | None, *, codes: bool = True) -> tuple[Floats, Ints, Coded]:
+    """Give the cells that are plainly numbers, and the positions and texts of the others.
+
+    Text that is only digits and the decimal mark `mark` may count as plain, since Polars reads it quickly.
+    Without `codes`, a leading zero is not plain.
+    """
+    if isinstance(raw, list):
+        numbers = np.array(
+            [cell if type(cell) is not str and is_number(cell) else np.nan for cell in raw], float
+        )
+    else:
+        from evenhand.tables.readers.series import series_numbers
+
+        numbers = series_numbers(raw, mark, codes)
+    others = np.flatnonzero(~np.isfinite(numbers))
+    return numbers, others, coded(take(raw, others) if len(others) else [])
+
+
+def is_categorical(raw: Raw) -> bool:
+    """Whether a column's own type says that its values are categories: booleans, or a dataframe's."""
+    if isinstance(raw, list):
+        return set(map(type, raw)) - {type(None)} == {bool}
+    return raw.dtype.base_type().__name__ in ("Boolean", "Categorical", "Enum")
+
+
+def take(raw: Raw, rows: Ints) -> Raw:
+    return [raw[row] for row in rows.tolist()] if isinstance(raw, list) else raw.gather(rows)
+
+
+def joined(parts: Sequence[Raw]) -> Raw:
+    if len(parts) == 1:
+        return parts[0]
+    if all(isinstance(part, list) for part in parts):
+        return list(chain.from_iterable(parts))
+    from evenhand.tables.readers.series import joined_series
+
+    return joined_series(parts)
+
+
+def text_of(value: Any) -> str | None:
+    """Give a value as a file would hold it, spaces included. A missing value is None."""
+    if isinstance(value, str):
+        return str.__str__(value)
+    if is_missing(value):
+        return None
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    if isinstance(value, datetime) and value.time() == time.min:
+        return value.date().isoformat()
+    if isinstance(value, Decimal):
+        return format(value.normalize(), "f")
+    return spell(value)
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, float | np.bool_ | Real | Decimal) and not (
+        type(value) is int and abs(value) > 1e308
+    )
+
+
+def is_missing(value: Any) -> bool:
+    if value is None or type(value).__name__ == "NAType":
+        return True
+    return not isinstance(value, np.ndarray) and bool(value != value)
+
+
+def _factorized(cells: Sequence[str | None]) -> tuple[Ints, list[str | None]]:
+    positions = {value: position for position, value in enumerate(dict.fromkeys(cells))}
+    return np.fromiter(map(positions.__getitem__, cells), np.intp, len(cells)), list(positions)

@@ -1,25 +1,22 @@
 """Any table in, counts out."""
 
 from dataclasses import replace
+from numbers import Real
 from typing import Any
 
-import narwhals as nw
+import numpy as np
 
-from evenhand.errors import InputError, option
-from evenhand.stats.counts import BINS, Counts, pooled
-from evenhand.tables.cells import grouped_cells, row_cells
-from evenhand.tables.checks import check_cells, score_key, with_decisions
-from evenhand.tables.limits import look_ahead
+from evenhand.errors import InputError, answer, option
+from evenhand.stats.arrays import Floats
+from evenhand.stats.counts import BIN_EDGES, Counts, pooled
+from evenhand.tables.cells import Cells
+from evenhand.tables.checks import Checked, Checks
 from evenhand.tables.options import InputOptions
 from evenhand.tables.reading import Reading
-from evenhand.tables.roles import Roles, with_roles
-from evenhand.tables.score_bins import count_distinct
 from evenhand.tables.source import Source
-from evenhand.tables.table import OpenTable, collect
+from evenhand.tables.table import OpenTable, open_table
 
-FEW_ROWS = 200_000
-"""Up to this many in memory are added up in their own order, so the last digit of a sum never varies."""
-MANY_CELLS = 2_000
+DEFAULT_THRESHOLD = 0.5
 MOST_ROWS = 10_000_000
 """Up to this many, the scores of a file are brought into memory."""
 
@@ -35,28 +32,19 @@ def count_decisions(
     within: Any = None,
     options: InputOptions,
 ) -> tuple[Counts, Source]:
-    """Count people by group, label, decision and score bin, in one group-by.
-
-    The `within` columns come last in the counts' `by`.
-    """
+    """Count people by group, label, decision and score bin. The `within` columns come last in the counts."""
     if decision is None and score is None:
-        raise InputError(
-            f"Give the decisions with {option('decision')} or the scores with {option('score')}."
-        )
-
-    def count(table: OpenTable, roles: Roles) -> tuple[Counts, Source]:
-        reading = _start(table, roles, options)
-        if table.height is not None and table.height <= FEW_ROWS:
-            cells = row_cells(reading)
-        else:
-            key = None if score is None else score_key(reading, threshold)
-            many = look_ahead(reading) * (1 if key is None else BINS) > MANY_CELLS
-            cells = grouped_cells(reading, key, many=many)
-        checked = with_decisions(reading, cells, check_cells(reading, cells), threshold)
-        return replace(checked, counts=pooled(checked.counts)).result(table)
-
+        raise no_decisions(label, options)
     given = {"by": by, "within": within, "label": label, "decision": decision, "score": score}
-    return with_roles(data, given, options, count, counting=True)
+    with open_table(data, given, options) as table:
+        checks, cuts = _checks(table), None
+        if column := table.roles.single.get("score"):
+            cuts = np.unique(
+                [*table.rounded(column, [0, *BIN_EDGES, _threshold(threshold)]), np.nextafter(1, 2)]
+            )
+        reading = checks.reading()
+        checked = with_decisions(reading, checks.passed(reading, reading.counted(cuts)), threshold)
+        return replace(checked, counts=pooled(checked.counts)).result()
 
 
 def count_scores(
@@ -64,30 +52,122 @@ def count_scores(
 ) -> tuple[Counts, Source]:
     """Give entries with scores and no decisions: rows, distinct scores, or fine bins if those are too many.
 
-    With bins, `source.asked.score_bins` is their number, and an entry's score is the least in its
-    bin. With `exact_median`, the entries promise only to give the same median as the rows do, and the same
-    people above it.
+    With bins, `source.asked.score_bins` is their number, and an entry's score is the least in its bin. With
+    `exact_median`, the entries promise only to give the same median as the rows do, and the same people
+    above it.
     """
     if score is None:
-        raise InputError(f"Give the scores with {option('score')}.")
+        raise InputError(
+            f"Give the scores with {option('score')}.", f"{option('score')} 옵션으로 점수를 지정하세요."
+        )
+    with open_table(data, {"by": by, "label": label, "score": score}, options) as table:
+        checks = _checks(table)
+        reading = checks.reading()
+        if (cells := _rows_in_memory(reading)) is not None:
+            return checks.passed(reading, cells).result()
+        from evenhand.tables.score_bins import count_distinct
 
-    def count(table: OpenTable, roles: Roles) -> tuple[Counts, Source]:
-        reading = _start(table, roles, options)
-        if _fits_in_memory(reading):
-            return check_cells(reading, row_cells(reading)).result(table)
-        look_ahead(reading)
-        return count_distinct(reading, exact_median=exact_median).result(table)
-
-    return with_roles(data, {"by": by, "label": label, "score": score}, options, count, counting=True)
-
-
-def _start(table: OpenTable, roles: Roles, options: InputOptions) -> Reading:
-    if not roles.by:
-        raise InputError(f"Give at least one column of groups with {option('by')}.")
-    return Reading.of(table, roles, options)
+        return count_distinct(checks, exact_median=exact_median).result()
 
 
-def _fits_in_memory(reading: Reading) -> bool:
-    if reading.table.height is not None:
-        return True
-    return reading.table.is_local and collect(reading.frame.select(nw.len())).item() <= MOST_ROWS
+def with_decisions(reading: Reading, checked: Checked, threshold: float | None) -> Checked:
+    """Add what follows from scores: who is selected, unless a column says so, and the calibration bins."""
+    table, numbers = reading.table, checked.cells.numbers
+    column = table.roles.single.get("score")
+    if threshold is not None and (column is None or "decision" in table.roles.single):
+        raise InputError(
+            f"{option('threshold')} turns a score into decisions. Give a score and no decision.",
+            f"{option('threshold')} 옵션은 점수를 판정으로 바꿉니다. 판정 열 없이 점수만 지정하세요.",
+            answer("Leave it out", "옵션을 뺍니다", threshold=None),
+        )
+    if column is None:
+        return checked
+    counts, source, least = checked.counts, checked.source, numbers.get("least", numbers.get("score"))
+    *edges, cut = table.rounded(column, [*BIN_EDGES, _threshold(threshold)])
+    outside: Floats = least[(least < 0) | (least > 1)]
+    if not len(outside):
+        counts = replace(counts, score_bin=np.searchsorted(edges, least, side="right"))
+    if counts.selected is not None:
+        return replace(checked, counts=counts)
+    if threshold is None and len(outside):
+        raise InputError(
+            f"score: {column!r} has values outside 0 to 1, such as {outside.min():.10g}, so there is no "
+            f"default threshold. Give the least score that is selected with {option('threshold')}.",
+            f"score: {column!r} 열에 {outside.min():.10g}처럼 0~1 밖의 값이 있어 기본 기준값이 없습니다. "
+            f"선정되는 최저 점수를 {option('threshold')} 옵션으로 지정하세요.",
+            cause="no_threshold",
+        )
+    # A workbook shows 75% for a cell that holds 0.75, and does not say so to its reader.
+    if (
+        cut > 1
+        and not len(outside)
+        and (table.readers[0].sheet or "%" in reading.numerals[column].seen_units)
+    ):
+        raise InputError(
+            f"threshold: every score in {column!r} is from 0 to 1, since 75% is read as 0.75.",
+            f"threshold: 75%는 0.75로 읽으므로 {column!r} 열의 점수는 모두 0~1입니다.",
+            *(
+                [answer(f"It is {cut:g}%", f"{cut:g}%입니다", threshold=_threshold(threshold) / 100)]
+                if cut <= 100
+                else []
+            ),
+            cause="threshold_in_points",
+        )
+    return replace(
+        checked,
+        counts=replace(counts, selected=least >= cut),
+        source=source.amended(threshold=_threshold(threshold)),
+    )
+
+
+def no_decisions(label: Any, options: InputOptions) -> InputError:
+    moved = {"selected": options.get("positive"), "rejected": options.get("negative")}
+    given = {name: value for name, value in moved.items() if value is not None}
+    gone = dict.fromkeys(name for name in ("positive", "negative") if name in options)
+    outcome = answer(
+        "Audit the outcome as the decision",
+        "실제 결과를 판정으로 보고 감사합니다",
+        decision=label,
+        label=None,
+        **given,
+        **gone,
+    )
+    return InputError(
+        f"Give the decisions with {option('decision')} or the scores with {option('score')}.",
+        f"판정은 {option('decision')} 옵션으로, 점수는 {option('score')} 옵션으로 지정하세요.",
+        *([outcome] if isinstance(label, str) else []),
+        cause="no_decisions",
+    )
+
+
+def _checks(table: OpenTable) -> Checks:
+    if not table.roles.by:
+        raise InputError(
+            f"Give at least one column of groups with {option('by')}.",
+            f"{option('by')} 옵션으로 집단 열을 하나 이상 지정하세요.",
+        )
+    return Checks(table)
+
+
+def _threshold(given: float | None) -> float:
+    if given is not None and not (isinstance(given, Real) and np.isfinite(float(given))):
+        raise InputError(
+            f"threshold must be a finite number, not {given!r}.",
+            f"threshold는 유한한 숫자여야 합니다. 받은 값은 {given!r}입니다.",
+        )
+    return DEFAULT_THRESHOLD if given is None else float(given)
+
+
+def _rows_in_memory(reading: Reading) -> Cells | None:
+    """Give an entry for each row, unless an engine holds them or a file has too many."""
+    table, parts = reading.table, []
+    most = MOST_ROWS if table.files or table.is_lazy else np.inf
+    if not table.readers[0].is_ordered or (
+        not table.roles.where and sum(one.height or 0 for one in table.readers) > most
+    ):
+        return None
+    for _, batch, cells, _ in reading.rows(most=MOST_ROWS + 1 if table.is_lazy else None):
+        parts.append(cells)
+        if sum(part.size for part in parts) > most or (table.is_lazy and batch.size > most):
+            return None
+    return Cells.joined(parts)

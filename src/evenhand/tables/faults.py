@@ -1,132 +1,196 @@
-"""Messages about values that cannot be used. Each reads the table again to find the first such row."""
+"""The questions that a table's values raise. Some read the table again, to find the first row at fault."""
 
-from dataclasses import replace
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
 
-import narwhals as nw
+import numpy as np
 
-from evenhand.errors import InputError, listed, option
+from evenhand.errors import Answer, InputError, answer, listed
+from evenhand.language import Words
+from evenhand.stats.arrays import Bools
 from evenhand.stats.names import fold
-from evenhand.tables.numerals import MISSING_WORDS, NUMBER_LIKE, is_ambiguous
-from evenhand.tables.reading import UNREADABLE, Reading, role
-from evenhand.tables.series import text_of
-from evenhand.tables.sides import SIDE_OPTIONS, shown
-from evenhand.tables.table import FILE, ROW, collect, is_finite
+from evenhand.tables import layouts
+from evenhand.tables.cells import Cells
+from evenhand.tables.columns import MISSING_WORDS, coded
+from evenhand.tables.options import as_texts
+from evenhand.tables.reading import MISSING, WRONG, Reading, numeric_columns
+from evenhand.tables.sides import SIDE_OPTIONS, BinaryCoding, naming, shown
+from evenhand.tables.table import OpenTable
 
 _RULES = {
-    "score": "a finite number",
-    "count": "a whole number from 0 to 1e15",
-    "weight": "a number from 0 to 1e15",
+    "score": ("a finite number", "유한한 숫자"),
+    "count": ("a whole number from 0 to 1e15", "0 이상 1e15 이하의 정수"),
+    "hits": ("a whole number from 0 to the row's number of people", "0 이상이고 그 행의 인원 이하인 정수"),
+    "weight": ("a number from 0 to 1e15", "0 이상 1e15 이하의 숫자"),
 }
-_SKIP = option("skip_incomplete", True)
+_ARGUMENTS = {"hits": "decision"}
+_SKIP = answer("Leave such rows out", "그런 행은 제외합니다", skip_incomplete=True)
+_NUMBER_LIKE = re.compile(r"\W*[\d.,]*\d[\d.,]*\W*")
 
 
-def missing_side(reading: Reading, name: str, rows: int, values: set[str | None]) -> InputError:
+def reading_problems(reading: Reading, *, strays: bool = True) -> Iterator[InputError]:
+    """Give what a pass found wrong with the rows, the filter and the way that numbers are written.
+
+    Without `strays`, text in a column to cut into bins is only unknown.
+    """
+    table, roles = reading.table, reading.table.roles
+    for reader in table.readers:
+        yield from reader.problems.values()
+    for (column, sign), wanted in roles.where.items():
+        seen = reading.filter_values.get(column) if sign in ("=", "!=") else None
+        if seen and (strangers := listed(text for text in wanted if fold(text) not in seen)):
+            values = listed(sorted(seen.values()))
+            yield InputError(
+                f"where: no row has {strangers} in {column!r}. Its values are {values}.",
+                f"where: {column!r} 열에 {strangers} 값이 없습니다. 있는 값은 {values}입니다.",
+                cause="no_such_value",
+            )
+    yield from layouts.labels_given_once(
+        table, [name for name, seen in reading.filter_values.items() if "" in seen]
+    )
+    for column, numerals in reading.numerals.items():
+        yield from numerals.doubts(partial(reading.place_of, column))
+        is_compared = any(name == column for name, _ in roles.where)
+        if numerals.strays and (is_compared or (strays and column in roles.bins)):
+            stray = next(iter(numerals.strays))
+            text, (english, korean) = repr(stray[:60]), reading.place_of(column, stray)
+            unknown = [*as_texts(table.options.get("unknown")), *list(numerals.strays)[:12]]
+            yield InputError(
+                f"The column {column!r} must hold numbers, but has {text}{english}.",
+                f"{column!r} 열에는 숫자가 있어야 하는데 {text} 값이 있습니다{korean}.",
+                *(
+                    [
+                        answer(
+                            "It means that the value is not known", "값을 모른다는 뜻입니다", unknown=unknown
+                        )
+                    ]
+                    if len(numerals.strays) <= 12
+                    else []
+                ),
+                cause="not_a_number",
+            )
+
+
+def quoted(text: str | None) -> Words:
+    return (repr(text[:60]),) * 2 if text and text.strip() else ("a blank", "빈칸")
+
+
+def no_rows(reading: Reading) -> InputError:
+    if reading.filtered:
+        columns = listed({column: None for column, _ in reading.table.roles.where})
+        return InputError(
+            f"where: no row meets the conditions on {columns} together.",
+            f"where: {columns} 열의 조건을 모두 만족하는 행이 없습니다.",
+            cause="empty",
+        )
+    names = listed((file.name for file in reading.table.files), 3)
+    return InputError(
+        f"{names or 'The table'} has column names but no rows.",
+        f"{names or '표'}에 열 이름만 있고 행이 없습니다.",
+        cause="empty",
+    )
+
+
+def without_side(
+    reading: Reading, cells: Cells, role: str, sides: BinaryCoding, neither: set[str | None]
+) -> Iterator[InputError]:
     """For a label or decision that is blank or on neither side."""
-    column = reading.roles.single[name]
-    texts = [value for value in values if value is not None]
-    source, dtype = nw.col(column), reading.table.schema[column]
-    if dtype.is_numeric() or dtype == nw.Boolean:
-        number = source.cast(nw.Float64)
-        numbers = [float({"True": 1, "False": 0}.get(text, text)) for text in texts]
-        blank, strange = ~is_finite(number), number.is_in(numbers or [float("inf")])
-    else:
-        blank, strange = source.is_null(), source.cast(nw.String).is_in(texts or [" "])
-    faulty = strange.fill_null(False) | blank if None in values else strange.fill_null(False)
-    value, place = _first(reading, column, faulty) or (next(iter(values)), "")
-    yes, no = SIDE_OPTIONS[name]
-    start = (
-        f"{name}: {column!r} is missing or unreadable in {_rows(rows)}. The first is {_quoted(value)}{place}."
+    table, column, values = reading.table, reading.table.roles.single[role], shown(neither)
+    yes, no = (
+        shown(own) or as_texts(table.options.get(name))
+        for own, name in zip((sides.yes, sides.no), SIDE_OPTIONS[role], strict=True)
     )
-    if strangers := [text for text in shown(values) if fold(text) not in MISSING_WORDS]:
-        fix = f"Put {listed(strangers)} on a side with {option(yes)} or {option(no)}"
-    else:
-        fix = f"If that means no, say so with {option(no, (value or '').strip())}. Otherwise fill it in"
-    return InputError(f"{start} {fix}, or leave such rows out with {_SKIP}.")
-
-
-def one_side_left(reading: Reading, name: str, left: set[str | None], values: set[str | None]) -> InputError:
-    column, blank = reading.roles.single[name], shown(values)[0]
-    return InputError(
-        f"skip_incomplete: without its incomplete rows, {column!r} would have only {listed(shown(left))}. "
-        f"If {_quoted(blank)} means no, say so with {option(SIDE_OPTIONS[name][1], blank)}."
+    has_words, is_one_sided = (
+        any(fold(value) not in MISSING_WORDS for value in values),
+        bool(sides.yes) != bool(sides.no),
     )
-
-
-def wrong_number(reading: Reading, name: str) -> InputError | None:
-    """For a number that is there but cannot be used. Skipping those would drop people by their values."""
-    column = reading.roles.single[name]
-    source = nw.col(column)
-    if reading.table.is_text(column):
-        written = source.cast(nw.String).str.contains(NUMBER_LIKE).fill_null(False)
-    else:
-        written = is_finite(source.cast(nw.Float64))
-    first = _first(reading, column, written & ~is_finite(nw.col(role(name))))
-    return first and _number_error(reading, name, column, *first)
-
-
-def missing_number(reading: Reading, name: str, rows: int) -> InputError:
-    column = reading.roles.single[name]
-    value, place = _first(reading, column, ~is_finite(nw.col(role(name)))) or (None, "")
-    return InputError(
-        f"{name}: {column!r} is missing or unreadable in {_rows(rows)}. "
-        f"The first is {_quoted(value)}{place}. Give each row {_RULES[name]}, "
-        f"or leave such rows out with {_SKIP}."
-    )
-
-
-def unreadable_bin(reading: Reading, position: int) -> InputError:
-    column = reading.roles.grouping[position]
-    value, place = _first(reading, column, nw.col(role(position)) == UNREADABLE) or (None, "")
-    if is_ambiguous(value or ""):
-        return _number_error(reading, "bins", column, value, place)
-    return InputError(
-        f"bins: {column!r} must hold numbers, but has {_quoted(value)}{place}. "
-        f"Correct it or, if it means that the value is not known, say so with {option('unknown', value)}."
-    )
-
-
-def check_not_percentages(reading: Reading, threshold: float) -> None:
-    column = reading.roles.single["score"]
-    table = reading.table
-    # A workbook shows 75% for a cell that holds 0.75, and does not say so to its reader.
-    if table.sheet or (table.is_text(column) and table.sample(column).str.contains("%").any()):
-        raise InputError(
-            f"threshold: every score in {column!r} is from 0 to 1, and 75% is read as 0.75. "
-            f"Give {option('threshold', threshold / 100)} for {threshold:g}%."
+    is_plain = values == [""] and not any(name in table.options for name in SIDE_OPTIONS[role])
+    as_no = naming(role, False, values, []) if is_plain else naming(role, False, [*no, *values], yes, values)
+    as_yes = [naming(role, True, [*yes, *values], no, values)] if has_words or not sides.yes else []
+    if not table.options.get("skip_incomplete"):
+        first = reading.first(column, lambda entries, _: entries.keys[role].among(neither))
+        skip = [_SKIP] if sides.yes and sides.no else []
+        yield _missing(
+            role, column, cells.rows(cells.keys[role].among(neither)), *first, as_no, *as_yes, *skip
+        )
+    elif is_one_sided:
+        left = listed(shown(sides.yes | sides.no))
+        yield InputError(
+            f"skip_incomplete: without its incomplete rows, {column!r} would have only {left}.",
+            f"skip_incomplete: 값이 빠진 행을 빼면 {column!r} 열에 {left} 값만 남습니다.",
+            as_no,
+            *as_yes,
+            cause="one_side_left",
         )
 
 
-def ambiguous_number(start: str) -> InputError:
+def wrong_number(reading: Reading, role: str, *, is_sure: bool = False) -> Iterator[InputError]:
+    """A number that is there but cannot be used is never skipped: that would drop people by their values."""
+    column = numeric_columns(reading.table)[role]
+    malformed = {text for text in reading.numerals[column].strays if _NUMBER_LIKE.fullmatch(text)}
+    if malformed or is_sure:
+        text, place = reading.first(
+            column, (lambda _, raw: coded(raw).among(malformed)) if malformed else _has(role, WRONG)
+        )
+        yield InputError(
+            f"{_ARGUMENTS.get(role, role)}: {column!r} has {quoted(text)[0]}{place[0]}, but each must be "
+            f"{_RULES[role][0]}. Correct it.",
+            f"{_ARGUMENTS.get(role, role)}: {column!r} 열에 {quoted(text)[1]} 값이 있습니다{place[1]}. 이 "
+            f"열의 값은 {_RULES[role][1]}여야 합니다.",
+            cause="wrong_number",
+        )
+
+
+def without_number(reading: Reading, cells: Cells, role: str) -> Iterator[InputError]:
+    column, fault = numeric_columns(reading.table)[role], cells.keys["fault", role]
+    yield from (wrong := list(wrong_number(reading, role, is_sure=WRONG in fault.found)))
+    if not wrong and MISSING in fault.found and not reading.table.options.get("skip_incomplete"):
+        first, answers = reading.first(column, _has(role, MISSING)), [_SKIP] if None in fault.found else []
+        yield _missing(
+            _ARGUMENTS.get(role, role), column, cells.rows(fault.among([MISSING])), *first, *answers
+        )
+
+
+def one_turned_round(table: OpenTable, sides: dict[str, BinaryCoding]) -> Iterator[InputError]:
+    """If 0 is the good label, the decision's 0 may be the good decision too, and the other way round."""
+    for role, other in (("decision", "label"), ("label", "decision")) if len(sides) == 2 else ():
+        own, column = sides[role], table.roles.single[role]
+        is_named = any(text for name in SIDE_OPTIONS[role] for text in as_texts(table.options.get(name)))
+        if (
+            sides[other].is_turned
+            and not is_named
+            and own.yes
+            and own.no
+            and "out_of" not in table.roles.single
+        ):
+            turned, (yes, no) = listed(shown(sides[other].yes)), (shown(own.yes), shown(own.no))
+            yield InputError(
+                f"{role}: in {table.roles.single[other]!r}, {turned} means yes. Is {column!r} turned round "
+                "too?",
+                f"{role}: {table.roles.single[other]!r} 열에서는 {turned} 값이 ‘예’입니다. {column!r} 열도 "
+                "뒤집혀 있나요?",
+                naming(role, True, [value for value in no if value], [*yes, *([""] if "" in no else [])]),
+                naming(role, True, yes, no),
+                cause="turned_round",
+            )
+
+
+def _missing(
+    role: str, column: str, rows: int, text: str | None, place: Words, *answers: Answer
+) -> InputError:
     return InputError(
-        f"{start}, which could have a decimal mark or a thousands separator. "
-        f"Say which mark is the decimal one with {option('decimal', '.')} or {option('decimal', ',')}."
+        f"{role}: {column!r} is missing or unreadable in {rows:,} row{'s' * (rows > 1)}. The first is "
+        f"{quoted(text)[0]}{place[0]}.",
+        f"{role}: {column!r} 값이 없거나 읽을 수 없는 행이 {rows:,}개입니다. 첫 번째는 "
+        f"{quoted(text)[1]}입니다{place[1]}.",
+        *answers,
+        cause="incomplete",
     )
 
 
-def _number_error(reading: Reading, name: str, column: str, value: str | None, place: str) -> InputError:
-    start = f"{name}: {column!r} has {_quoted(value)}{place}"
-    is_open = reading.table.is_text(column) and not reading.table.decimal
-    if is_open and is_ambiguous(value or ""):
-        return ambiguous_number(start)
-    # Of a large table, only the first rows are looked at to learn how it writes numbers.
-    late = is_open and reading.table.height is None
-    hint = f", or give its decimal mark with {option('decimal')}" if late else ""
-    return InputError(f"{start}, but each {name} must be {_RULES[name]}. Correct it{hint}.")
-
-
-def _first(reading: Reading, column: str, faulty: nw.Expr) -> tuple[str | None, str] | None:
-    table = replace(reading.table, frame=reading.frame).numbered()
-    places = [name for name in (ROW, FILE) if name in table.schema]
-    first = collect(table.frame.filter(faulty).select(column, *places).head(1))
-    if first.is_empty():
-        return None
-    row = first.row(0, named=True)
-    return text_of(row[column]), table.place(row)
-
-
-def _quoted(value: str | None) -> str:
-    return repr(value[:60]) if value and value.strip() else "a blank"
-
-
-def _rows(rows: int) -> str:
-    return "1 row" if rows == 1 else f"{rows:,} rows"
+def _has(role: str, fault: str) -> Callable[[Cells, Any], Bools]:
+    return lambda cells, _: (
+        own.among([fault]) if (own := cells.keys.get(("fault", role))) else np.zeros(0, bool)
+    )

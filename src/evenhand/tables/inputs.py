@@ -49,8 +49,12 @@ class Categorical:
 Input = Numeric | Categorical
 
 
+def is_named_like_an_id(name: str) -> bool:
+    return bool(_ID_NAME.search(name.strip()))
+
+
 def is_id(column: Input) -> bool:
-    named = bool(_ID_NAME.search(column.name.strip()))
+    named = is_named_like_an_id(column.name)
     if isinstance(column, Categorical):
         filled = column.codes[column.codes >= 0]
         distinct = int(np.count_nonzero(np.bincount(filled)))

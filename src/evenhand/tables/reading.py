@@ -1,108 +1,304 @@
-"""A table with its filter applied and its columns under the names of their roles, not yet read."""
+"""One pass over a table: its filter, its bins and its numbers, from raw cells to entries."""
 
-from dataclasses import dataclass
+import operator
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
+from math import nan
+from typing import Any
 
-import narwhals as nw
-import polars as pl
+import numpy as np
 
+from evenhand.errors import InputError
+from evenhand.language import Words
+from evenhand.stats.arrays import Bools, Floats, Ints
+from evenhand.stats.counts import too_many_groups
 from evenhand.stats.names import fold, spell
-from evenhand.tables.numerals import MISSING_WORDS
-from evenhand.tables.options import InputOptions, as_texts
-from evenhand.tables.roles import Roles
-from evenhand.tables.sides import SIDE_OPTIONS
-from evenhand.tables.table import Frame, OpenTable, collect, is_finite, steps
-from evenhand.tables.where import narrowed
+from evenhand.tables.cells import Cells, steps
+from evenhand.tables.columns import MISSING_WORDS, Coded, Raw, coded, take
+from evenhand.tables.groups import check_limits
+from evenhand.tables.numerals import Numerals, numeral
+from evenhand.tables.options import as_texts
+from evenhand.tables.readers.reader import FEW_ROWS, FIRST_ROWS, MOST_CELLS, Batch, GroupBy, Reader, summands
+from evenhand.tables.table import OpenTable
 
-NO_BIN, UNREADABLE = -1, -2
+LARGEST = 1e15
+"""For a count or a weight."""
+MISSING, WRONG = "missing", "wrong"
+"""The values of the key ("fault", role), which entries have where that role's number cannot be used."""
+
+COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_MOST_NAMED = 1_000
 
 
-def role(name: str | int) -> str:
-    """Give the frame's name for a role's column, or for the grouping column at a position."""
-    return f"evenhand:{name}"
-
-
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Reading:
     table: OpenTable
-    roles: Roles
-    options: InputOptions
-    filtered: int
+    margins: Mapping[str, Collection[str | None]] = field(default_factory=dict)
+    """The values, in each column, whose rows are totals."""
+    also: Sequence[str] = ()
+    """More columns to keep entries apart by, under the key ("also", name)."""
+    filtered: int = 0
+    totals: int = 0
+    numerals: dict[str, Numerals] = field(default_factory=dict)
+    filter_values: dict[str, dict[str, str]] = field(default_factory=dict)
+    """Some values of each column that `where` matches, by their folded spelling: at least those wanted."""
 
-    @classmethod
-    def of(cls, table: OpenTable, roles: Roles, options: InputOptions) -> "Reading":
-        table, filtered = narrowed(table, roles.where) if roles.where else (table, 0)
-        return cls(table, roles, options, filtered)
+    def counted(self, cuts: Floats | None = None, score_key: Any = None) -> Cells:
+        """Add the rows up, apart wherever one of `cuts` lies between their scores or `score_key` differs."""
+        group_by = self._group_by(cuts, score_key)
+        self._look_ahead()
+        parts: list[Cells] = []
+        for _, batch in self.table.grouped(group_by):
+            parts.append(self._summed(batch, cuts, score_key).added_up())
+            check_limits(self.table, parts[-1])
+            if sum(part.size for part in parts[1:]) > parts[0].size + 5_000:
+                parts = [Cells.joined(parts).added_up()]
+                check_limits(self.table, parts[0])
+                if parts[0].size > 2 * MOST_CELLS and "person" not in self.table.roles.single:
+                    raise too_many_groups(self.table.roles.grouping)
+        return Cells.joined(parts).added_up() if len(parts) > 1 else Cells.joined(parts)
 
-    @cached_property
-    def frame(self) -> Frame:
-        """The kept rows, with a Float64 column for each numeric role and an integer one for each bin."""
-        table, roles, frame = self.table, self.roles, self.table.frame
-        for name in self._numeric:
-            frame = table.with_number(frame, roles.single[name], role(name), whole=name == "count")
-            if name != "score":
-                number = nw.col(role(name))
-                valid = is_finite(number) & number.is_between(0.0, 1e15)
-                valid = valid & (number % 1 == 0) if name == "count" else valid
-                frame = frame.with_columns(nw.when(valid.fill_null(False)).then(number).alias(role(name)))
-        for position, column in enumerate(roles.grouping):
-            if column in roles.bins:
-                unknown = as_texts(self.options.get("unknown"))
-                frame = with_bin(table, frame, column, roles.bins[column], role(position), unknown)
-        return frame
+    def rows(
+        self, carried: Sequence[str] = (), most: int | None = None, *, limited: bool = True
+    ) -> Iterator[tuple[Reader, Batch, Cells, Ints | None]]:
+        """Give each batch with its reader, an entry for each row that is kept, and which rows those are.
 
-    @cached_property
-    def key_columns(self) -> dict[str, str]:
-        """The columns whose distinct values matter: the groups, the label and the decision."""
-        roles = self.roles
-        keys = {role(at): role(at) if name in roles.bins else name for at, name in enumerate(roles.grouping)}
-        return keys | {role(name): roles.single[name] for name in SIDE_OPTIONS if name in roles.single}
+        With `limited`, too many groups are refused as soon as they show.
+        """
+        if limited:
+            self._look_ahead()
+        for reader, batch in self.table.batches(list(dict.fromkeys([*self._columns, *carried])), most):
+            cells, at = self.entries(batch)
+            if limited:
+                check_limits(self.table, cells)
+            yield reader, batch, cells, at
 
-    @property
-    def keys(self) -> dict[str, nw.Expr]:
-        return {name: nw.col(column) for name, column in self.key_columns.items()}
+    def entries(self, batch: Batch) -> tuple[Cells, Ints | None]:
+        """Give an entry for each of a batch's that is kept, and their positions in it: None for all."""
+        roles, at = self.table.roles, self._kept(batch)
+        raw = batch.columns if at is None else {name: take(batch.columns[name], at) for name in self._columns}
+        keys: dict[Hashable, Coded] = {
+            role: self._binned(name, raw[name])
+            if isinstance(role, int) and name in roles.bins
+            else coded(raw[name])
+            for role, name in self._keys.items()
+        }
+        read = {role: self.numbers(name, raw[name]) for role, name in self._numeric.items()}
+        numbers = dict(read)
+        for role, values in read.items():
+            is_usable = np.isfinite(values) if role == "score" else (values >= 0) & (values <= LARGEST)
+            if role in ("count", "hits"):
+                is_usable &= values == np.floor(values)
+            if role == "hits":
+                is_usable &= ~(values > read["count"])
+            if not is_usable.all():
+                keys["fault", role] = Coded(
+                    np.where(np.isnan(values), 1, 2 * ~is_usable), [None, MISSING, WRONG]
+                )
+                numbers[role] = np.where(is_usable, values, 0)
+        totals = {
+            f"sum of {name}": values if at is None else values[at] for name, values in batch.totals.items()
+        }
+        cells = Cells(batch.size if at is None else len(at), keys, numbers | totals)
+        return _as_two_rows(cells, at) if "hits" in numbers else (cells, at)
 
-    @property
-    def numbers(self) -> dict[str, nw.Expr]:
-        return {role(name): nw.col(role(name)) for name in self._numeric}
+    def first(self, column: str, faulty: Callable[[Cells, Raw], Bools]) -> tuple[str | None, Words]:
+        """Find the first faulty entry: the text in its `column`, and where it is."""
+        again, table = self._again(), self.table
+        columns = list(dict.fromkeys([*self._columns, column]))
+        rows = table.batches(columns, 10 * FIRST_ROWS if table.is_lazy else None)
+        for reader, batch in chain(rows, table.grouped(self._group_by(None, None))):
+            cells, at = again.entries(batch)
+            raw = batch.columns[column] if at is None else take(batch.columns[column], at)
+            for found in np.flatnonzero(faulty(cells, raw))[:1].tolist():
+                row = None if batch.places is None else batch.places[found if at is None else at[found]]
+                return coded(raw[found : found + 1]).found[0], table.place(reader, row)
+        return None, ("", "")
 
-    def rows(self) -> pl.DataFrame:
-        """Bring every row's keys and numbers into memory."""
-        held, columns = self.table.rows, self.key_columns
-        columns = columns | {role(name): self.roles.single[name] for name in self._numeric}
-        is_ready = not self.roles.bins and self._numeric in ([], ["score"])
-        if (
-            held is not None
-            and is_ready
-            and all(held[columns[role(name)]].dtype.is_float() for name in self._numeric)
+    def place_of(self, column: str, text: str) -> Words:
+        return self.first(column, lambda _, raw: coded(raw).among([text]))[1]
+
+    def matches(self, column: str, values: Sequence[str], raw: Raw) -> Bools:
+        """Say which cells are among the values that `where` names, however they are spelled."""
+        texts, wanted, seen = coded(raw), set(map(fold, values)), self.filter_values.setdefault(column, {})
+        folded = {value: fold(value or "") for value in texts.found}
+        seen |= {
+            key: spell(value or "")
+            for value, key in folded.items()
+            if key in wanted or len(seen) < _MOST_NAMED
+        }
+        return texts.among({value for value, key in folded.items() if key in wanted})
+
+    def bounds(self, column: str, texts: Sequence[str]) -> Floats:
+        bounds = [(numeral(text) or [nan])[0] for text in texts]
+        if not np.isfinite(bounds).all() or any("," in text for text in texts):
+            raise InputError(
+                f"where: {column!r} can be compared only with a plain number, as in years>=2.5, not "
+                f"{texts[-1]!r}.",
+                f"where: {column!r} 열은 years>=2.5처럼 숫자와만 비교할 수 있습니다. 받은 값은 "
+                f"{texts[-1]!r}입니다.",
+            )
+        return self.table.rounded(column, bounds)
+
+    def numbers(self, column: str, raw: Raw) -> Floats:
+        if column not in self.numerals:
+            is_count = column in (self._numeric.get("count"), self._numeric.get("hits"))
+            self.numerals[column] = numerals_for(self.table, column, trust_point=not is_count)
+        return self.numerals[column].read(raw)
+
+    def _look_ahead(self) -> None:
+        """Files come in batches. A frame comes at once, so refuse an ID from its first rows."""
+        table = self.table
+        if table.roles.by and (
+            table.is_lazy or (not table.files and (table.readers[0].height or 0) > FEW_ROWS)
         ):
-            return pl.DataFrame({name: held[column] for name, column in columns.items()})
-        return collect(self.frame.select(**self.keys, **self.numbers))
+            for _, batch in table.grouped(replace(self._group_by(None, None), most=FIRST_ROWS)):
+                check_limits(table, self._again().entries(batch)[0])
 
-    @property
-    def _numeric(self) -> list[str]:
-        return [name for name in ("score", "count", "weight") if name in self.roles.single]
+    def _again(self) -> "Reading":
+        return Reading(self.table, self.margins, self.also)
+
+    @cached_property
+    def _keys(self) -> dict[Hashable, str]:
+        single = self.table.roles.single
+        texts = ("label", "person") if "out_of" in single else ("label", "decision", "person")
+        keys: dict[Hashable, str] = dict(enumerate(self.table.roles.grouping))
+        return (
+            keys
+            | {role: single[role] for role in texts if role in single}
+            | {("also", name): name for name in self.also}
+        )
+
+    @cached_property
+    def _numeric(self) -> dict[str, str]:
+        return numeric_columns(self.table)
+
+    @cached_property
+    def _columns(self) -> list[str]:
+        filters = [column for column, _ in self.table.roles.where]
+        return list(dict.fromkeys([*self._keys.values(), *self._numeric.values(), *filters, *self.margins]))
+
+    def _group_by(self, score_cuts: Floats | None, score_key: Any) -> GroupBy:
+        table, roles = self.table, self.table.roles
+        exact = [
+            name for role, name in self._keys.items() if not (isinstance(role, int) and name in roles.bins)
+        ]
+        exact += [*self.margins, *(column for column, sign in roles.where if sign not in COMPARISONS)]
+        ends = {name: [*edges, *self._unknown_numbers] for name, edges in roles.bins.items()}
+        for (column, sign), values in roles.where.items():
+            ends.setdefault(column, []).extend(self.bounds(column, values) if sign in COMPARISONS else ())
+        cuts = {
+            name: [*(own := table.rounded(name, each)), *np.nextafter(own, np.inf)]
+            for name, each in ends.items()
+            if each
+        }
+        for role, name in self._numeric.items():
+            own_cuts = (
+                [0, np.nextafter(LARGEST, np.inf)]
+                if role != "score"
+                else [0]
+                if score_cuts is None
+                else score_cuts
+            )
+            cuts.setdefault(name, []).extend(own_cuts)
+        sums = {} if "hits" in self._numeric else self._numeric
+        exact += [] if sums else self._numeric.values()
+        return GroupBy(exact, {name: np.unique(each) for name, each in cuts.items()}, sums, score_key)
+
+    def _summed(self, batch: Batch, cuts: Floats | None, score_key: Any) -> Cells:
+        """Give the entries with what each adds to its cell: the engine's sums, or else its own numbers."""
+        cells = self.entries(batch)[0]
+        own = {role: values for role, values in cells.numbers.items() if role in ("score", "count", "weight")}
+        numbers = {
+            name.removeprefix("sum of "): values for name, values in cells.numbers.items() if name not in own
+        }
+        keys = dict(cells.keys)
+        if not numbers.keys() - {"rows"}:
+            with np.errstate(over="ignore"):
+                numbers |= {
+                    name: added * numbers["rows"] if numbers else added
+                    for name, added in summands(own).items()
+                }
+        if (score := own.get("score")) is not None:
+            numbers["least"] = score
+            if cuts is not None:
+                numbers["score_key"] = steps(score, cuts)
+            if score_key is not None:
+                from evenhand.tables.readers.engine import evaluated
+
+                if "score_key" not in numbers:
+                    numbers |= {"greatest": score, "score_key": evaluated(score_key, score)}
+                if (mass := numbers.get("weight", numbers.get("count"))) is not None:
+                    keys["has_mass"] = Coded((mass > 0).view(np.uint8), ["no", "yes"])
+        return Cells(cells.size, keys, numbers)
+
+    def _kept(self, batch: Batch) -> Ints | None:
+        if not (self.table.roles.where or self.margins):
+            return None
+        rows, kept = batch.totals.get("rows", np.ones(batch.size)), np.ones(batch.size, dtype=bool)
+        for (column, sign), values in self.table.roles.where.items():
+            if sign in COMPARISONS:
+                numbers = self.numbers(column, batch.columns[column])
+                for bound in self.bounds(column, values):
+                    kept &= COMPARISONS[sign](numbers, bound)
+            else:
+                kept &= self.matches(column, values, batch.columns[column]) == (sign == "=")
+        self.filtered += int(rows[~kept].sum())
+        for column, margins in self.margins.items():
+            is_total = kept & coded(batch.columns[column]).among(margins)
+            self.totals += int(rows[is_total].sum())
+            kept &= ~is_total
+        return np.flatnonzero(kept)
+
+    def _binned(self, column: str, raw: Raw) -> Coded:
+        numbers, edges = self.numbers(column, raw), self.table.roles.bins[column]
+        is_unknown = np.isnan(numbers) | np.isin(numbers, self.table.rounded(column, self._unknown_numbers))
+        places = steps(numbers, self.table.rounded(column, edges)).astype(np.uint16)
+        return Coded(np.where(is_unknown, len(edges) + 1, places), [*bin_names(edges), None])
+
+    @cached_property
+    def _unknown_numbers(self) -> list[float]:
+        read = [numeral(text) for text in as_texts(self.table.options.get("unknown"))]
+        return [number.by_point for number in read if number and np.isfinite(number.by_point)]
 
 
-def with_bin(
-    table: OpenTable, frame: Frame, column: str, edges: list[float], name: str, unknown: list[str]
-) -> Frame:
-    """Add each row's position in `bin_names`: NO_BIN where the value is unknown, or else UNREADABLE."""
-    frame = table.with_number(frame, column, name)
-    number = nw.col(name)
-    known = is_finite(number)
-    if codes := [float(text) for text in unknown if text.lstrip("-").replace(".", "", 1).isdecimal()]:
-        known = known & ~number.is_in(codes).fill_null(False)
-    other = nw.lit(NO_BIN)
-    if table.is_text(column):
-        word = nw.col(column).cast(nw.String).fill_null("").str.strip_chars().str.to_lowercase()
-        excused = word.is_in(sorted({*MISSING_WORDS, *map(fold, unknown), *map(str.lower, unknown)}))
-        other = nw.when(excused | is_finite(number)).then(NO_BIN).otherwise(UNREADABLE)
-    place = nw.when(known).then(steps(number.fill_null(0), table.rounded(column, edges))).otherwise(other)
-    return frame.with_columns(place.cast(nw.Int32).alias(name))
+def numeric_columns(table: OpenTable) -> dict[str, str]:
+    """Give the column for each number that a row has. With `out_of`, the decision counts the `hits`."""
+    single = table.roles.single
+    columns = {role: single[role] for role in ("score", "count", "weight") if role in single}
+    return columns | ({"count": single["out_of"], "hits": single["decision"]} if "out_of" in single else {})
 
 
-def bin_names(edges: list[float]) -> list[str]:
+def numerals_for(table: OpenTable, column: str, *, trust_point: bool = True) -> Numerals:
+    # Where semicolons part the columns, or people are counted, 1.000 may well be a thousand.
+    options, has_semicolons = table.options, any(reader.separator == ";" for reader in table.readers)
+    missing = MISSING_WORDS | set(map(fold, as_texts(options.get("unknown"))))
+    missing |= {"-inf"} if "inf" in missing else set()
+    trust_point = trust_point and not has_semicolons
+    return Numerals(
+        column,
+        options.get("decimal"),
+        options.get("units"),
+        trust_point,
+        lambda: table.whole_column(column),
+        missing,
+    )
+
+
+def bin_names(edges: Sequence[float]) -> list[str]:
     texts = [spell(edge) for edge in edges]
     return [f"<{texts[0]}", *(f"{low}-<{high}" for low, high in pairwise(texts)), f">={texts[-1]}"]
+
+
+def _as_two_rows(cells: Cells, at: Ints | None) -> tuple[Cells, Ints]:
+    """Turn "3 of 40" into a row for the 3 who were selected, and one for the 37 who were not."""
+    twice, is_selected = np.repeat(np.arange(cells.size), 2), np.tile(np.array([1, 0], np.uint8), cells.size)
+    both = cells.take(twice)
+    numbers = dict(both.numbers)
+    hits = numbers.pop("hits")
+    numbers["count"] = np.where(is_selected, hits, np.maximum(numbers["count"] - hits, 0))
+    return Cells(
+        both.size, {**both.keys, "decision": Coded(is_selected, ["0", "1"])}, numbers
+    ), twice if at is None else at[twice]

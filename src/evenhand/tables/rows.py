@@ -2,35 +2,28 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
-import narwhals as nw
 import numpy as np
-import polars as pl
 
-from evenhand.errors import InputError, option
+from evenhand.errors import InputError, Problems, answer, option
 from evenhand.stats.arrays import Floats, Ints
 from evenhand.stats.counts import Counts
-from evenhand.stats.names import Group, fold, spell
-from evenhand.tables.cells import row_cells
-from evenhand.tables.checks import check_cells, with_decisions
-from evenhand.tables.coded import Coded, coded
-from evenhand.tables.faults import ambiguous_number
-from evenhand.tables.files import Wanted
+from evenhand.stats.names import Group, fold, group_order, spell
+from evenhand.tables.cells import Cells
+from evenhand.tables.checks import Checks
+from evenhand.tables.columns import Coded, Raw, coded, is_categorical, joined, take
+from evenhand.tables.counting import with_decisions
+from evenhand.tables.groups import MOST_SPELLINGS, find_groups
 from evenhand.tables.inputs import Categorical, Input, Numeric
-from evenhand.tables.limits import MOST_SPELLINGS, look_ahead
-from evenhand.tables.numerals import MISSING_WORDS, is_ambiguous, style_of, with_number
-from evenhand.tables.opening import with_table
 from evenhand.tables.options import InputOptions, as_list, as_texts
-from evenhand.tables.reading import Reading
-from evenhand.tables.roles import Roles, with_roles
+from evenhand.tables.reading import Reading, numerals_for
 from evenhand.tables.source import Source
-from evenhand.tables.table import FILE, ROW, OpenTable, collect
+from evenhand.tables.table import OpenTable, nested, open_table
 
 _GLANCE = 50
-_CODE = r"^\s*0[0-9]+\s*$"
-"""A leading zero marks a code, such as a postal one, which is no amount."""
 _MANY_NUMBERS = 20
 
 
@@ -50,8 +43,8 @@ def read_rows(
     decision: Any = None,
     score: Any = None,
     threshold: float | None = None,
-    inputs: Sequence[str] | str | None = None,
-    exclude: Sequence[str] | str = (),
+    inputs: Any = None,
+    exclude: Any = (),
     options: InputOptions,
     most_rows: int | None = None,
 ) -> Rows:
@@ -60,167 +53,173 @@ def read_rows(
     With `most_rows`, reading stops one row past that many, so that the caller can refuse quickly.
     """
     chosen, excluded = [str(name) for name in as_list(inputs)], [str(name) for name in as_list(exclude)]
-
-    def read(table: OpenTable, roles: Roles) -> Rows:
-        reading = Reading.of(table.numbered(), roles, options)
-        names = _input_names(table, roles, None if inputs is None else chosen, excluded)
-        look_ahead(reading)
-        frame = reading.frame if most_rows is None else reading.frame.head(most_rows + 1)
-        places = [name for name in (ROW, FILE) if name in reading.table.schema]
-        rows = collect(frame.select(*map(nw.col, names + places), **reading.keys, **reading.numbers))
-        cells = row_cells(reading, rows)
-        checked = with_decisions(reading, cells, check_cells(reading, cells), threshold)
-        kept = rows if checked.kept is None else rows.filter(checked.kept)
-        counts, source = checked.result(table)
-        columns = tuple(
-            input_of(kept, name, table, unknown=as_texts(options.get("unknown"))) for name in names
-        )
-        return Rows(counts, columns, source.amended(exclude=excluded))
-
     given = {"by": by, "label": label, "decision": decision, "score": score}
     also = dict.fromkeys(chosen, "inputs") | dict.fromkeys(excluded, "exclude")
-    return with_roles(data, given, options, read, also=also, everything=inputs is None, counting=True)
-
-
-def read_inputs(frame: Any, categorical: Collection[str] = ()) -> tuple[Input, ...]:
-    """Read every column of a dataframe. Those in `categorical` stay so, even if they hold only numbers."""
-
-    def read(table: OpenTable) -> tuple[Input, ...]:
-        rows = collect(table.frame) if table.rows is None else table.rows
-        return tuple(
-            input_of(rows, name, table, categorical=name in categorical) for name in table.header.names
-        )
-
-    return with_table(frame, Wanted({}, {}, everything=True), read)
-
-
-def read_groups(values: Any) -> tuple[tuple[Group, ...], Ints]:
-    """Give the groups in one array or several, and each row's position among them."""
-
-    def read(table: OpenTable, roles: Roles) -> Counts:
-        reading = Reading.of(table, roles, {})
-        return check_cells(reading, row_cells(reading)).counts
-
-    if values is None:
-        raise InputError("Give each row's group.")
-    counts = with_roles(None, {"by": values}, {}, read)
-    return counts.groups, counts.group
-
-
-def _input_names(table: OpenTable, roles: Roles, chosen: list[str] | None, excluded: list[str]) -> list[str]:
-    header = table.header
-    if chosen is None:
-        filters = [column for column, values in roles.where.items() if len(values) == 1]
-        taken = {*roles.grouping, *roles.single.values(), *filters}
-        # A column with no name is a saved row number, or empty.
-        named = [name for name, text in zip(header.names, header.written, strict=True) if text.strip()]
-        names = [name for name in named if name not in taken and not table.schema[name].is_nested()]
-    else:
-        names = list(dict.fromkeys(header.find(name, "inputs") for name in chosen))
-    left_out = {header.find(name, "exclude") for name in excluded}
-    return [name for name in names if name not in left_out]
-
-
-def input_of(
-    rows: pl.DataFrame, name: str, table: OpenTable, *, unknown: Sequence[str] = (), categorical: bool = False
-) -> Input:
-    """Read the column `name`. Among numbers, the texts in `unknown` are missing."""
-    series, numbers = rows[name], None
-    if series.dtype.is_nested():
-        raise InputError(f"The column {name!r} must hold one number or text in each row, not several.")
-    if not categorical and series.dtype.is_numeric():
-        numbers = (series.cast(pl.Float64) if series.dtype.is_decimal() else series).to_numpy()
-    elif not categorical and series.dtype in (pl.String, pl.Null):
-        numbers = _numbers_in(rows, name, table, MISSING_WORDS | set(map(fold, unknown)))
-    if numbers is None:
-        return _categories(name, coded(series))
-    if (infinite := np.isinf(numbers)).any():
-        row = _row(rows, int(infinite.argmax()))
-        if "inf" not in map(fold, unknown):
-            raise InputError(
-                f"The column {name!r} has {spell(row[name])!r}{table.place(row)}, which is not finite. "
-                f"Correct or clear it, or count it as missing with {option('unknown', 'inf')}."
+    with open_table(data, given, options, also) as table:
+        checks = Checks(table, taken=[table.header.find(name, "inputs") for name in chosen])
+        table, reading = checks.table, checks.reading()
+        names = _input_names(table, None if inputs is None else chosen, excluded)
+        parts, carried = [], []
+        for _, batch, cells, at in reading.rows(names):
+            parts.append(cells)
+            carried.append(
+                {name: batch.columns[name] if at is None else take(batch.columns[name], at) for name in names}
             )
-        numbers = np.where(infinite, np.nan, numbers)
-    return Numeric(name, numbers.astype(float, copy=False))
-
-
-def _numbers_in(rows: pl.DataFrame, name: str, table: OpenTable, missing: frozenset[str]) -> Floats | None:
-    """Read a text column as numbers, if that is what it holds."""
-    text = rows[name].cast(pl.String)
-    first = text.head(_GLANCE).to_list()
-    if (
-        sum(not re.search(r"\d", value or "") and fold(value or "") not in missing for value in first)
-        > len(first) / 2
-    ):
-        return None
-    if text.str.contains(_CODE).any():
-        return None
-    style = style_of(text, table.decimal, trust_point=table.separator != ";")
-    numbers = collect(with_number(nw.from_native(text.to_frame("text").lazy()), "text", style, "number"))[
-        "number"
-    ]
-    unread = text.filter(numbers.is_null()).unique(maintain_order=True).head(MOST_SPELLINGS)
-    strays = [value for value in unread if fold(value or "") not in missing]
-    if not strays:
-        return None if numbers.null_count() == len(numbers) > text.null_count() else numbers.to_numpy()
-    place = table.place(_row(rows, text.index_of(strays[0]) or 0))
-    start = f"The column {name!r} has {strays[0][:60]!r}{place}"
-    if all(map(is_ambiguous, strays)):
-        raise ambiguous_number(start)
-    # Codes such as 250.1 and V57 mix many of each. As categories, true amounts would lose their order.
-    distinct = numbers.drop_nulls().n_unique()
-    if distinct > _MANY_NUMBERS and len(strays) <= max(3, distinct // 50):
-        raise InputError(
-            f"{start}, among numbers. Correct or clear it, or say that it means a missing value with "
-            f"{option('unknown', strays[0])}."
-        )
-    return None
-
-
-def _row(rows: pl.DataFrame, at: int) -> dict[str, Any]:
-    return {ROW: at + 1} | rows.row(at, named=True)
-
-
-def _categories(name: str, column: Coded) -> Categorical:
-    held = np.flatnonzero(column.sizes)
-    texts = [spell(column.values[at] or "") or None for at in held.tolist()]
-    if len(texts) > MOST_SPELLINGS:  # an ID, which no model will use
-        names = sorted(set(filter(None, texts)))
-        position = {text: at for at, text in enumerate(names)}
-        places = np.array([position.get(text or "", -1) for text in texts])
-    else:
-        spelled = Counts(
-            (name,),
-            tuple((text,) for text in texts),
-            np.arange(len(texts)),
-            people=column.sizes[held].astype(np.float64),
-        )
-        merged = spelled.with_spellings_merged()
-        names = [text for (text,) in merged.groups if text is not None]
-        places = np.where(merged.group < len(names), merged.group, -1)  # the unknown sorts last
-    moves = np.zeros(len(column.values), dtype=np.intp)
-    moves[held] = places
-    return Categorical(name, moves.take(column.codes), tuple(names))
+            if most_rows is not None and sum(part.size for part in parts) > most_rows:
+                break
+        cells = Cells.joined(parts)
+        cells = replace(cells, numbers={**cells.numbers, "at": np.arange(cells.size)})
+        checked = checks.passed(reading, cells if most_rows is None else cells.take(slice(most_rows + 1)))
+        checked, problems, columns = with_decisions(reading, checked, threshold), Problems(), []
+        for name in names:
+            raw = joined([part.pop(name) for part in carried])
+            kept = raw if checked.cells.size == cells.size else take(raw, checked.cells.numbers["at"])
+            with problems.noted():
+                columns.append(_input(kept, name, reading, excluded))
+        problems.check()
+        counts, source = checked.result()
+        return Rows(counts, tuple(columns), source.amended(exclude=excluded))
 
 
 def read_columns(data: Any, inputs: Any, options: InputOptions, **roles: Any) -> Rows:
     """Read rows whose columns are to be examined. Without `data`, `inputs` is the table of those."""
     if data is None:
         if inputs is None:
-            raise InputError("inputs: without `data`, give the columns to examine as a table in `inputs`.")
+            raise InputError(
+                "inputs: without `data`, give the columns to examine as a table in `inputs`.",
+                "inputs: `data`가 없으면 살펴볼 열을 표로 만들어 `inputs`에 넘기세요.",
+            )
         data, inputs = inputs, None
     rows = read_rows(data, inputs=inputs, options=options, **roles)
-    if not rows.inputs:
+    names = [column.name for column in rows.inputs]
+    if not names:
         raise InputError(
             "inputs: no column is left to examine, because each has another role or is excluded. "
-            f"Add columns to the table, or check {option('inputs')} and {option('exclude')}."
+            f"Add columns to the table, or check {option('inputs')} and {option('exclude')}.",
+            "inputs: 모든 열이 다른 역할을 맡거나 제외되어 살펴볼 열이 없습니다. 표에 열을 더하거나 "
+            f"{option('inputs')}, {option('exclude')} 옵션을 확인하세요.",
         )
     for role in ("label", "decision"):
-        taken = getattr(rows.source.asked, role)
-        if isinstance(roles.get(role), str) and any(column.name == taken for column in rows.inputs):
+        if isinstance(roles.get(role), str) and (taken := getattr(rows.source.asked, role)) in names:
             raise InputError(
-                f"inputs: {taken!r} is the {role}, so it would only find itself. "
-                f"Take it out of {option('inputs')}."
+                f"inputs: {taken!r} is the {role}, so it would only find itself.",
+                f"inputs: {taken!r} 열은 {role} 열이어서 자기 자신만 찾게 됩니다.",
+                answer(
+                    "Leave it out", "그 열을 뺍니다", inputs=[name for name in names if name != taken] or None
+                ),
             )
     return rows
+
+
+def read_inputs(frame: Any, categorical: Collection[str] = ()) -> tuple[Input, ...]:
+    """Read every column of a dataframe, whose categories stay as they are spelled, as in scikit-learn.
+
+    Those in `categorical` stay so, even if they hold only numbers.
+    """
+    with open_table(frame, {}, {}) as table:
+        reading = Reading(table)
+
+        def read(name: str) -> Input:
+            raw = joined([batch.columns[name] for _, batch in table.batches([name])])
+            numbers = None if name in categorical else _numbers(raw, name, reading, ())
+            return _categories(name, coded(raw), exact=True) if numbers is None else Numeric(name, numbers)
+
+        return tuple(map(read, table.header.names))
+
+
+def read_groups(values: Any) -> tuple[tuple[Group, ...], Ints]:
+    """Give the groups in one array or several, and each row's position among them."""
+    if values is None:
+        raise InputError("Give each row's group.", "각 행의 집단을 지정하세요.")
+    with open_table(None, {"by": values}, {}) as table:
+        cells = Cells.joined([cells for _, _, cells, _ in Reading(table).rows()])
+        grouping = find_groups(table, cells)
+        return grouping.groups, grouping.group
+
+
+def _input_names(table: OpenTable, chosen: list[str] | None, excluded: list[str]) -> list[str]:
+    header, roles = table.header, table.roles
+    if chosen is None:
+        filters = [
+            column for (column, sign), values in roles.where.items() if sign == "=" and len(values) == 1
+        ]
+        taken = {*roles.grouping, *roles.single.values(), *filters}
+        # A column with no name is a saved row number, or empty.
+        named = [name for name, text in zip(header.names, header.written, strict=True) if text.strip()]
+        names = [name for name in named if name not in taken and table.type_of(name) != "nested"]
+    else:
+        names = list(dict.fromkeys(header.find(name, "inputs") for name in chosen))
+    left_out = {header.find(name, "exclude") for name in excluded}
+    return [name for name in names if name not in left_out]
+
+
+def _input(raw: Raw, name: str, reading: Reading, excluded: Sequence[str]) -> Input:
+    numbers = _numbers(raw, name, reading, excluded)
+    return _categories(name, coded(raw)) if numbers is None else Numeric(name, numbers)
+
+
+def _numbers(raw: Raw, name: str, reading: Reading, excluded: Sequence[str]) -> Floats | None:
+    """Read a column as numbers, if that is what it holds."""
+    table, kind = reading.table, reading.table.type_of(name)
+    if kind == "nested":
+        raise nested(name)
+    numerals = replace(numerals_for(table, name), is_input=True, whole_column=lambda: [raw])
+    if kind == "other" or is_categorical(raw):
+        return None
+    if kind == "text":
+        first = coded(raw[:_GLANCE])
+        words = {
+            value
+            for value in first.values
+            if not re.search(r"\d", value or "") and fold(value or "") not in numerals.missing
+        }
+        if 2 * first.among(words).sum() > len(first.codes):
+            return None
+    numbers, strays = numerals.read(raw), list(numerals.strays)
+    is_empty = kind == "text" and np.isnan(numbers).all() and any(coded(raw).found)
+    if numerals.has_codes or is_empty:
+        return None
+    if strays and kind == "text":
+        # Codes such as 250.1 and V57 mix many of each. As categories, true amounts would lose their order.
+        distinct = len(np.unique(numbers[~np.isnan(numbers)]))
+        if distinct <= _MANY_NUMBERS or len(strays) > max(3, distinct // 50):
+            return None
+    Problems(numerals.doubts(partial(reading.place_of, name))).check()
+    if strays:
+        english, korean = reading.place_of(name, strays[0])
+        raise InputError(
+            f"The column {name!r} has {strays[0][:60]!r}{english}, among numbers. Correct or clear it.",
+            f"{name!r} 열의 숫자 사이에 {strays[0][:60]!r} 값이 있습니다{korean}. 고치거나 지우세요.",
+            answer(
+                "It is a missing value",
+                "빠진 값입니다",
+                unknown=[*as_texts(table.options.get("unknown")), *strays],
+            ),
+            answer("Leave the column out", "그 열을 뺍니다", exclude=[*excluded, name]),
+            cause="not_a_number",
+        )
+    return numbers
+
+
+def _categories(name: str, column: Coded, *, exact: bool = False) -> Categorical:
+    column = column.compact()
+    texts = [
+        (value if exact and spell(value or "") else spell(value or "")) or None for value in column.values
+    ]
+    if exact or len(texts) > MOST_SPELLINGS:  # so many are an ID, which no model will use
+        names = sorted(
+            set(filter(None, texts)), key=(lambda text: (group_order((text,)), text)) if exact else None
+        )
+        position = {text: at for at, text in enumerate(names)}
+        places = np.array([position.get(text or "", -1) for text in texts], dtype=np.intp)
+    else:
+        spelled = Counts(
+            (name,),
+            tuple((text,) for text in texts),
+            np.arange(len(texts)),
+            people=column.sizes.astype(np.float64),
+        )
+        merged = spelled.with_spellings_merged()
+        names = [text for (text,) in merged.groups if text is not None]
+        places = np.where(merged.group < len(names), merged.group, -1)  # the unknown sorts last
+    return Categorical(name, places.take(column.codes), tuple(names))

@@ -1,34 +1,36 @@
 """Counts for each score, where the rows are too many to bring into memory."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from math import inf, nextafter
+from functools import partial
+from math import inf, nextafter, prod
+from operator import methodcaller
 
 import narwhals as nw
 import numpy as np
 
-from evenhand.tables.cells import FINITE_SCORE, grouped_cells
-from evenhand.tables.checks import Checked, check_cells
-from evenhand.tables.reading import Reading
-from evenhand.tables.table import MOST_CELLS
+from evenhand.tables.checks import Checked, Checks
+from evenhand.tables.readers.reader import MOST_CELLS
 
+ScoreKey = Callable[[nw.Expr], nw.Expr]
 MOST_BINS = 2**14
 _MEDIAN_BINS = 200
 _TAIL = 0.001
 _MOST_ZOOMS = 8
 
 
-def count_distinct(reading: Reading, *, exact_median: bool) -> Checked:
+def count_distinct(checks: Checks, *, exact_median: bool) -> Checked:
     """Count each distinct score if those counts are sure to fit in memory, and bins of scores otherwise."""
-    overview = _Pass(reading, FINITE_SCORE * 0)
+    overview = _Pass(checks, lambda score: score * 0)
     if overview.most_distinct() <= MOST_CELLS:
-        return _Pass(reading, FINITE_SCORE).scored()
+        return _Pass(checks, lambda score: score).scored()
     bins = max(MOST_CELLS // overview.size - 3, 2)
     if exact_median:
-        return _around_median(reading, overview, min(bins, _MEDIAN_BINS))
-    return _in_fine_bins(reading, overview, min(bins, MOST_BINS))
+        return _around_median(checks, overview, min(bins, _MEDIAN_BINS))
+    return _in_fine_bins(checks, overview, min(bins, MOST_BINS))
 
 
-def _around_median(reading: Reading, binned: "_Pass", bins: int) -> Checked:
+def _around_median(checks: Checks, binned: "_Pass", bins: int) -> Checked:
     """Split the bin that holds the middle, until that falls between two bins or in a bin of one score."""
     while True:
         first, last = binned.holding(0.5, 0.5)
@@ -36,19 +38,19 @@ def _around_median(reading: Reading, binned: "_Pass", bins: int) -> Checked:
         if first != last or low == high:
             return binned.scored(middle=last)
         if binned.most_distinct(first) <= MOST_CELLS // 4:
-            binned = _Pass(reading, FINITE_SCORE.clip(nextafter(low, -inf), nextafter(high, inf)))
+            binned = _Pass(checks, methodcaller("clip", nextafter(low, -inf), nextafter(high, inf)))
         else:
-            binned = _Pass(reading, _bin_of(low, high, bins))
+            binned = _Pass(checks, partial(_bin_of, low, high, bins))
 
 
-def _in_fine_bins(reading: Reading, binned: "_Pass", bins: int) -> Checked:
+def _in_fine_bins(checks: Checks, binned: "_Pass", bins: int) -> Checked:
     low, high = binned.least[0], binned.greatest[0]
     for _ in range(_MOST_ZOOMS):
-        binned, half_range = _Pass(reading, _bin_of(low, high, bins)), high / 2 - low / 2
+        binned, half_range = _Pass(checks, partial(_bin_of, low, high, bins)), high / 2 - low / 2
         if np.array_equal(binned.least, binned.greatest):  # each bin holds one score, so nothing is lost
             return binned.scored()
         if binned.most_distinct() <= MOST_CELLS:
-            return _Pass(reading, FINITE_SCORE).scored()
+            return _Pass(checks, lambda score: score).scored()
         # Outliers would leave nearly everyone in a few bins, so the tails give way.
         first, last = binned.holding(_TAIL, 1 - _TAIL)
         low, high = binned.least[first], binned.greatest[last]
@@ -58,9 +60,9 @@ def _in_fine_bins(reading: Reading, binned: "_Pass", bins: int) -> Checked:
     return replace(checked, source=checked.source.amended(score_bins=len(binned.least)))
 
 
-def _bin_of(low: float, high: float, bins: int) -> nw.Expr:
+def _bin_of(low: float, high: float, bins: int, score: nw.Expr) -> nw.Expr:
     """Any expression that never falls as the score rises will do: the edges are read back from the data."""
-    score, low, high = FINITE_SCORE, float(low), float(high)
+    low, high = float(low), float(high)
     scale = 0.5 if np.isinf(high - low) else 1.0
     share = (score.clip(low, high) * scale - low * scale) / (high * scale - low * scale or 1.0)
     outside = (score > high).cast(nw.Int32) - (score < low).cast(nw.Int32)
@@ -70,29 +72,28 @@ def _bin_of(low: float, high: float, bins: int) -> nw.Expr:
 class _Pass:
     """One pass over the table, with each bin's least score, greatest score and mass, in rising order."""
 
-    def __init__(self, reading: Reading, key: nw.Expr) -> None:
-        cells = grouped_cells(reading, key, many=True, ranges=True)
-        self._checked = checked = check_cells(reading, cells)
-        mass = checked.counts.mass
+    def __init__(self, checks: Checks, key: ScoreKey) -> None:
+        reading = checks.reading()
+        cells = reading.counted(score_key=key)
+        self._checked = checked = checks.passed(reading, cells)
+        mass, numbers = checked.counts.mass, checked.cells.numbers
         assert mass is not None
-        assert cells.rows is not None
-        is_mixed = np.asarray(cells.least_score) < np.asarray(cells.greatest_score)
-        self.size = cells.size
-        self._bin = np.unique(checked.of_kept(cells.score_key), return_inverse=True)[1]
-        self._mixed_rows = np.bincount(self._bin, checked.of_kept(cells.rows * is_mixed))
-        self._skipped = sum(checked.source.skipped.values())
+        # An engine also counts the rows that the filter then leaves out.
+        is_lazy = checks.table.is_lazy
+        self.size = cells.size * (prod(map(len, reading.filter_values.values())) if is_lazy else 1)
+        self._bin = np.unique(numbers["score_key"], return_inverse=True)[1]
+        self._mixed_rows = np.bincount(self._bin, numbers["rows"] * (numbers["least"] < numbers["greatest"]))
+        self._unseen = sum(checked.source.skipped.values()) + reading.filtered * is_lazy
         self._mass = np.bincount(self._bin, mass)
         self.least, self.greatest = np.full(len(self._mass), np.inf), np.full(len(self._mass), -np.inf)
         # A row that stands for nobody must not set the end of a bin that holds people.
         counted = (mass > 0) | (self._mass[self._bin] == 0)
-        np.minimum.at(self.least, self._bin[counted], checked.of_kept(cells.least_score)[counted])
-        np.maximum.at(self.greatest, self._bin[counted], checked.of_kept(cells.greatest_score)[counted])
+        np.minimum.at(self.least, self._bin[counted], numbers["least"][counted])
+        np.maximum.at(self.greatest, self._bin[counted], numbers["greatest"][counted])
 
     def most_distinct(self, only: int | None = None) -> float:
         """Bound the cells that counting each distinct score would give, in one bin or in all."""
-        return (
-            self.size + self._skipped + (self._mixed_rows.sum() if only is None else self._mixed_rows[only])
-        )
+        return self.size + self._unseen + (self._mixed_rows.sum() if only is None else self._mixed_rows[only])
 
     def holding(self, lower: float, upper: float) -> tuple[int, int]:
         """Give the bins that hold two quantiles. One that falls between bins takes in both."""

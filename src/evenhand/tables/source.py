@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self
 
-from evenhand.errors import InputError, listed
+from evenhand.errors import InputError, listed, option
 from evenhand.stats.names import Group, fold, fold_group
 
 Filter = Mapping[str, Sequence[str]]
@@ -23,7 +23,11 @@ class Asked:
     score: str | None = None
     id: str | None = None
     count: str | None = None
+    out_of: str | None = None
     weight: str | None = None
+    person: str | None = None
+    person_was_found: bool = False
+    """Whether nobody named `person`, and reading took it for one."""
     positive: Sequence[str] = ()
     negative: Sequence[str] = ()
     selected: Sequence[str] = ()
@@ -31,13 +35,18 @@ class Asked:
     score_type: str | None = None
     unknown: Sequence[str] = ()
     where: Filter | list[Filter] = field(default_factory=dict)
-    """A list has one for each of the audits that were added."""
+    """A name ends in its sign, unless that is =. A list has one filter for each audit that was added."""
     bins: Mapping[str, Sequence[float]] = field(default_factory=dict)
     skip_incomplete: bool = False
+    fill_down: Sequence[str] = ()
+    totals: str | None = None
+    pad_rows: bool = False
     sheet: str | None = None
     total_rows_left_out: int = 0
+    files_passed_over: Sequence[str] = ()
     encoding: str | None = None
     decimal: str | None = None
+    units: str | None = None
     threshold: float | None = None
     """None where the decisions did not come from one threshold."""
     exclude: Sequence[str] = ()
@@ -64,12 +73,22 @@ class Asked:
 
     def __add__(self, other: Self) -> Self:
         """Join what was asked of two parts of a table, or refuse if their counts do not mean the same."""
+        if person := self.person or other.person:
+            raise InputError(
+                f"Audits with a person ({person!r}) cannot be added, since one person may be in both. Audit "
+                f"the parts together or, if no one has several rows, each with {option('person', 'none')}.",
+                f"사람 열({person!r})이 있는 감사는 같은 사람이 양쪽에 있을 수 있어 더할 수 없습니다. "
+                f"한꺼번에 감사하거나, 행이 여럿인 사람이 없다면 각각 {option('person', 'none')} 옵션으로 "
+                "감사하세요.",
+            )
         mine, theirs = self.to_dict(), other.to_dict()
         for name in _MUST_MATCH:
             if _folded(mine.get(name)) != _folded(theirs.get(name)):
                 raise InputError(
-                    "Audits add only with the same options, "
-                    f"but {name} is {mine.get(name)!r} and {theirs.get(name)!r}."
+                    f"Audits add only with the same options, but {name} is {mine.get(name)!r} and "
+                    f"{theirs.get(name)!r}.",
+                    f"옵션이 같은 감사만 더할 수 있는데, {name} 값이 각각 {mine.get(name)!r}, "
+                    f"{theirs.get(name)!r}입니다.",
                 )
         joined = theirs | mine | {"total_rows_left_out": self.total_rows_left_out + other.total_rows_left_out}
         for yes, no in _SIDES:
@@ -79,7 +98,8 @@ class Asked:
             }
             if both := sides[yes].keys() & sides[no].keys():
                 raise InputError(
-                    f"Audits add only with the same options, but {listed(both)} is {yes} in just one."
+                    f"Audits add only with the same options, but {listed(both)} is {yes} in just one.",
+                    f"옵션이 같은 감사만 더할 수 있는데, {listed(both)} 값이 한쪽에서만 {yes}입니다.",
                 )
             joined |= {side: sorted(values.values()) for side, values in sides.items()}
         if self.where != other.where:

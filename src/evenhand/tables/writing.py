@@ -5,14 +5,16 @@ import io
 import os
 import re
 import shutil
+import signal
+import sys
+import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
-from evenhand.errors import InputError
-from evenhand.tables.paths import STANDARD_INPUT, given_paths, reason
+from evenhand.errors import InputError, reason
+from evenhand.tables.readers.files import STANDARD_INPUT, given_paths
 
 Records = Sequence[Mapping[str, Any]]
 
@@ -25,17 +27,17 @@ def check_writable(path: str | os.PathLike[str], inputs: Any = ()) -> None:
     target = Path(os.path.realpath(Path(path).expanduser()))
     problem = None
     if os.path.isdir(target):  # noqa: PTH112 - unlike pathlib, it never raises
-        problem = "it is a folder"
+        problem = ("it is a folder", "폴더입니다")
     elif not os.path.isdir(target.parent):  # noqa: PTH112
-        problem = "its folder does not exist"
+        problem = ("its folder does not exist", "폴더가 없습니다")
     elif any(_holds(Path(given).expanduser(), target) for given in given_paths(inputs)):
-        problem = "that would overwrite the input"
+        problem = ("that would overwrite the input", "입력을 덮어쓰게 됩니다")
     elif os.access(target, os.F_OK) and not target.is_file():
-        problem = "it is not an ordinary file"
+        problem = ("it is not an ordinary file", "일반 파일이 아닙니다")
     elif not os.access(target if os.access(target, os.F_OK) else target.parent, os.W_OK):
-        problem = "it is read-only"
+        problem = ("it is read-only", "읽기 전용입니다")
     if problem:
-        raise InputError(f"Cannot write {os.fspath(path)!r}: {problem}. Choose another path.")
+        raise _cannot_write(path, f"{problem[0]}. Choose another path", f"{problem[1]}. 다른 경로를 고르세요")
 
 
 @contextmanager
@@ -43,15 +45,44 @@ def write_whole(path: str | os.PathLike[str], inputs: Any = ()) -> Iterator[Path
     """Give a temporary path to write, which takes the place of `path` only if the block succeeds."""
     check_writable(path, inputs)
     target = Path(path).expanduser().resolve()
-    try:
-        with TemporaryDirectory(prefix=".evenhand-", dir=target.parent) as folder:
-            draft = Path(folder, target.name)
-            yield draft
+    # Beside the target, and not in a private folder, so that it gets an ordinary file's permissions there.
+    draft = target.with_name(f".evenhand-{os.urandom(8).hex()}{target.suffix}")
+    with cleaning_up():
+        try:
+            draft.touch(exist_ok=False)
             if target.exists():
                 shutil.copymode(target, draft)
+            yield draft
             draft.replace(target)
-    except OSError as error:
-        raise InputError(f"Cannot write {os.fspath(path)!r}: {reason(error)}.") from None
+        except OSError as error:
+            raise _cannot_write(path, reason(error), reason(error)) from None
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def cleaning_up() -> Iterator[None]:
+    """Let SIGTERM unwind the program, so that no temporary file of people's rows is left behind."""
+    is_ours = (
+        threading.current_thread() is threading.main_thread()
+        and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
+    )
+    if is_ours:
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        if is_ours:
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+
+def _cannot_write(path: str | os.PathLike[str], english: str, korean: str) -> InputError:
+    name = os.fspath(path)
+    return InputError(
+        f"Cannot write {name!r}: {english}.",
+        f"{name!r} 경로에 쓸 수 없습니다: {korean}.",
+        cause="cannot_write",
+    )
 
 
 def csv_text(records: Records, about: str | None = None) -> str:
@@ -82,7 +113,10 @@ def to_frame(records: Records, backend: str = "polars") -> Any:
     import narwhals as nw
 
     if backend not in ("polars", "pandas", "pyarrow"):
-        raise InputError(f"backend must be 'polars', 'pandas' or 'pyarrow', not {backend!r}.")
+        raise InputError(
+            f"backend must be 'polars', 'pandas' or 'pyarrow', not {backend!r}.",
+            f"backend는 'polars', 'pandas', 'pyarrow' 중 하나여야 합니다. 받은 값은 {backend!r}입니다.",
+        )
     columns = {name: [record.get(name) for record in records] for name in _names(records)}
     for name, values in columns.items():
         if any(isinstance(value, float) for value in values):  # Polars refuses 1 followed by 0.5

@@ -11,7 +11,7 @@ from evenhand.language import Language
 def audited(*groups, **options):
     by = [name for name in "abcdef"[: len(groups)] for _ in range(2)]
     count = [people for k, n in groups for people in (k, n - k)]
-    return evenhand.audit(by={"g": by}, decision=[1, 0] * len(groups), count=count, **options)
+    return evenhand.audit(by={"g": by}, decision=[1, 0] * len(groups), count=count, totals="keep", **options)
 
 
 def first_finding(result):

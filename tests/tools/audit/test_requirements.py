@@ -75,7 +75,7 @@ def test_a_crossing_can_break_what_each_column_meets():
         ("demographic_parity>=0.1", "upper bound"),
         ("impact_ratio>=80", "share"),
         ("impact_ratio<=1.25", "tests nothing"),
-        ("equalized_odds<=0.1", "--label"),
+        ("equalized_odds<=0.1", "`label`"),
     ],
 )
 def test_a_requirement_that_cannot_mean_what_was_meant_is_refused(requirement, message):

@@ -184,14 +184,14 @@ def test_records_hold_each_change_beside_its_value(result):
 @pytest.mark.parametrize(
     ("table", "settings", "message"),
     [
-        (ADULT.assign(rich=truth(ADULT)), {}, "'rich' is a copy of the label.*--exclude 'rich'"),
+        (ADULT.assign(rich=truth(ADULT)), {}, "'rich' is a copy of the label.*exclude='rich'"),
         (ADULT.assign(title=ADULT["sex"].str[0]), {}, "'title' is a copy of the group 'sex'"),
         (ADULT, {"inputs": ["age", "sex"]}, "'sex' is a copy of the group"),
         (ADULT, {"inputs": ["wage"]}, "wage"),
         (ADULT[["sex", "race", "income"]], {}, "No column is left"),
         (ADULT[truth(ADULT)], {}, "both a positive and a negative"),
         (ADULT[ADULT["sex"] == "Male"], {}, "two groups"),
-        (ADULT.assign(sex=ADULT.index // 2 / 7), {}, "too many to compare.*--bins"),
+        (ADULT.assign(sex=ADULT.index // 2 / 7), {}, "too many to compare.*`bins`"),
         (ADULT[:8], {}, "rows"),
         (ADULT.assign(n=10**6), {"count": "n"}, "at most 20,000,000"),
         (ADULT, {"constraint": "parity"}, "constraint must be one of"),

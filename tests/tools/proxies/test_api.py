@@ -67,7 +67,7 @@ def test_extreme_numbers_give_a_defined_result(frame, extreme):
         ({"exclude": ["job", "age", "noise"]}, "no column is left"),
         ({"where": "sex=F"}, "needs two groups"),
         ({"min_group": -1}, "min_group must be"),
-        ({"by": None}, "--by"),
+        ({"by": None}, "`by`"),
     ],
 )
 def test_bad_input_is_refused(frame, options, message):

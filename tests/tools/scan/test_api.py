@@ -76,7 +76,7 @@ def test_nothing_found_says_what_could_have_been_missed(frame):
 
 def test_a_stray_word_among_numbers_is_named_and_can_be_excused(frame):
     frame["age"] = ["Refused", *map(str, frame["age"][1:])]
-    with pytest.raises(InputError, match=r"'Refused'.*--unknown"):
+    with pytest.raises(InputError, match=r"(?s)'Refused'.*unknown="):
         scan(frame)
     assert scan(frame, unknown="Refused").findings[0].conditions[0].at_least == 45
 
@@ -90,9 +90,9 @@ def test_extreme_numbers_give_a_defined_result(frame):
     ("options", "message"),
     [
         ({"metric": "f1"}, "metric must be one of 'error_rate'"),
-        ({"label": None}, "--label"),
+        ({"label": None}, "`label`"),
         ({"inputs": ["y", "age"]}, "'y' is the label"),
-        ({"decision": None}, "--decision"),
+        ({"decision": None}, "`decision`"),
         ({"exclude": ["job", "age"]}, "no column is left"),
         ({"selection_is": "good"}, "selection_is must be"),
     ],

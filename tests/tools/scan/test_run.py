@@ -205,7 +205,7 @@ def test_a_rate_that_cannot_be_computed_is_refused(table):
     yes = np.ones(N, bool)
     with pytest.raises(InputError, match="nobody is in its denominator"):
         scan_subgroups(columns(table), decided(yes, yes), "fpr")
-    with pytest.raises(InputError, match="--label"):
+    with pytest.raises(InputError, match="`label`"):
         scan_subgroups(columns(table), decided(None, yes))
 
 

@@ -276,18 +276,18 @@ def test_the_gate_confirms_what_the_policy_said_it_would(goal):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({}, "needs a bound such as --max-gap"),
+        ({}, "needs a bound such as `max_gap"),
         ({"max_gap": 5}, "from 0 to 1"),
         ({"max_gap": float("nan")}, "from 0 to 1"),
         ({"max_gap": 0.1, "constraint": "predictive_parity"}, "must be one of"),
-        ({"max_gap": 0.1, "constraint": "impact_ratio"}, "--min-ratio"),
+        ({"max_gap": 0.1, "constraint": "impact_ratio"}, "`min_ratio"),
         ({"min_ratio": 0.8, "constraint": "impact_ratio"}, "benefit .* or a harm"),
         ({"max_gap": 0.1, "confidence": 95}, "confidence must be"),
         ({"max_gap": 0.1, "false_positive_cost": -1}, "false_positive_cost must be"),
         ({"max_gap": 0.1, "randomize": True, "single_threshold": True}, "not both"),
-        ({"max_gap": 0.1, "salt": "x"}, "only for --randomize"),
+        ({"max_gap": 0.1, "salt": "x"}, "only for `randomize"),
         ({"max_gap": 0.1, "where": "g=a"}, "two or more groups to compare, and found 'a'"),
-        ({"max_gap": 0.1, "label": None}, "--label"),
+        ({"max_gap": 0.1, "label": None}, "`label`"),
     ],
 )
 def test_bad_arguments_are_named(arguments, message):

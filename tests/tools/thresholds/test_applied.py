@@ -9,8 +9,7 @@ import polars as pl
 import pytest
 
 from evenhand import InputError, Policy, fit_thresholds
-from evenhand.tables import opening
-from evenhand.tools.thresholds import deciding
+from evenhand.tables.readers import delimited
 
 
 @pytest.fixture(autouse=True)
@@ -24,8 +23,8 @@ def _saved_policy(tmp_path, monkeypatch):
 @pytest.fixture(params=["whole", "streamed"])
 def either_size(request, monkeypatch):
     if request.param == "streamed":
-        monkeypatch.setattr(opening, "SMALL_INPUT", 0)
-        monkeypatch.setattr(deciding, "_BATCH", 2)
+        for name, size in (("SMALL_FILE", -1), ("CHUNK", 256), ("TAIL", 8)):
+            monkeypatch.setattr(delimited, name, size)
 
 
 def written(text, name="in.csv"):
@@ -44,7 +43,7 @@ def test_the_other_cells_pass_through_untouched(cli):
         ' Note ,G,p,,zip,zip\n"a, ""b""\r\nc",0,0.50,,007,1e3\n'
         '=1+1,1,.5,"", x ,NA\n-,0.0,10%,,,\n홍길동,1,0.9,,,\n'
     )
-    assert cli("apply", "p.json", source, "--out", "out.csv").status == 0
+    assert cli("apply", "p.json", source, "--out", "out.csv", "--units", "read").status == 0
     assert [row[:-1] for row in cells("out.csv")] == cells(source)
     assert [row[-1] for row in cells("out.csv")] == ["decision", "1", "0", "0", "1"]
     assert Path("out.csv").read_bytes().startswith(b"\xef\xbb\xbf Note")

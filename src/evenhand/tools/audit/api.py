@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from evenhand.options import Column, DecimalMark, Several, with_shared_args
+from evenhand.options import Column, DecimalMark, Several, Totals, Units, with_shared_args
 from evenhand.stats.comparison import Comparison, Direction
 from evenhand.tables.counting import count_decisions
 from evenhand.tables.options import input_options
@@ -31,13 +31,19 @@ def audit(
     rejected: Several = None,
     unknown: Several = None,
     count: Column = None,
+    out_of: Column = None,
     weight: Column = None,
+    person: Column = None,
     where: Several = None,
     bins: Several = None,
     skip_incomplete: bool = False,
+    fill_down: Several = None,
+    totals: Totals | None = None,
+    pad_rows: bool = False,
     sheet: str | None = None,
     encoding: str | None = None,
     decimal: DecimalMark | None = None,
+    units: Units | None = None,
 ) -> AuditResult:
     """Measure each group's rates, the gaps and ratios between them, and how sure each is.
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from evenhand.errors import InputError, listed, option
 from evenhand.language import Language
-from evenhand.options import Column, DecimalMark, Several, with_shared_args
+from evenhand.options import Column, DecimalMark, Several, Totals, Units, with_shared_args
 from evenhand.report.document import Document, Record
 from evenhand.report.provenance import opening
 from evenhand.stats.comparison import Comparison, Direction
@@ -80,13 +80,19 @@ def ll144(
     rejected: Several = None,
     unknown: Several = None,
     count: Column = None,
+    out_of: Column = None,
     weight: Column = None,
+    person: Column = None,
     where: Several = None,
     bins: Several = None,
     skip_incomplete: bool = False,
+    fill_down: Several = None,
+    totals: Totals | None = None,
+    pad_rows: bool = False,
     sheet: str | None = None,
     encoding: str | None = None,
     decimal: DecimalMark | None = None,
+    units: Units | None = None,
 ) -> LL144Result:
     """Make the tables of New York City's Local Law 144: by sex, by race/ethnicity and by their crossing.
 

@@ -13,7 +13,7 @@ from evenhand.errors import InputError, listed, option
 from evenhand.language import Language
 from evenhand.models.penalty import check_penalty
 from evenhand.models.screening import screen
-from evenhand.options import Column, DecimalMark, Names, Several, with_shared_args
+from evenhand.options import Column, DecimalMark, Names, Several, Totals, Units, with_shared_args
 from evenhand.progress import progress
 from evenhand.report.document import Document, Record
 from evenhand.report.result import Result
@@ -111,12 +111,17 @@ def mitigate(
     unknown: Several = None,
     count: Column = None,
     weight: Column = None,
+    person: Column = None,
     where: Several = None,
     bins: Several = None,
     skip_incomplete: bool = False,
+    fill_down: Several = None,
+    totals: Totals | None = None,
+    pad_rows: bool = False,
     sheet: str | None = None,
     encoding: str | None = None,
     decimal: DecimalMark | None = None,
+    units: Units | None = None,
 ) -> MitigationResult:
     """Train a logistic regression and three fixes, and show what each gains and what it costs.
 

@@ -191,7 +191,7 @@ class FairLogisticRegression(ClassifierMixin, BaseEstimator):  # type: ignore[mi
             refuse_dates(inputs)
             if penalty:
                 point_out_copies(inputs, penalty.group)
-            with advising("Drop it."):
+            with advising("Drop it.", "그 열을 빼세요."):
                 self.encoder_ = Encoder.fit(inputs, weight)
             return self.encoder_.encode(inputs, len(X)), np.zeros(len(self.encoder_.names))
         matrix = validate_data(self, X, accept_sparse="csr", dtype=np.float64)

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from evenhand.errors import InputError, option
 from evenhand.language import Language
-from evenhand.options import Column, DecimalMark, Names, Several, with_shared_args
+from evenhand.options import Column, DecimalMark, Names, Several, Totals, Units, with_shared_args
 from evenhand.progress import progress
 from evenhand.report.document import Document, Record
 from evenhand.report.result import Result
@@ -80,12 +80,17 @@ def proxies(
     unknown: Several = None,
     count: Column = None,
     weight: Column = None,
+    person: Column = None,
     where: Several = None,
     bins: Several = None,
     skip_incomplete: bool = False,
+    fill_down: Several = None,
+    totals: Totals | None = None,
+    pad_rows: bool = False,
     sheet: str | None = None,
     encoding: str | None = None,
     decimal: DecimalMark | None = None,
+    units: Units | None = None,
 ) -> ProxiesResult:
     """Find the columns that give a group away, one by one and all together.
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from evenhand.language import Language
-from evenhand.options import Column, DecimalMark, Names, Several, with_shared_args
+from evenhand.options import Column, DecimalMark, Names, Several, Totals, Units, with_shared_args
 from evenhand.progress import progress
 from evenhand.report.conditions import conditions_text
 from evenhand.report.document import Document, Record
@@ -100,12 +100,18 @@ def scan(
     rejected: Several = None,
     unknown: Several = None,
     count: Column = None,
+    out_of: Column = None,
     weight: Column = None,
+    person: Column = None,
     where: Several = None,
     skip_incomplete: bool = False,
+    fill_down: Several = None,
+    totals: Totals | None = None,
+    pad_rows: bool = False,
     sheet: str | None = None,
     encoding: str | None = None,
     decimal: DecimalMark | None = None,
+    units: Units | None = None,
 ) -> ScanResult:
     """Find subgroups of up to three conditions where a rate is worse than elsewhere.
 

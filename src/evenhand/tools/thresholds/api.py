@@ -12,7 +12,7 @@ from typing import Any
 
 from evenhand.errors import InputError, option
 from evenhand.language import Language
-from evenhand.options import Column, DecimalMark, Several, with_shared_args
+from evenhand.options import Column, DecimalMark, Several, Totals, Units, with_shared_args
 from evenhand.stats.comparison import Comparison, Direction
 from evenhand.tables.counting import count_scores
 from evenhand.tables.options import input_options
@@ -50,12 +50,17 @@ def fit_thresholds(
     unknown: Several = None,
     count: Column = None,
     weight: Column = None,
+    person: Column = None,
     where: Several = None,
     bins: Several = None,
     skip_incomplete: bool = False,
+    fill_down: Several = None,
+    totals: Totals | None = None,
+    pad_rows: bool = False,
     sheet: str | None = None,
     encoding: str | None = None,
     decimal: DecimalMark | None = None,
+    units: Units | None = None,
 ) -> Policy:
     """Find each group's threshold, so that errors cost least while a gap stays within a bound.
 
@@ -145,7 +150,7 @@ def _search(randomize: bool, single_threshold: bool, salt: str | None) -> Search
 def _column(column: str, source: Source) -> Named | Binned:
     if edges := source.asked.bins.get(column):
         unknown = [number for text in source.asked.unknown if isfinite(number := _number(text))]
-        return Binned(column, tuple(edges), tuple(bin_names(list(edges))), tuple(unknown))
+        return Binned(column, tuple(edges), tuple(bin_names(edges)), tuple(unknown))
     texts = defaultdict(list)
     for text, name in sorted(source.spellings[column].items()):
         texts[name].append(text)

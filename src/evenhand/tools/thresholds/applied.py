@@ -6,25 +6,31 @@ import shutil
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import Any, Literal
 
 import polars as pl
 
-from evenhand.errors import InputError
+from evenhand.errors import InputError, answer, reason
 from evenhand.language import Language
 from evenhand.report.document import Document, Record
 from evenhand.report.result import Result
-from evenhand.stats.arrays import Floats, Ints
+from evenhand.stats.arrays import Ints
 from evenhand.stats.names import group_name
-from evenhand.tables.reading import Reading
-from evenhand.tables.source import Asked, Source
+from evenhand.tables.checks import source_of
+from evenhand.tables.readers.series import to_series
+from evenhand.tables.source import Source
 from evenhand.tables.table import OpenTable
 from evenhand.tables.writing import defused, write_whole
 from evenhand.tools.thresholds.decided import Decided, applied_document, warn_of_doubts
-from evenhand.tools.thresholds.deciding import Request, Tally, check_free, decided_batches, is_lazy, with_rows
+from evenhand.tools.thresholds.deciding import (
+    Request,
+    check_free,
+    decided_batches,
+    is_lazy,
+    open_rows,
+)
 from evenhand.tools.thresholds.record import PolicyRecord
-
-Batches = Iterable[tuple[pl.DataFrame, Floats]]
 
 _SUFFIXES = ("", ".csv", ".tsv", ".txt", ".parquet")
 _DECISION = "evenhand:decision"
@@ -60,68 +66,73 @@ class Applied(Result):
 
 
 def apply(record: PolicyRecord, request: Request, out: Path, column: str) -> Applied:
-    check_suffix(out)
+    if out.suffix.lower() not in _SUFFIXES:
+        raise InputError(
+            f"out: decisions are written as .csv, .tsv or .parquet, not {out.suffix}.",
+            f"out: 판정은 {out.suffix} 형식이 아니라 .csv, .tsv, .parquet 형식으로 씁니다.",
+            answer("Write CSV", "CSV로 씁니다", out=str(out.with_suffix(".csv"))),
+        )
     if is_lazy(request.data):
-        raise InputError("data: a lazy frame is best written by its own engine. Write what `decide` returns.")
-
-    def write(reading: Reading) -> tuple[Source, Tally]:
-        table, roles, tally = reading.table, reading.roles, Tally(record, reading)
+        raise InputError(
+            "data: a lazy frame is best written by its own engine. Write what `decide` returns.",
+            "data: 지연 프레임은 그 엔진으로 쓰는 편이 낫습니다. `decide`의 반환값을 쓰세요.",
+        )
+    decided = Decided(record)
+    with write_whole(out, request.data) as draft, open_rows(record.decider, request) as reading:
+        table = reading.table
         check_free(table, column)
-        batches = decided_batches(record.decider, reading, tally, carried=table.header.names)
-        write_decided(table, batches, column, draft)
-        asked = Asked(roles.by, where=roles.where, total_rows_left_out=table.total_rows)
-        asked = replace(asked, score=roles.single["score"], id=roles.single.get("id"))
-        return Source(
-            table.names, asked, reading.filtered, remarks={"where": roles.where}, paths=table.paths
-        ), tally
-
-    with write_whole(out, request.data) as draft:
-        source, tally = with_rows(record.decider, request, write, everything=True)
-    warn_of_doubts(tally.decided)
-    return Applied(tally.decided, source, out.name)
+        frames = (
+            pl.DataFrame(
+                {name: to_series(raw) for name, raw in rows.items()}
+                | {_DECISION: pl.Series(decision, nan_to_null=True).cast(pl.Int8)}
+            )
+            for rows, decision in decided_batches(decided, reading, carried=table.header.names)
+        )
+        (_write_parquet if out.suffix.lower() == ".parquet" else _write_csv)(table, frames, column, draft)
+        source = source_of(reading, {})
+    warn_of_doubts(decided)
+    asked = replace(source.asked, unknown=(), bins={}, score_type=None)  # those are the policy's own
+    return Applied(
+        decided, replace(source, asked=asked, remarks={"where": asked.where}, digests=tuple), out.name
+    )
 
 
 def _totals(cells: Ints) -> dict[str, int]:
     return {"rows": int(cells.sum()), "selected": int(cells[1]), "blank": int(cells[2])}
 
 
-def check_suffix(path: Path) -> None:
-    if path.suffix.lower() not in _SUFFIXES:
-        raise InputError(
-            f"out: decisions are written as .csv, .tsv or .parquet, not {path.suffix}. Rename it."
-        )
+def _write_parquet(table: OpenTable, frames: Iterable[pl.DataFrame], column: str, draft: Path) -> None:
+    with TemporaryDirectory(prefix=".evenhand-", dir=draft.parent) as folder:
+        pieces = []
+        for index, frame in enumerate(frames):
+            _sink(frame.lazy(), piece := Path(folder, str(index)), "lz4")
+            pieces.append(pl.scan_parquet(piece, glob=False, hive_partitioning=False))
+        empty = pl.LazyFrame(schema=dict.fromkeys(table.header.names, pl.String) | {_DECISION: pl.Int8})
+        _sink(pl.concat(pieces or [empty], how="vertical_relaxed").rename({_DECISION: column}), draft, "zstd")
 
 
-def write_decided(table: OpenTable, batches: Batches, column: str, draft: Path) -> None:
-    """`draft` stands in a folder of its own, which also takes the pieces."""
-    names = list(table.header.names)
-    frames = (
-        rows.select(*map(pl.col, names), pl.Series(_DECISION, decision, nan_to_null=True).cast(pl.Int8))
-        for rows, decision in batches
-    )
-    if draft.suffix.lower() == ".parquet":
-        schema = table.frame.to_native().select(*map(pl.col, names)).collect_schema()
-        _write_parquet(frames, pl.Schema({**schema, _DECISION: pl.Int8}), column, draft)
-    else:
-        _write_csv(table, frames, column, draft)
-
-
-def _write_parquet(frames: Iterable[pl.DataFrame], schema: pl.Schema, column: str, draft: Path) -> None:
-    pieces = [pl.LazyFrame(schema=schema)]
-    for index, frame in enumerate(frames):
-        frame.write_parquet(piece := draft.with_name(f"{draft.name}.{index}"), compression="lz4")
-        pieces.append(pl.scan_parquet(piece, glob=False, hive_partitioning=False))
-    pl.concat(pieces).rename({_DECISION: column}).sink_parquet(draft)
+def _sink(frame: pl.LazyFrame, path: Path, compression: Literal["lz4", "zstd"]) -> None:
+    try:
+        frame.sink_parquet(path, compression=compression)
+    except pl.exceptions.ComputeError as error:  # how Polars reports a full disk
+        raise OSError(reason(error)) from None
 
 
 def _write_csv(table: OpenTable, frames: Iterable[pl.DataFrame], column: str, draft: Path) -> None:
-    if nested := [name for name in table.header.names if table.schema[name].is_nested()]:
+    if nested := [name for name in table.header.names if table.type_of(name) == "nested"]:
         raise InputError(
-            f"out: CSV cannot hold the lists in the column {nested[0]!r}. Write a .parquet file."
+            f"out: CSV cannot hold the lists in the column {nested[0]!r}. Write a .parquet file.",
+            f"out: CSV에는 {nested[0]!r} 열의 리스트를 담을 수 없습니다. .parquet 파일로 쓰세요.",
         )
     # A CSV file's cells stay as they are. Text from anywhere else must not turn into a formula on the way.
-    is_copy = table.separator is not None
-    separator = "\t" if draft.suffix.lower() == ".tsv" else ";" if table.separator == ";" else ","
+    is_copy = all(reader.separator for reader in table.readers)
+    separator = (
+        "\t"
+        if draft.suffix.lower() == ".tsv"
+        else ";"
+        if any(reader.separator == ";" for reader in table.readers)
+        else ","
+    )
     header = io.StringIO()
     names = [*table.header.written, column]
     csv.writer(header, delimiter=separator, lineterminator="\n").writerow(
@@ -138,10 +149,12 @@ def _write_csv(table: OpenTable, frames: Iterable[pl.DataFrame], column: str, dr
             is_ascii = is_ascii and text.getvalue().isascii()
             file.write(text.getbuffer())
     if not is_ascii:  # Excel takes a file for UTF-8 only if it starts with a byte order mark
-        body = draft.rename(draft.with_name(f"{draft.name}.body"))
-        with body.open("rb") as source, draft.open("wb") as file:
+        with TemporaryFile(dir=draft.parent) as body, draft.open("r+b") as file:
+            shutil.copyfileobj(file, body, 2**20)
+            for stream in (body, file):
+                stream.seek(0)
             file.write("\ufeff".encode())
-            shutil.copyfileobj(source, file, 2**20)
+            shutil.copyfileobj(body, file, 2**20)
 
 
 def _for_spreadsheets(frame: pl.DataFrame) -> pl.DataFrame:

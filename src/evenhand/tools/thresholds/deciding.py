@@ -1,36 +1,42 @@
 """Decide the rows of any table with a policy."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from math import prod
+from functools import partial
+from itertools import count
 from numbers import Real
-from typing import Any, TypeVar
+from typing import Any
 
 import narwhals as nw
 import numpy as np
 import polars as pl
 
-from evenhand.errors import InputError, listed, option
+from evenhand.errors import InputError, Problems, answer, listed, option
 from evenhand.stats.arrays import Bools, Floats, Ints
 from evenhand.stats.names import crossing_name, fold, group_name
-from evenhand.tables import faults
-from evenhand.tables.coded import coded
-from evenhand.tables.columns import absent
-from evenhand.tables.numerals import MISSING_WORDS
+from evenhand.tables.cells import Cells, crossed
+from evenhand.tables.columns import MISSING_WORDS, Raw, take, text_of
+from evenhand.tables.faults import quoted, reading_problems, wrong_number
+from evenhand.tables.header import absent
 from evenhand.tables.options import InputOptions
-from evenhand.tables.reading import Reading, role
-from evenhand.tables.roles import Roles, with_roles
-from evenhand.tables.series import text_of
-from evenhand.tables.table import FILE, ROW, OpenTable, collect, is_finite
+from evenhand.tables.readers.engine import Engine, is_finite, lazy_frame, steps
+from evenhand.tables.readers.series import to_series
+from evenhand.tables.reading import COMPARISONS, Reading
+from evenhand.tables.table import OpenTable, open_table
 from evenhand.tools.thresholds.decided import MOST_IDS, Decided
 from evenhand.tools.thresholds.goal import chances
-from evenhand.tools.thresholds.record import Binned, Decider, Named, PolicyRecord, draws
+from evenhand.tools.thresholds.record import Binned, Decider, Named, draws
 
-T = TypeVar("T")
-
-_BATCH = 250_000
 _EXACT_WHOLE_NUMBERS = {pl.Float32: 2**24, pl.Float64: 2**53}
+_FAULTS = {
+    "by": (
+        "blank, unknown, or a group that the policy has never seen,",
+        "비었거나 미상이거나 정책이 본 적 없는 집단인",
+    ),
+    "score": ("missing or not a finite number", "없거나 유한한 숫자가 아닌"),
+    "id": ("missing", "없는"),
+}
 
 
 @dataclass(frozen=True)
@@ -44,180 +50,225 @@ class Request:
     options: InputOptions
 
 
-class Tally:
-    def __init__(self, record: PolicyRecord, reading: Reading) -> None:
-        self._record, self._reading = record, reading
-        self.decided = Decided(record)
-        self._faults: Counter[str] = Counter()
-        self._first: dict[str, dict[str, object]] = {}
-
-    def add(
-        self, rows: pl.DataFrame, group: Ints, score: Floats, has_id: Bools | None, decision: Floats
-    ) -> None:
-        """Count a batch, and blank the decisions of its incomplete rows."""
-        for name, complete in (("by", group >= 0), ("score", np.isfinite(score)), ("id", has_id)):
-            if complete is not None and not complete.all():
-                faulty = np.flatnonzero(~complete)
-                decision[faulty] = np.nan
-                self._faults[name] += len(faulty)
-                row = {ROW: self.decided.rows + int(faulty[0]) + 1} if self._reading.table.is_local else {}
-                self._first.setdefault(name, row | rows.row(int(faulty[0]), named=True))
-        self.decided.add(group, score, decision)
-
-    def add_ids(self, ids: pl.Series) -> None:
-        if len(self.decided.ids) <= MOST_IDS:
-            self.decided.ids.update(map(str, ids.unique().head(MOST_IDS + 1)))
-
-    def check(self) -> None:
-        reading = self._reading
-        if self._faults["score"] and (error := faults.wrong_number(reading, "score")):
-            raise error
-        if reading.options.get("skip_incomplete"):
-            return
-        fix = f"leave such decisions blank with {option('skip_incomplete', True)}."
-        if self._faults["by"]:
-            known = listed(map(group_name, self._record.decider.groups))
-            start = self._start(
-                "by", reading.roles.by, "blank, unknown, or a group that the policy has never seen,"
-            )
-            raise InputError(f"{start} The policy's groups are {known}. Correct it, or {fix}")
-        for name, fault in (("score", "missing or not a finite number"), ("id", "missing")):
-            if self._faults[name]:
-                raise InputError(
-                    f"{self._start(name, (reading.roles.single[name],), fault)} Fill it in, or {fix}"
-                )
-
-    def _start(self, name: str, columns: tuple[str, ...], fault: str) -> str:
-        row, count = self._first[name], self._faults[name]
-        texts = [(text_of(row[column]) or "").strip() for column in columns]
-        value = " / ".join(repr(text[:60]) if text else "a blank" for text in texts)
-        return (
-            f"{name}: {crossing_name(map(repr, columns))} is {fault} in {count:,} row{'s' * (count > 1)}. "
-            f"The first is {value}{self._reading.table.place(row)}."
-        )
-
-
-def with_rows(decider: Decider, request: Request, work: Callable[[Reading], T], *, everything: bool) -> T:
+@contextmanager
+def open_rows(decider: Decider, request: Request) -> Iterator[Reading]:
     """Open the rows, with the `by` columns in the policy's order and cut at its edges."""
     if request.data is None and (request.by is None or request.score is None):
-        raise InputError("Give a table to decide, or the values of both `by` and `score`.")
+        raise InputError(
+            "Give a table to decide, or the values of both `by` and `score`.",
+            "판정할 표를 넘기거나, `by`와 `score`의 값을 모두 넘기세요.",
+        )
     own_values = request.data.values() if isinstance(request.data, Mapping) else [request.score]
     if any(isinstance(value, Real) for value in own_values):
-        raise InputError("To decide one person, put each value in a list, as in by=['Female'], score=[0.4].")
+        raise InputError(
+            "To decide one person, put each value in a list, as in by=['Female'], score=[0.4].",
+            "한 사람을 판정하려면 by=['Female'], score=[0.4]처럼 값을 리스트에 넣으세요.",
+        )
     given = {
         "by": list(decider.columns) if request.by is None else request.by,
         "score": decider.score if request.score is None else request.score,
         "id": None if decider.salt is None else request.id,
     }
-
-    def start(table: OpenTable, roles: Roles) -> T:
-        by = decider.in_order(roles.by)
+    with open_table(request.data, given, request.options) as table:
+        by = decider.in_order(table.roles.by)
         binned = {name: part for name, part in zip(by, decider.by, strict=True) if isinstance(part, Binned)}
-        roles = replace(roles, by=by, bins={name: list(part.edges) for name, part in binned.items()})
+        roles = replace(table.roles, by=by, bins={name: list(part.edges) for name, part in binned.items()})
         unknown = [value for part in binned.values() for value in part.unknown]
-        return work(Reading.of(table, roles, {**request.options, "unknown": unknown}))
-
-    return with_roles(request.data, given, request.options, start, everything=everything)
-
-
-def is_lazy(data: Any) -> bool:
-    return isinstance(nw.from_native(data, pass_through=True), nw.LazyFrame)
+        yield Reading(replace(table, roles=roles, options={**table.options, "unknown": unknown}))
 
 
 def decided_batches(
-    decider: Decider, reading: Reading, tally: Tally, *, carried: tuple[str, ...] = (), draw: bool = True
-) -> Iterator[tuple[pl.DataFrame, Floats]]:
-    """Give batches of rows, with the `carried` columns, and their decisions: NaN where there is none.
+    decided: Decided, reading: Reading, *, carried: Sequence[str] = (), draw: bool = True
+) -> Iterator[tuple[dict[str, Raw], Floats]]:
+    """Give batches of the `carried` columns, with their decisions: NaN where there is none.
 
-    Without `draw`, a lottery gives its chance in place of a decision.
+    Without `draw`, a lottery gives its chance in place of a decision. `decided` keeps the totals.
     """
-    table, id_column = reading.table, reading.roles.single.get("id")
+    decider, table = decided.record.decider, reading.table
+    id_column = table.roles.single.get("id") if draw else None
     if draw and decider.salt is not None and id_column is None:
         raise InputError(
             f"A randomised policy needs each person's ID, given with {option('id')}, so that one person "
-            "always gets one answer."
+            "always gets one answer.",
+            f"무작위 정책은 한 사람이 늘 같은 판정을 받도록 {option('id')} 옵션으로 각자의 ID를 받아야 "
+            "합니다.",
         )
-    needed = [*carried, *reading.roles.by, *reading.roles.single.values()]
-    needed += [name for name in (ROW, FILE) if name in table.schema]
-    query = reading.frame.select(*map(nw.col, dict.fromkeys(needed)), **reading.keys, **reading.numbers)
-    in_memory = table.height is not None or not table.is_local
-    for rows in [collect(query)] if in_memory else query.to_native().collect_batches(chunk_size=_BATCH):
-        group, score = _groups(decider, rows), rows[role("score")].to_numpy()
-        chance = chances(decider.rule, group, score)
-        has_id = None
-        if draw and decider.salt is not None and id_column:
-            has_id = _hold_lottery(decider.salt, rows[id_column], chance)
-            tally.add_ids(rows[id_column])
-        tally.add(rows, group, score, has_id, chance)
-        yield rows, chance
-    tally.check()
+    columns = {
+        "by": table.roles.by,
+        "score": [table.roles.single["score"]],
+        "id": [id_column] if id_column else [],
+    }
+    faults: dict[str, tuple[int, list[str | None], tuple[str, str]]] = {}
+    has_wrong_score = False
+    for reader, batch, cells, at in reading.rows([*carried, *columns["id"]], limited=False):
+        raw = {name: own if at is None else take(own, at) for name, own in batch.columns.items()}
+        group, score = _groups(decider, cells), cells.numbers["score"]
+        if fault := cells.keys.get(("fault", "score")):
+            score, has_wrong_score = np.where(fault.codes, np.nan, score), True
+        chance, has_id = chances(decider.rule, group, score), None
+        if id_column and decider.salt is not None:
+            ids = to_series(raw[id_column]).alias(id_column)
+            has_id = _hold_lottery(decider.salt, ids, chance)
+            if len(decided.ids) <= MOST_IDS:
+                decided.ids.update(map(str, ids.unique().head(MOST_IDS + 1)))
+        for role, complete in (("by", group >= 0), ("score", np.isfinite(score)), ("id", has_id)):
+            if complete is not None and len(faulty := np.flatnonzero(~complete)):
+                chance[faulty], first = np.nan, int(faulty[0])
+                row = batch.places and batch.places[first if at is None else at[first]]
+                texts = [text_of(raw[name][first]) for name in columns[role]]
+                rows, *example = faults.get(role, (0, texts, table.place(reader, row or None)))
+                faults[role] = (rows + len(faulty), *example)  # type: ignore[assignment]
+        decided.add(group, score, chance)
+        yield {name: raw[name] for name in carried}, chance
+    problems = Problems(reading_problems(reading, strays=False))
+    problems.extend(wrong_number(reading, "score") if has_wrong_score else ())
+    if not table.options.get("skip_incomplete"):
+        problems.extend(_undecided(decider, role, columns[role], *fault) for role, fault in faults.items())
+    problems.check()
+
+
+def is_lazy(data: Any) -> bool:
+    return lazy_frame(data) is not None
 
 
 def decided_lazily(decider: Decider, reading: Reading, column: str) -> Any:
     """Give the engine's own frame with one more column. Nothing is checked, so what is unknown gives null."""
-    thresholds = decider.thresholds_for("a lazy frame")
-    table, key = reading.table, nw.lit(0, nw.Int64)
+    thresholds, table = decider.thresholds_for("a lazy frame"), reading.table
+    engine = table.readers[0]
+    assert isinstance(engine, Engine)
     check_free(table, column)
-    for position, part in enumerate(decider.by):
-        place = reading.keys[role(position)]
+    frame = _filtered(engine.frame, reading)
+    key, keys = nw.lit(0, nw.Int64), np.zeros(len(decider.groups), dtype=object)
+    for name, part, names in zip(table.roles.by, decider.by, zip(*decider.groups, strict=True), strict=True):
         if isinstance(part, Named):
-            places = {text: part.names.index(name) for text, name in part.texts.items()}
-            place = place.cast(nw.String).replace_strict(places, default=-1, return_dtype=nw.Int64)
-        # Each digit is one more than the place, and 0 where there is none.
-        key = key * (len(part.names) + 1) + (place.fill_null(-1).cast(nw.Int64) + 1).clip(0)
-    keys = _keys(decider).tolist()
-    own, score = nw.col(role("key")), nw.col(role("score"))
-    threshold = own.replace_strict(keys, thresholds, default=0.0, return_dtype=nw.Float64)
-    decision = nw.when(own.is_in(keys) & is_finite(score)).then((score >= threshold).cast(nw.Int8))
-    frame = reading.frame.with_columns(key.alias(role("key"))).with_columns(decision.alias(column))
-    # Dropping ours, and not selecting the rest, since Spark cannot select a name that has a dot.
-    header = table.header
-    frame = frame.drop(*(name for name in frame.collect_schema() if name not in (*header.names, column)))
-    renamed = {name: old for name, old in zip(header.names, header.written, strict=True) if name != old}
+            places = {text: part.names.index(own) for text, own in part.texts.items()}
+            place = nw.col(name).cast(nw.String).replace_strict(places, default=-1, return_dtype=nw.Int64)
+        else:
+            number = _as_number(reading, name)
+            is_known = is_finite(number) & ~number.is_in(list(part.unknown) or [np.inf]).fill_null(False)
+            place = nw.when(is_known).then(steps(number.fill_null(0), table.rounded(name, part.edges)))
+        # Each column is a digit: one more than the place, and 0 where there is none.
+        key = key * (len(part.names) + 1) + (place.fill_null(-1).cast(nw.Int64) + 1)
+        keys = keys * (len(part.names) + 1) + [part.names.index(str(own)) + 1 for own in names]
+    if keys.max() >= 2**62:
+        raise InputError(
+            f"by: {listed(decider.columns)} have too many values to cross in an engine. Use fewer columns.",
+            f"by: {listed(decider.columns)} 열은 값이 너무 많아 엔진에서 교차할 수 없습니다. 열을 줄이세요.",
+        )
+    own, score = nw.col("evenhand:key"), _as_number(reading, table.roles.single["score"])
+    threshold = own.replace_strict(keys.tolist(), thresholds, default=0.0, return_dtype=nw.Float64)
+    decision = nw.when(own.is_in(keys.tolist()) & is_finite(score)).then((score >= threshold).cast(nw.Int8))
+    frame = (
+        frame.with_columns(key.alias("evenhand:key"))
+        .with_columns(decision.alias(column))
+        .drop("evenhand:key")
+    )
+    renamed = {
+        name: old for name, old in zip(table.header.names, table.header.written, strict=True) if name != old
+    }
     return (frame.rename(renamed) if renamed else frame).to_native()
+
+
+def _distinct(reading: Reading, column: str) -> pl.DataFrame:
+    """Give a lazy column's distinct values, beside the engine's own text for each."""
+    engine = reading.table.readers[0]
+    assert isinstance(engine, Engine)
+    query = engine.frame.select(value=nw.col(column), text=nw.col(column).cast(nw.String)).unique()
+    return engine.collect(query)
+
+
+def _as_number(reading: Reading, column: str) -> nw.Expr:
+    """Give a column's numbers. The rules read its distinct texts, and the engine is told what each means."""
+    if reading.table.type_of(column) != "text":
+        return nw.col(column).cast(nw.Float64)
+    texts = _distinct(reading, column)["text"].drop_nulls()
+    numbers = reading.numbers(column, texts)
+    Problems(reading.numerals[column].doubts(partial(reading.place_of, column))).check()
+    known = {text: number for text, number in zip(texts, numbers.tolist(), strict=True) if number == number}
+    return (
+        nw.col(column)
+        .cast(nw.String)
+        .replace_strict(known or {"0": 0.0}, default=np.nan, return_dtype=nw.Float64)
+    )
+
+
+def _filtered(frame: Any, reading: Reading) -> Any:
+    for (column, sign), values in reading.table.roles.where.items():
+        if sign in COMPARISONS:
+            number = _as_number(reading, column)
+            for bound in reading.bounds(column, values):
+                frame = frame.filter(is_finite(number) & COMPARISONS[sign](number, float(bound)))
+        else:
+            distinct = _distinct(reading, column)
+            texts = distinct["text"].filter(reading.matches(column, values, distinct["value"]))
+            matching = (
+                nw.col(column).cast(nw.String).is_in(texts.drop_nulls().to_list() or [""]).fill_null(False)
+            )
+            matching = matching | nw.col(column).is_null() if texts.has_nulls() else matching
+            frame = frame.filter(matching if sign == "=" else ~matching)
+    Problems(reading_problems(reading)).check()
+    return frame
 
 
 def check_free(table: OpenTable, column: str) -> None:
     if not column.strip():
-        raise InputError("column must be the name to give the decisions, not a blank.")
-    if not absent([column], table.header.written):
         raise InputError(
-            f"The table already has a column {column!r}, which the decisions would hide. Rename it, or "
-            f"give the new column another name with {option('column')}."
+            "column must be the name to give the decisions, not a blank.",
+            "column에는 판정 열에 붙일 이름이 있어야 합니다.",
+        )
+    if not absent([column], table.header.written):
+        other = next(
+            name for number in count(2) if absent([name := f"{column} {number}"], table.header.written)
+        )
+        raise InputError(
+            f"The table already has a column {column!r}, which the decisions would hide.",
+            f"표에 이미 {column!r} 열이 있어 판정이 그 열을 가리게 됩니다.",
+            answer("Give the new column another name", "새 열에 다른 이름을 붙입니다", column=other),
         )
 
 
-def _keys(decider: Decider) -> Ints:
-    """Number each group with one digit for each column."""
-    if prod(len(part.names) + 1 for part in decider.by) >= 2**63:
-        raise InputError(f"by: {listed(decider.columns)} have too many values to cross. Use fewer columns.")
-    keys: Ints = np.zeros(len(decider.groups), dtype=np.int64)
-    for part, names in zip(decider.by, zip(*decider.groups, strict=True), strict=True):
-        digits = {name: digit for digit, name in enumerate(part.names, start=1)}
-        keys = keys * (len(digits) + 1) + np.array([digits[name] for name in names], dtype=np.int64)
-    return keys
+def _undecided(
+    decider: Decider,
+    role: str,
+    columns: Sequence[str],
+    rows: int,
+    texts: Sequence[str | None],
+    place: tuple[str, str],
+) -> InputError:
+    names, groups = crossing_name(map(repr, columns)), listed(map(group_name, decider.groups))
+    english, korean = (
+        " / ".join(words) for words in zip(*(quoted(text and text.strip()) for text in texts), strict=True)
+    )
+    known = (
+        (f" The policy's groups are {groups}.", f" 정책의 집단은 {groups}입니다.")
+        if role == "by"
+        else ("", "")
+    )
+    return InputError(
+        f"{role}: {names} is {_FAULTS[role][0]} in {rows:,} row{'s' * (rows > 1)}. The first is "
+        f"{english}{place[0]}.{known[0]}",
+        f"{role}: {names} 값이 {_FAULTS[role][1]} 행이 {rows:,}개입니다. 첫 번째는 "
+        f"{korean}입니다{place[1]}.{known[1]}",
+        answer("Leave such decisions blank", "그런 행은 판정을 비워 둡니다", skip_incomplete=True),
+        cause="incomplete",
+    )
 
 
-def _groups(decider: Decider, rows: pl.DataFrame) -> Ints:
+def _groups(decider: Decider, cells: Cells) -> Ints:
     """Give each row's position among the policy's groups, or −1."""
-    key: Any = 0
-    for position, part in enumerate(decider.by):
-        column = coded(rows[role(position)])
+    keys = [cells.keys[position] for position in range(len(decider.by))]
+    cell, sizes, used, codes = crossed([(key.codes, len(key.values)) for key in keys], cells.size)
+    columns = []
+    for part, key, own in zip(decider.by, keys, codes, strict=True):
         if isinstance(part, Named):
-            places = {name: place for place, name in enumerate(part.names)}
-            known = {fold(text): places[name] for text, name in part.texts.items()}
-            digits = [known.get(fold(value or ""), -1) + 1 for value in column.values]
+            known = {fold(text): name for text, name in part.texts.items()}
+            names = [known.get(fold(value or "")) for value in key.values]
         else:
-            digits = [max(int(value or -1) + 1, 0) for value in column.values]
-        key = key * (len(part.names) + 1) + np.array(digits, dtype=np.int64).take(column.codes)
-    keys = _keys(decider)
-    if len(decider.by) == 1:
-        positions = np.full(len(decider.by[0].names) + 1, -1)
-        positions[keys] = np.arange(len(keys))
-        return positions.take(key)
-    order = keys.argsort()
-    found = order.take(keys[order[:-1]].searchsorted(key))
-    return np.where(keys.take(found) == key, found, -1)
+            names = [*part.names, None]
+        columns.append([names[at] for at in own.tolist()])
+    positions, found = {group: at for at, group in enumerate(decider.groups)}, np.full(len(sizes), -1)
+    found[used] = [positions.get(group, -1) for group in zip(*columns, strict=True)]
+    return found.take(cell)
 
 
 def _hold_lottery(salt: str, ids: pl.Series, chance: Floats) -> Bools:
@@ -226,7 +277,9 @@ def _hold_lottery(salt: str, ids: pl.Series, chance: Floats) -> Bools:
     if largest and (ids.fill_nan(None).abs() >= largest).any():
         raise InputError(
             f"id: {ids.name!r} holds floating-point numbers of {largest:,} or more, which have lost digits. "
-            "Read the IDs as integers or text."
+            "Read the IDs as integers or text.",
+            f"id: {ids.name!r} 열에 {largest:,} 이상의 부동소수점 수가 있어 자릿수가 손실되었습니다. ID를 "
+            "정수나 문자열로 읽으세요.",
         )
     if not (ids.dtype.is_integer() or ids.dtype == pl.String):
         ids = pl.Series([text_of(value) for value in ids.to_list()], dtype=pl.String)

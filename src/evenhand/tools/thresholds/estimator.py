@@ -140,7 +140,7 @@ class GroupThresholds(Wrapper):
         X, groups = split_groups(X, self.by, sensitive_features)
         scores = self._scores(X)
         check_paired(X=X, sensitive_features=groups, id=id)
-        with advising("Give every row a group that fitting saw."):
+        with advising("Give every row a group that fitting saw.", "모든 행에 학습 때 있던 집단을 넣으세요."):
             selected = self.policy_.decide(by=groups, score=scores, id=id)
         return self.classes_[(selected == self._positive_index).astype(np.intp)]
 

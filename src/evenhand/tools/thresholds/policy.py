@@ -10,27 +10,24 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from evenhand.errors import InputError
+from evenhand.errors import InputError, reason
 from evenhand.language import Language
-from evenhand.options import Column, DecimalMark, Several, with_shared_args
+from evenhand.options import Column, DecimalMark, Several, Totals, Units, with_shared_args
 from evenhand.report.document import Document, Record
 from evenhand.report.result import FilePath, Result
 from evenhand.stats.arrays import Floats
 from evenhand.stats.names import group_name
 from evenhand.tables.options import input_options
-from evenhand.tables.paths import reason
-from evenhand.tables.reading import Reading
 from evenhand.tools.audit.requirements import Requirement
 from evenhand.tools.thresholds import file, price, rule_text
 from evenhand.tools.thresholds.applied import Applied, apply
-from evenhand.tools.thresholds.decided import warn_of_doubts
+from evenhand.tools.thresholds.decided import Decided, warn_of_doubts
 from evenhand.tools.thresholds.deciding import (
     Request,
-    Tally,
     decided_batches,
     decided_lazily,
     is_lazy,
-    with_rows,
+    open_rows,
 )
 from evenhand.tools.thresholds.fitting import Alternatives, Point, alternatives, point
 from evenhand.tools.thresholds.goal import Step
@@ -131,9 +128,13 @@ class Policy(Result):
         column: str = "decision",
         where: Several = None,
         skip_incomplete: bool = False,
+        fill_down: Several = None,
+        totals: Totals | None = None,
+        pad_rows: bool = False,
         sheet: str | None = None,
         encoding: str | None = None,
         decimal: DecimalMark | None = None,
+        units: Units | None = None,
     ) -> Any:
         """Decide each row.
 
@@ -155,9 +156,8 @@ class Policy(Result):
         decider, request = self.record.decider, Request(data, by, score, id, options)
         if is_lazy(data):
             decider.thresholds_for("a lazy frame")
-            return with_rows(
-                decider, request, lambda rows: decided_lazily(decider, rows, column), everything=True
-            )
+            with open_rows(decider, request) as reading:
+                return decided_lazily(decider, reading, column)
         decisions = self._decided(request, draw=True)
         return decisions if options.get("skip_incomplete") else decisions.astype(np.int8)
 
@@ -170,9 +170,13 @@ class Policy(Result):
         score: Column = None,
         where: Several = None,
         skip_incomplete: bool = False,
+        fill_down: Several = None,
+        totals: Totals | None = None,
+        pad_rows: bool = False,
         sheet: str | None = None,
         encoding: str | None = None,
         decimal: DecimalMark | None = None,
+        units: Units | None = None,
     ) -> Floats:
         """Give each row's chance of being selected: 1 or 0, except in a lottery.
 
@@ -193,9 +197,13 @@ class Policy(Result):
         column: str = "decision",
         where: Several = None,
         skip_incomplete: bool = False,
+        fill_down: Several = None,
+        totals: Totals | None = None,
+        pad_rows: bool = False,
         sheet: str | None = None,
         encoding: str | None = None,
         decimal: DecimalMark | None = None,
+        units: Units | None = None,
     ) -> Applied:
         """Write a table again, with the decisions as its last column. A file of any size streams through.
 
@@ -287,16 +295,11 @@ class Policy(Result):
         return self._gates[rows]
 
     def _decided(self, request: Request, *, draw: bool) -> Floats:
-        def decide(reading: Reading) -> tuple[Floats, Tally]:
-            tally = Tally(self.record, reading)
-            batches = [
-                values for _, values in decided_batches(self.record.decider, reading, tally, draw=draw)
-            ]
-            return batches[0] if len(batches) == 1 else np.concatenate([np.zeros(0), *batches]), tally
-
-        decisions, tally = with_rows(self.record.decider, request, decide, everything=False)
-        warn_of_doubts(tally.decided)
-        return decisions
+        decided = Decided(self.record)
+        with open_rows(self.record.decider, request) as reading:
+            batches = [values for _, values in decided_batches(decided, reading, draw=draw)]
+        warn_of_doubts(decided)
+        return batches[0] if len(batches) == 1 else np.concatenate([np.zeros(0), *batches])
 
 
 def check_holdout(rows: int) -> None:

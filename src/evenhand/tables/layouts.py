@@ -1,0 +1,191 @@
+"""Layouts that a table's first rows give away, in which a row is not what it seems."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from evenhand.errors import InputError, answer, listed
+from evenhand.stats.arrays import Ints
+from evenhand.stats.names import fold, spell
+from evenhand.tables.cells import crossed
+from evenhand.tables.columns import MISSING_WORDS, Coded
+from evenhand.tables.inputs import is_named_like_an_id
+from evenhand.tables.numerals import numeral
+from evenhand.tables.options import as_texts
+from evenhand.tables.sides import SIDE_OPTIONS, is_standard, naming, numbers_of_people, shown
+from evenhand.tables.table import OpenTable
+
+_FEWEST_PEOPLE = 20
+_LEAST_REPEATS = 0.02
+_MOST_STRAYING = 0.1
+"""How often an ID's rows may differ in group, as a share of how often any two rows do."""
+
+
+def with_person(table: OpenTable, taken: Collection[str]) -> OpenTable:
+    """Take a column for the person if it is named like an ID, and its values repeat and keep to one group."""
+    roles = table.roles
+    names = [
+        name
+        for name in table.header.names
+        if is_named_like_an_id(name) and name not in (*roles.columns, *taken)
+    ]
+    if not names or "person" in table.options:
+        return table
+    names = [name for name in names if table.type_of(name) != "nested"]
+    first = table.first_rows([*names, *roles.by])
+    fitting = [
+        name
+        for name in names
+        if _is_person(person_codes(first[name]), [first[column] for column in roles.by])
+    ]
+    if len(fitting) > 1:
+        raise InputError(
+            f"Several rows share each value of {listed(fitting)}. A person's rows are one piece of "
+            "evidence, so which column says who a row is about?",
+            f"{listed(fitting)} 열은 같은 값이 여러 행에 나옵니다. 한 사람의 여러 행은 증거 하나로 셉니다. "
+            "어느 열이 사람을 가리키나요?",
+            *(answer(f"{name!r} does", f"{name!r} 열입니다", person=name) for name in fitting),
+            answer("Each row is another person", "행마다 다른 사람입니다", person="none"),
+            cause="several_people",
+        )
+    return (
+        replace(table, roles=replace(roles, single={**roles.single, "person": fitting[0]}))
+        if fitting
+        else table
+    )
+
+
+def person_codes(ids: Coded) -> Ints:
+    """Number people in the order of their IDs. A missing ID is −1."""
+    texts = [(text or "").strip() for text in ids.values]
+    order = {
+        text: at
+        for at, text in enumerate(sorted({text for text in texts if text.lower() not in MISSING_WORDS}))
+    }
+    return np.array([order.get(text, -1) for text in texts], dtype=np.intp).take(ids.codes)
+
+
+def _is_person(person: Ints, groups: list[Coded]) -> bool:
+    order = np.flatnonzero(person >= 0)
+    order = order[np.argsort(person[order], kind="stable")]
+    is_again = np.diff(person[order]) == 0
+    if len(order) - is_again.sum() < _FEWEST_PEOPLE or is_again.sum() < max(_LEAST_REPEATS * len(order), 2):
+        return False
+    for column in groups:
+        keys = [fold(value or "") for value in column.values]
+        group = np.unique(keys, return_inverse=True)[1].take(column.codes)[order]
+        is_known = np.array(list(map(bool, keys))).take(column.codes)[order]
+        pairs = is_again & is_known[1:] & is_known[:-1]
+        by_chance = 1 - ((np.bincount(group[is_known]) / max(is_known.sum(), 1)) ** 2).sum()
+        if by_chance and np.count_nonzero(np.diff(group)[pairs]) <= _MOST_STRAYING * by_chance * pairs.sum():
+            return True
+    return all(len({fold(value) for value in column.found if value}) < 2 for column in groups)
+
+
+def labels_given_once(table: OpenTable, columns: list[str]) -> Iterator[InputError]:
+    """A pivot table writes a label once, and leaves the rows beneath it blank."""
+    if not columns or "" in as_texts(table.options.get("unknown")):
+        return
+    for name, column in table.first_rows(columns).items():
+        is_filled = ~column.among({value for value in column.values if not fold(value or "")})
+        labels = column.codes[is_filled]
+        # Most labels have a blank beneath, and none comes twice running.
+        is_sparse = 2 * np.count_nonzero(is_filled[:-1] & ~is_filled[1:]) > len(labels) and len(is_filled) > 3
+        if (
+            is_sparse
+            and is_filled[0]
+            and np.diff(labels.astype(int)).all()
+            and name not in table.roles.fill_down
+        ):
+            first = spell(column.values[labels[0]])
+            fill = answer(
+                "A blank repeats the value above it",
+                "빈칸은 바로 위의 값과 같습니다",
+                fill_down=[*table.roles.fill_down, name],
+            )
+            yield InputError(
+                f"The column {name!r} gives a value such as {first!r} once, with blanks beneath, as a pivot "
+                "table does.",
+                f"{name!r} 열은 피벗 테이블처럼 {first!r} 같은 값을 한 번만 적고 그 아래를 비워 두었습니다.",
+                *([fill] if table.readers[0].is_ordered else []),
+                answer(
+                    "A blank is not known",
+                    "빈칸은 미상입니다",
+                    unknown=[*as_texts(table.options.get("unknown")), ""],
+                ),
+                cause="labels_given_once",
+            )
+
+
+def wide_table(table: OpenTable, first_rows: dict[str, Coded]) -> Iterator[InputError]:
+    """In "F,40,1" the 1 may be the number hired. A real decision has both its values in some one place."""
+    roles, options = table.roles, table.options
+    decision, count = roles.single.get("decision"), roles.single.get("count")
+    if not (decision and count) or all(as_texts(options.get(side)) for side in SIDE_OPTIONS["decision"]):
+        return
+    own, size = first_rows[decision], len(first_rows[decision].codes)
+    if shown(own.found) != ["0", "1"] or set(shown(first_rows[count].found)) <= {"0", "1"}:
+        return
+    if (label := first_rows.get(roles.single.get("label", ""))) and np.array_equal(
+        label.among(["1"]), own.among(["1"])
+    ):
+        return
+    # A column that differs in most rows is an ID or a measure, and would keep any two rows apart.
+    others = [
+        (column.codes, len(column.values))
+        for name, column in first_rows.items()
+        if name not in (decision, count) and (name in roles.grouping or 2 * len(column.found) <= size)
+    ]
+    if len(crossed(others, size)[2]) == len(crossed([*others, (own.codes, len(own.values))], size)[2]):
+        yield numbers_of_people(roles, ["0", "1"], [naming("decision", True, ["1"], ["0"])])
+
+
+def second_header(table: OpenTable) -> InputError | None:
+    """Point to a first row of names or units, above a column that is otherwise numbers, or yes and no."""
+    roles = table.roles
+    first = table.first_rows(roles.columns)
+    top = {
+        name: column.values[column.codes[0]] or "" for name, column in first.items() if len(column.codes) > 2
+    }
+
+    def is_plain(value: str | None) -> bool:
+        return is_standard(value) or bool(numeral(value or "")) or fold(value or "") in MISSING_WORDS
+
+    def stands_alone(name: str) -> bool:
+        return top[name].strip() != "" and first[name].sizes[first[name].codes[0]] == 1
+
+    odd = [
+        name
+        for name in top
+        if name in roles.single.values() and stands_alone(name) and not is_plain(top[name])
+    ]
+    odd = [name for name in odd if all(is_plain(value) for value in first[name].found if value != top[name])]
+    if not odd or any(top[name].strip() and not stands_alone(name) for name in roles.by):
+        return None
+    where = [f"{column}{sign}{value}" for (column, sign), values in roles.where.items() for value in values]
+    answers = [
+        answer("Leave that row out", "그 행을 제외합니다", where=[*where, f"{odd[0]}!={top[odd[0]].strip()}"])
+    ]
+    is_grid = table.readers[0].separator or table.readers[0].sheet
+    if (
+        is_grid
+        and all(map(stands_alone, top))
+        and len(set(top.values())) == len(top)
+        and not (where or roles.bins)
+    ):
+        names = {role: top[name] for role, name in roles.single.items()}
+        groups = {
+            role: [top[name] for name in own]
+            for role, own in (("by", roles.by), ("within", roles.within))
+            if own
+        }
+        answers.insert(0, answer("Take it for the header", "그 행을 머리글로 삼습니다", **groups, **names))
+    return InputError(
+        f"The first row below the header has {listed(top.values())}, and looks like a second header or a "
+        "row of units.",
+        f"머리글 바로 아래 행의 값이 {listed(top.values())}입니다. 둘째 머리글이나 단위를 적은 행으로 "
+        "보입니다.",
+        *answers,
+        cause="second_header",
+    )

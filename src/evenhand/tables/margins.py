@@ -1,0 +1,123 @@
+"""The totals that a table holds among its values, whose people would count twice."""
+
+import re
+from collections.abc import Iterator, Sequence
+from math import log, pi
+
+import numpy as np
+
+from evenhand.errors import InputError, listed
+from evenhand.stats.arrays import Floats
+from evenhand.stats.names import fold
+from evenhand.tables.cells import Cells, crossed
+from evenhand.tables.columns import Coded
+from evenhand.tables.grid import TOTAL_ANSWERS, TOTAL_WORD
+from evenhand.tables.readers.reader import FIRST_ROWS
+from evenhand.tables.reading import Reading, numeric_columns
+from evenhand.tables.table import OpenTable
+
+Margins = dict[str, set[str | None]]
+"""For each column, its values that are totals of the others."""
+
+_NAMED = re.compile(rf"(?:(.+) )?{TOTAL_WORD}:?")
+_MOST_VALUES = 1_000
+_MOST_FOR_EVERY_SUBSET = 16
+_ODDS = 100
+"""A sum of only some values is taken for a subtotal if chance would give it less than once in so many."""
+
+
+def find_margins(table: OpenTable, first_rows: dict[str, Coded]) -> Margins:
+    """Look in every column of a table of counts. One margin can hide another, so look until none is left."""
+    named = {*numeric_columns(table).values(), *table.roles.grouping, *table.roles.single.values()}
+    others = [
+        name for name, column in first_rows.items() if name not in named and len(column.found) <= _MOST_VALUES
+    ]
+    is_whole = len(next(iter(first_rows.values())).codes) < FIRST_ROWS
+    margins: Margins = {}
+    while True:
+        known = sum(map(len, margins.values()))
+        for also in [others] if is_whole else [[name] for name in others] or [[]]:
+            cells = Reading(table, dict(margins), also).counted()
+            for column, value in _margins_in(table, cells) if cells.size else ():
+                margins.setdefault(column, set()).add(value)
+        if known == sum(map(len, margins.values())):
+            return margins
+
+
+def named_totals(values: Sequence[str | None]) -> set[str | None]:
+    """Give the values that are called totals: "Total", or "Sales Total" beside "Sales"."""
+    keys = {value: fold(value) for value in values if value}
+    known = {None, *keys.values()}
+    return {
+        value
+        for value, key in keys.items()
+        if (parts := _NAMED.fullmatch(key)) and (parts[1] in known or parts[1] == "grand")
+    }
+
+
+def margin_error(margins: Margins) -> InputError:
+    each = {column: listed(sorted(value or "" for value in values)) for column, values in margins.items()}
+    return InputError(
+        f"{'; '.join(f'{values} in {column!r}' for column, values in each.items())} looks like a total of "
+        "other rows, so people would count twice.",
+        f"{'; '.join(f'{column!r} 열의 {values}' for column, values in each.items())} 값은 다른 행의 합계로 "
+        "보여, 그대로 두면 같은 사람이 두 번 집계됩니다.",
+        *TOTAL_ANSWERS,
+        cause="margin",
+    )
+
+
+def _margins_in(table: OpenTable, cells: Cells) -> Iterator[tuple[str, str | None]]:
+    roles = table.roles
+    columns: dict[object, str] = dict(enumerate(roles.grouping))
+    columns |= {role: roles.single[role] for role in ("label", "decision") if role in roles.single}
+    beside = [role for role in cells.keys if role in columns]
+    columns |= {role: role[1] for role in cells.keys if isinstance(role, tuple) and role[0] == "also"}
+    for role, column in columns.items():
+        own = cells.keys[role]
+        if not 1 < len(own.values) <= _MOST_VALUES or column in roles.bins:
+            continue
+        cell, _, used, _ = crossed(
+            [(cells.keys[one].codes, len(cells.keys[one].values)) for one in beside if one != role],
+            cells.size,
+        )
+        people = np.zeros((len(own.values), len(used)))
+        np.add.at(people, (own.codes, used.searchsorted(cell)), cells.numbers["count"])
+        for value in named_totals(own.values) | {own.values[at] for at in _sums_of_others(people)}:
+            yield column, value
+
+
+def _sums_of_others(people: Floats) -> Iterator[int]:
+    """Give each row of a table of values by cells that is the sum of two or more others in its cells."""
+    people = people / max(
+        np.gcd.reduce(people.astype(np.int64), axis=None), 1
+    )  # hundreds agree by chance too
+    sizes, everyone = people.sum(axis=1), people.sum(axis=0)
+    held = np.flatnonzero(sizes)
+    # One number stands for a row: equal sums of these are, all but surely, equal in each cell.
+    hashes = people[held].astype(np.uint64) @ np.random.RandomState(0).randint(
+        2**63, size=people.shape[1], dtype=np.uint64
+    )
+    if len(held) <= _MOST_FOR_EVERY_SUBSET:
+        sums, terms = np.zeros(1, np.uint64), np.zeros(1, int)
+        for one in hashes:
+            sums, terms = np.append(sums, sums + one), np.append(terms, terms + 1)
+        is_subtotal, tries = np.isin(hashes, sums[terms > 1]), len(held) * len(sums) / 2
+    else:  # only the neighbours just above it, or just below
+        upto = np.append(np.uint64(0), np.cumsum(hashes))
+        above = np.isin(upto[:-1] - hashes, upto) & (hashes != np.roll(hashes, 1))
+        below = np.isin(upto[1:] + hashes, upto) & (hashes != np.roll(hashes, -1))
+        is_subtotal, tries = above | below, 2 * len(held)
+    for at, subtotal in zip(held.tolist(), is_subtotal, strict=True):
+        own = people[at] > 0
+        if own.sum() < 2 or np.count_nonzero(people[:, own].any(axis=1)) < 3:
+            continue
+        # Beside subtotals, the grand total is a third or a quarter of everything.
+        times = everyone[own] / people[at, own]
+        is_whole = times[0] >= 2 and times[0].is_integer() and (times == times[0]).all()
+        is_whole = is_whole and np.count_nonzero(people[:, own].sum(axis=1) >= sizes[at]) == 1
+        surprise = np.log(2 * pi * people[at, own]).sum() / 2 - log(_ODDS)
+        if (is_whole and (own[everyone > 0].all() or surprise > log(len(held)))) or (
+            subtotal and surprise > log(tries)
+        ):
+            yield at
