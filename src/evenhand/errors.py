@@ -110,7 +110,7 @@ def relative_to(given: Mapping[str, Any]) -> Iterator[None]:
             kept = {
                 name: value
                 for name, value in one.options.items()
-                if value is not None or given.get(name) is not None
+                if value is not None or given.get(name, ...) is not None
             }
             return replace(one, options=kept)
 

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from evenhand import InputError
 from evenhand.tables.counting import count_decisions
+from evenhand.tables.readers import delimited
 
 pytestmark = pytest.mark.usefixtures("any_size")
 
@@ -143,3 +144,18 @@ def test_other_cells_never_change_the_counts(notes, mark, write, tally):
         [("note", "sex", "hired"), *((note, "F", 1) for note in notes)]
     )
     assert tally(count(write(text.getvalue()))) == {("F", 1): len(notes)}
+
+
+@settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(odd=st.lists(st.text(',"\r\n x', max_size=6), min_size=1, max_size=3), at=st.integers(0, 60))
+def test_chunks_never_read_a_file_otherwise_than_the_csv_module(odd, at, write, tally, monkeypatch):
+    lines = ["An,F,1", '"Bo, b",M,0', "Cy,M,"] * 20
+    lines[at:at] = [text + ending for text, ending in zip(odd, (",F,1", "", ",M"), strict=False)]
+    path, outcomes = write("name,sex,hired\n" + "\n".join(lines) + "\n"), []
+    for small in (10**9, -1):
+        monkeypatch.setattr(delimited, "SMALL_FILE", small)
+        try:
+            outcomes.append(tally(count(path, rejected="")))
+        except InputError as error:
+            outcomes.append(str(error))
+    assert outcomes[0] == outcomes[1]

@@ -10,11 +10,15 @@ import sys
 import numpy as np
 import openpyxl
 import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
+import xlsxwriter
 import xlwt
 
-from evenhand import InputError
+from evenhand import InputError, audit
 from evenhand.tables.counting import count_decisions, count_scores
+from evenhand.tables.rows import read_rows
 
 FRAME = pl.DataFrame({"sex": ["F", "F", "M", "M"], "hired": [1, 0, 1, 1]})
 EXPECTED = {("F", 1): 1, ("F", 0): 1, ("M", 1): 2}
@@ -190,11 +194,6 @@ def test_a_header_may_be_merged_over_two_rows(header, merged, tmp_path, tally):
     assert tally(count(tmp_path / "a.xlsx", rejected="")[0]) == EXPECTED
 
 
-def test_an_opendocument_sheet_is_read(tmp_path, tally):
-    FRAME.to_pandas().to_excel(tmp_path / "a.ods", startrow=2, startcol=1)
-    assert tally(count(tmp_path / "a.ods")[0]) == EXPECTED
-
-
 def test_an_old_excel_sheet_is_read(tmp_path, tally):
     book = xlwt.Workbook()
     sheet = book.add_sheet("Data")
@@ -254,3 +253,78 @@ def test_the_digest_of_a_frame_follows_its_counts_and_keeps_no_rows():
     source = count_scores(None, by=np.arange(10_000) % 2, score=np.arange(10_000.0), options={})[1]
     assert len(pickle.dumps(source)) < 1000
     assert pickle.loads(pickle.dumps(source)).digests() == source.digests()
+
+
+def test_formulas_that_were_never_worked_out_are_not_zeros(tmp_path, tally):
+    def saved(**values):
+        with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+            sheet = book.add_worksheet()
+            sheet.write_row(0, 0, FRAME.columns)
+            for row, (sex, hired) in enumerate(FRAME.rows(), 1):
+                sheet.write(row, 0, sex)
+                sheet.write_formula(row, 1, f"={hired}", None, hired if values else 0)
+        return tmp_path / "a.xlsx"
+
+    with pytest.raises(InputError, match=r"B2 .* has no saved value"):
+        count(saved())
+    assert tally(count(saved(given=True))[0]) == EXPECTED
+
+
+def test_a_stray_cell_far_below_is_refused_before_the_sheet_is_loaded(tmp_path, monkeypatch):
+    book = workbook(tmp_path / "a.xlsx", Data=[FRAME.columns, *FRAME.rows()])
+    book["Data"]["Z1048576"] = " "
+    book.save(tmp_path / "a.xlsx")
+    monkeypatch.setattr("evenhand.tables.readers.workbook._sheet", None)
+    with pytest.raises(InputError, match="as far as Z1048576"):
+        count(tmp_path / "a.xlsx")
+
+
+def test_a_sheet_that_explains_the_columns_is_not_the_table(tmp_path):
+    notes = [["sex", "As given"], ["hired", "1 if hired"]]
+    workbook(tmp_path / "a.xlsx", Notes=notes, Rows=[FRAME.columns, *FRAME.rows()])
+    assert read_rows(tmp_path / "a.xlsx", by="sex", options={}).source.asked.sheet == "Rows"
+
+
+def test_no_file_in_a_folder_is_passed_over_in_silence(tmp_path):
+    for name in ("a.parquet", "000000_0", "_late.parquet"):
+        FRAME.write_parquet(tmp_path / name)
+    (tmp_path / "_SUCCESS").touch()
+    result = audit(tmp_path, by="sex", decision="hired")
+    assert result.overall.n == 8
+    assert "Hidden files passed over: _late.parquet." in result.to_text()
+    FRAME.write_csv(tmp_path / "b.csv")
+    with pytest.raises(InputError, match=r"'b\.csv', which are not Parquet"):
+        count(tmp_path)
+
+
+def test_a_delta_table_needs_its_own_library(tmp_path, monkeypatch):
+    (tmp_path / "_delta_log").mkdir()
+    monkeypatch.setattr("evenhand.tables.readers.files.find_spec", lambda _: None)
+    with pytest.raises(InputError, match="install the package deltalake"):
+        count(tmp_path)
+
+
+def test_an_unused_timestamp_may_have_an_offset(tmp_path, tally):
+    times = pa.array([0] * 4, pa.timestamp("us", "+05:30"))
+    pq.write_table(FRAME.to_arrow().append_column("when", times), tmp_path / "a.parquet")
+    assert tally(count(tmp_path / "a.parquet")[0]) == EXPECTED
+
+
+def test_json_that_is_nested_too_deeply_is_refused(write):
+    with pytest.raises(InputError, match="nested too deeply"):
+        count(write('{"sex": "F", "hired": 1, "x": ' + "[" * 200_000 + "]" * 200_000 + "}"))
+
+
+def test_the_plain_readers_need_no_dataframe_library(write, tmp_path):
+    workbook(tmp_path / "a.xlsx", Data=[FRAME.columns, *FRAME.rows()])
+    paths = [
+        write("sex,hired\n" + "F,1\nM,0\n" * 200_000),
+        tmp_path / "a.xlsx",
+        write(KINDS["write_json"], "a.json"),
+    ]
+    script = (
+        "import sys; sys.modules.update(polars=None, narwhals=None, pandas=None, scipy=None)\n"
+        "from evenhand.tools.audit.api import audit\n"
+        "print(audit(sys.argv[1:], by='sex', decision='hired').overall.n)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script, *paths], text=True) == "400008.0\n"

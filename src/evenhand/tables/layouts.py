@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from math import prod
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from evenhand.tables.options import as_texts
 from evenhand.tables.sides import SIDE_OPTIONS, is_standard, naming, numbers_of_people, shown
 from evenhand.tables.table import OpenTable
 
+_SPARSEST = 20
+"""A cross-tabulation has a row for at least one in so many of its cells."""
 _FEWEST_PEOPLE = 20
 _LEAST_REPEATS = 0.02
 _MOST_STRAYING = 0.1
@@ -119,7 +122,7 @@ def labels_given_once(table: OpenTable, columns: list[str]) -> Iterator[InputErr
 
 
 def wide_table(table: OpenTable, first_rows: dict[str, Coded]) -> Iterator[InputError]:
-    """In "F,40,1" the 1 may be the number hired. A real decision has both its values in some one place."""
+    """In "F,40,1" the 1 may be the number hired. Ask, if the other columns give each row its own cell."""
     roles, options = table.roles, table.options
     decision, count = roles.single.get("decision"), roles.single.get("count")
     if not (decision and count) or all(as_texts(options.get(side)) for side in SIDE_OPTIONS["decision"]):
@@ -127,18 +130,20 @@ def wide_table(table: OpenTable, first_rows: dict[str, Coded]) -> Iterator[Input
     own, size = first_rows[decision], len(first_rows[decision].codes)
     if shown(own.found) != ["0", "1"] or set(shown(first_rows[count].found)) <= {"0", "1"}:
         return
-    if (label := first_rows.get(roles.single.get("label", ""))) and np.array_equal(
-        label.among(["1"]), own.among(["1"])
-    ):
-        return
-    # A column that differs in most rows is an ID or a measure, and would keep any two rows apart.
+    # A column that differs in most rows is an ID or a measure, and a label is crossed with a real decision.
     others = [
         (column.codes, len(column.values))
         for name, column in first_rows.items()
-        if name not in (decision, count) and (name in roles.grouping or 2 * len(column.found) <= size)
+        if name not in (decision, count, roles.single.get("label"))
+        and (name in roles.grouping or 2 * len(column.found) <= size)
     ]
-    if len(crossed(others, size)[2]) == len(crossed([*others, (own.codes, len(own.values))], size)[2]):
-        yield numbers_of_people(roles, ["0", "1"], [naming("decision", True, ["1"], ["0"])])
+    chosen: list[tuple[Ints, int]] = []
+    while others and prod(width for _, width in chosen) <= _SPARSEST * size:
+        cells = [len(crossed([*chosen, column], size)[2]) for column in others]
+        chosen.append(others.pop(int(np.argmax(cells))))
+        if max(cells) == size and prod(width for _, width in chosen) <= _SPARSEST * size:
+            yield numbers_of_people(roles, ["0", "1"], [naming("decision", True, ["1"], ["0"])])
+            return
 
 
 def second_header(table: OpenTable) -> InputError | None:

@@ -98,17 +98,17 @@ def _sums_of_others(people: Floats) -> Iterator[int]:
     hashes = people[held].astype(np.uint64) @ np.random.RandomState(0).randint(
         2**63, size=people.shape[1], dtype=np.uint64
     )
+    # How many sums were tried to find each row: first those of its neighbours, and then any.
+    upto = np.append(np.uint64(0), np.cumsum(hashes))
+    above = np.isin(upto[:-1] - hashes, upto) & (hashes != np.roll(hashes, 1))
+    below = np.isin(upto[1:] + hashes, upto) & (hashes != np.roll(hashes, -1))
+    tried = np.where(above | below, 2 * len(held), np.inf)
     if len(held) <= _MOST_FOR_EVERY_SUBSET:
         sums, terms = np.zeros(1, np.uint64), np.zeros(1, int)
         for one in hashes:
             sums, terms = np.append(sums, sums + one), np.append(terms, terms + 1)
-        is_subtotal, tries = np.isin(hashes, sums[terms > 1]), len(held) * len(sums) / 2
-    else:  # only the neighbours just above it, or just below
-        upto = np.append(np.uint64(0), np.cumsum(hashes))
-        above = np.isin(upto[:-1] - hashes, upto) & (hashes != np.roll(hashes, 1))
-        below = np.isin(upto[1:] + hashes, upto) & (hashes != np.roll(hashes, -1))
-        is_subtotal, tries = above | below, 2 * len(held)
-    for at, subtotal in zip(held.tolist(), is_subtotal, strict=True):
+        tried = np.minimum(tried, np.where(np.isin(hashes, sums[terms > 1]), len(sums), np.inf))
+    for at, tries in zip(held.tolist(), tried.tolist(), strict=True):
         own = people[at] > 0
         if own.sum() < 2 or np.count_nonzero(people[:, own].any(axis=1)) < 3:
             continue
@@ -117,7 +117,5 @@ def _sums_of_others(people: Floats) -> Iterator[int]:
         is_whole = times[0] >= 2 and times[0].is_integer() and (times == times[0]).all()
         is_whole = is_whole and np.count_nonzero(people[:, own].sum(axis=1) >= sizes[at]) == 1
         surprise = np.log(2 * pi * people[at, own]).sum() / 2 - log(_ODDS)
-        if (is_whole and (own[everyone > 0].all() or surprise > log(len(held)))) or (
-            subtotal and surprise > log(tries)
-        ):
+        if (is_whole and (own[everyone > 0].all() or surprise > log(len(held)))) or surprise > log(tries):
             yield at

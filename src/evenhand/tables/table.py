@@ -141,6 +141,7 @@ def open_table(
     arguments = {**given, **{name: options.get(name) for name in ("count", "out_of", "weight", "person")}}
     if isinstance(arguments["person"], str) and arguments["person"] == "none":
         del arguments["person"]
+    known = {**dict.fromkeys(InputOptions.__annotations__), **given, **options}
     names, loose = {}, {}
     for argument, value in arguments.items():
         items = list(value) if argument in SEVERAL and isinstance(value, list | tuple) else [value]
@@ -154,12 +155,12 @@ def open_table(
     paths = given_paths(data)
     if not paths:
         reader, made = _frame_reader(data, {} if data is None else named, loose)
-        with relative_to({**given, **options}):
+        with relative_to(known):
             yield _with_roles(OpenTable([reader], reader.header, options), names | made, tuple(loose))
         return
     _refuse_loose(loose)
     with (
-        relative_to({**given, **options}),
+        relative_to(known),
         cleaning_up(),
         TemporaryDirectory(prefix="evenhand-", ignore_cleanup_errors=True) as folder,
         progress(f"Reading {listed(paths, 2)}"),

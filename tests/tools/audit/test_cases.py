@@ -65,7 +65,7 @@ def test_other_labels_need_positive(audit):
 
 
 def test_scores_given_as_decisions_suggest_score(audit):
-    with pytest.raises(InputError, match="--score"):
+    with pytest.raises(InputError, match=r"--score|`score`"):
         audit({"by": AABB, "decision": [0.9, 0.8, 0.1, 0.2]})
 
 
@@ -147,7 +147,7 @@ def test_a_missing_decision_names_its_row(audit):
 
 def test_a_ratio_requirement_asks_for_the_direction(audit):
     denied = selected(a=(10, 100), b=(29, 100))
-    with pytest.raises(InputError, match="selection-is"):
+    with pytest.raises(InputError, match=r"selection.is"):
         audit(denied, reference="a", require="impact_ratio>=0.8")
     result = audit(denied, reference="a", require="impact_ratio>=0.8", selection_is="harm")
     assert group(result, "b")["impact_ratio"]["value"] == 71 / 90
@@ -157,6 +157,6 @@ def test_a_ratio_requirement_asks_for_the_direction(audit):
 
 def test_yes_or_blank_suggests_naming_the_blank(audit):
     hired = {"by": AABB, "decision": ["yes", "", "", ""]}
-    with pytest.raises(InputError, match="--rejected ''"):
+    with pytest.raises(InputError, match=r"rejected.''"):
         audit(hired)
     assert gap(audit(hired, rejected=""))["value"] == 0.5

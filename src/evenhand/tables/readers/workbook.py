@@ -13,7 +13,6 @@ from python_calamine import (
     CalamineSheet,
     CalamineWorkbook,
     CellError,
-    MergedCellsNotLoaded,
     MergedCellsNotSupported,
     SheetVisibleEnum,
 )
@@ -138,7 +137,7 @@ def _cells(sheet: CalamineSheet, most: int | None = None) -> list[Row]:
     """Give the cells as their reader sees them: #N/A is no blank, and one merged down is in each row."""
     cells: list[list[Any]] = sheet.to_python(skip_empty_area=False, nrows=most, preserve_errors=True)
     rows = [[str(cell) if isinstance(cell, CellError) else cell for cell in row] for row in cells]
-    with suppress(MergedCellsNotLoaded):  # OpenDocument
+    with suppress(MergedCellsNotSupported):  # OpenDocument
         for (first, column), (last, _) in sheet.merged_cell_ranges or []:
             for row in rows[first + 1 : last + 1]:
                 row[column : column + 1] = rows[first][column : column + 1]
