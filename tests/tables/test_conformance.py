@@ -61,7 +61,9 @@ GRIDS, TEXT = ("csv", "plain", "xlsx", "ods"), ("csv", "plain")
 ORDERED = (*GRIDS, "json", "parquet", "delta", "pandas", "lazy")
 CASES = {
     "clean": Case("g,d", PEOPLE, HALF),
-    "late spellings": Case("g,d", PEOPLE, HALF, end="_f.,+1 M,01 F,No", once={"F": (1, 2), "M": (1, 1)}),
+    "late spellings": Case(
+        "g,d", PEOPLE, HALF, end="_f.,+1 M,01 F,0.00E+00", once={"F": (1, 2), "M": (1, 1)}
+    ),
     "PostgreSQL's booleans": Case("g,d", "F,t F,f M,t M,t", HALF),
     "a score with a space": Case("g,d", SCORES, HALF, BY_SCORE, end="F,0.45_", once={"F": (0, 1)}),
     "full-width digits": Case("g,d", SCORES, HALF, BY_SCORE, end="F,０．７", once={"F": (1, 1)}),

@@ -48,6 +48,7 @@ QUESTIONS = {
     "a decision turned round": ("g,y,d\nF,no,0\nM,yes,1\n", {"label": "y", "selected": "0"}),
     "a second header": ("g,d\nsex,late\nF,1\nF,0\nM,1\n", {}),
     "a row of units": ("g,d\n,points\nF,0.9\nF,0.1\nM,1\n", SCORE),
+    "units above another column": ("g,d,age\n,,years\nF,1,30\nF,0,41\nM,1,52\n", {}),
     "two IDs": ("id,user_id,g,d\n" + TWO_IDS, {}),
     "an encoding": ("g,d\n여성,1\n남성,0\n".encode("cp949"), {}),
     "Unicode text": ("g,d\n여성,1\n남성,0\n".encode("utf-16"), {}),

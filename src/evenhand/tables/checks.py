@@ -22,6 +22,8 @@ from evenhand.tables.sides import SIDE_OPTIONS, BinaryCoding, find_sides, shown
 from evenhand.tables.source import Asked, Source
 from evenhand.tables.table import OpenTable
 
+_FROM_A_SECOND_HEADER = ("incomplete", "unclear_sides", "not_a_number", "numbers_of_people")
+
 
 @dataclass(frozen=True, eq=False)
 class Checked:
@@ -71,6 +73,9 @@ class Checks:
         with problems.noted():
             grouping = find_groups(table, cells)
         sides, incomplete = self._values(reading, cells, problems)
+        of_values = [error for error in problems if error.problems[0].cause in _FROM_A_SECOND_HEADER]
+        if of_values and (header := layouts.second_header(table)):
+            problems = Problems([header, *(error for error in problems if error not in of_values)])
         problems.check()
         skipped = {}
         if incomplete.any():
@@ -101,7 +106,7 @@ class Checks:
         self, reading: Reading, cells: Cells, problems: Problems
     ) -> tuple[dict[str, BinaryCoding], Bools]:
         """Give the sides of the label and the decision, and which entries are incomplete."""
-        table, found = self.table, Problems()
+        table = self.table
         sides, incomplete = {}, np.zeros(cells.size, dtype=bool)
         for role, names in SIDE_OPTIONS.items():
             is_counted = role == "decision" and "out_of" in table.roles.single
@@ -110,7 +115,7 @@ class Checks:
                 for name in names
                 if as_texts(table.options.get(name)) and (is_counted or role not in cells.keys)
             ):
-                found.append(
+                problems.append(
                     InputError(
                         f"{option(name)} names a value of the {role}, but no {role} column of yes and no is "
                         "given.",
@@ -120,20 +125,18 @@ class Checks:
                     )
                 )
             if role in cells.keys:
-                with found.noted():
+                with problems.noted():
                     sides[role] = each = find_sides(
                         role, cells.keys[role].found, {} if is_counted else table.options, table.roles
                     )
                     if neither := set(cells.keys[role].found) - each.yes - each.no:
                         incomplete |= cells.keys[role].among(neither)
-                        found.extend(faults.without_side(reading, cells, role, each, neither))
-        found.extend(faults.one_turned_round(table, sides))
+                        problems.extend(faults.without_side(reading, cells, role, each, neither))
+        problems.extend(faults.one_turned_round(table, sides))
         for role in numeric_columns(table):
             if fault := cells.keys.get(("fault", role)):
                 incomplete |= fault.among([MISSING, WRONG])
-                found.extend(faults.without_number(reading, cells, role))
-        header = layouts.second_header(table) if found else None
-        problems.extend([header] if header else found)
+                problems.extend(faults.without_number(reading, cells, role))
         return sides, incomplete
 
 

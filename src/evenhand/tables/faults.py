@@ -145,6 +145,8 @@ def wrong_number(reading: Reading, role: str, *, is_sure: bool = False) -> Itera
 
 def without_number(reading: Reading, cells: Cells, role: str) -> Iterator[InputError]:
     column, fault = numeric_columns(reading.table)[role], cells.keys["fault", role]
+    if reading.numerals[column].is_in_doubt:  # that question comes first
+        return
     yield from (wrong := list(wrong_number(reading, role, is_sure=WRONG in fault.found)))
     if not wrong and MISSING in fault.found and not reading.table.options.get("skip_incomplete"):
         first, answers = reading.first(column, _has(role, MISSING)), [_SKIP] if None in fault.found else []

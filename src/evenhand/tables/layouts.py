@@ -148,35 +148,28 @@ def wide_table(table: OpenTable, first_rows: dict[str, Coded]) -> Iterator[Input
 
 def second_header(table: OpenTable) -> InputError | None:
     """Point to a first row of names or units, above a column that is otherwise numbers, or yes and no."""
-    roles = table.roles
-    first = table.first_rows(roles.columns)
+    roles, reader = table.roles, table.readers[0]
+    first = table.first_rows([name for name in table.header.names if table.type_of(name) != "nested"])
     top = {
-        name: column.values[column.codes[0]] or "" for name, column in first.items() if len(column.codes) > 2
+        name: (column.values[column.codes[0]] or "").strip()
+        for name, column in first.items()
+        if len(column.codes) > 2
     }
+    top = {name: text for name, text in top.items() if text}
 
     def is_plain(value: str | None) -> bool:
         return is_standard(value) or bool(numeral(value or "")) or fold(value or "") in MISSING_WORDS
 
-    def stands_alone(name: str) -> bool:
-        return top[name].strip() != "" and first[name].sizes[first[name].codes[0]] == 1
-
-    odd = [
-        name
-        for name in top
-        if name in roles.single.values() and stands_alone(name) and not is_plain(top[name])
-    ]
-    odd = [name for name in odd if all(is_plain(value) for value in first[name].found if value != top[name])]
-    if not odd or any(top[name].strip() and not stands_alone(name) for name in roles.by):
+    odd = [name for name in top if sum(not is_plain(value) for value in first[name].found) == 1]
+    if not odd or any(
+        is_plain(text) or first[name].sizes[first[name].codes[0]] > 1 for name, text in top.items()
+    ):
         return None
     where = [f"{column}{sign}{value}" for (column, sign), values in roles.where.items() for value in values]
-    answers = [
-        answer("Leave that row out", "그 행을 제외합니다", where=[*where, f"{odd[0]}!={top[odd[0]].strip()}"])
-    ]
-    is_grid = table.readers[0].separator or table.readers[0].sheet
+    answers = [answer("Leave that row out", "그 행을 제외합니다", where=[*where, f"{odd[0]}!={top[odd[0]]}"])]
     if (
-        is_grid
-        and all(map(stands_alone, top))
-        and len(set(top.values())) == len(top)
+        (reader.separator or reader.sheet)
+        and len(set(top.values())) == len(first)
         and not (where or roles.bins)
     ):
         names = {role: top[name] for role, name in roles.single.items()}

@@ -116,9 +116,7 @@ class Numerals:
     def doubts(self, place_of: Callable[[str], Words]) -> Iterable[InputError]:
         """Give the questions that the column's numbers raise, whatever its role."""
         column = self.column
-        if not self.decimal and (
-            self._has_large if len(self._marks) > 1 else self._two_way and not self._mark
-        ):
+        if self.is_in_doubt:
             examples = list((self._two_way or self._marks).values())
             texts, (english, korean) = listed(examples), place_of(examples[-1])
             yield InputError(
@@ -148,6 +146,13 @@ class Numerals:
                 *(as_written if "%" in units else []),
                 cause="mixed_units",
             )
+
+    @property
+    def is_in_doubt(self) -> bool:
+        """Whether some number needs a decimal mark that the column does not show, or shows both ways."""
+        return not self.decimal and (
+            self._has_large if len(self._marks) > 1 else bool(self._two_way) and not self._mark
+        )
 
     @property
     def _mark(self) -> str | None:

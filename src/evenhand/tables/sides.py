@@ -172,7 +172,7 @@ def _words(found: Collection[str | None]) -> list[str]:
 
 
 def _key(value: str | None) -> str:
-    return re.sub(r"^(?:\+|(-))?0*(\d+)(?:[.,]0+)?$", r"\1\2", fold(value or ""))
+    return re.sub(r"^(?:\+|(-))?0*(\d+)(?:[.,]0+)?(?:e[+-]?0+)?$", r"\1\2", fold(value or ""))
 
 
 def _named_side(key: str, yes: set[str], no: set[str]) -> bool | None:
