@@ -9,6 +9,7 @@ from evenhand.stats.arrays import Floats, divide
 from evenhand.stats.counts import BINS, Counts
 from evenhand.stats.effective import effective_size
 from evenhand.stats.intervals import clopper_pearson, plain, plain_count
+from evenhand.stats.person import squares_by_person, weights_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +54,11 @@ def calibrate(counts: Counts) -> list[Calibration | None]:
     # An entry of no weight has no mean score.
     scores, positives = total(each * np.nan_to_num(counts.score)), total(each * counts.label)
     sample = people if counts.weight is None else effective_size(mass, total(counts.weight_squared))
+    if counts.person is not None:
+        # Bins are not compared with each other, so a person's rows are tied together only within one.
+        in_bin = np.unique(counts.person * mass.size + cell, return_inverse=True)[1]
+        squared = squares_by_person(np.where(counts.person < 0, -1, in_bin), *weights_of(counts))
+        sample = effective_size(mass, total(squared))
     ece = divide(np.abs(scores - positives).sum(axis=1), mass.sum(axis=1)).tolist()
     parts = zip(ece, people, divide(scores, mass), divide(positives, mass), sample, strict=True)
     return [Calibration(*group) for group in parts]

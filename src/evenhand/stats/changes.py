@@ -15,6 +15,7 @@ from evenhand.stats.effective import effective_sample
 from evenhand.stats.intervals import Estimate, clopper_pearson
 from evenhand.stats.metrics import COLUMN, COMPARED_RATES, DENOMINATORS, GAPS, NUMERATORS, RATES, spread
 from evenhand.stats.names import Group
+from evenhand.stats.person import with_squares_by_person
 
 CHANGED_RATES = [key for key in RATES if key in COMPARED_RATES or key == "accuracy"]
 _SAME = 1e-12
@@ -96,7 +97,8 @@ class _Pairs:
         if before.label is None or before.selected is None or after.selected is None:
             raise ValueError("A change needs labels, and decisions on both sides.")
         cell = 8 * before.group.astype(np.intp) + 4 * before.label + 2 * before.selected + after.selected
-        squared = before.people if before.weight is None else before.weight_squared
+        squared = with_squares_by_person(before).weight_squared
+        squared = before.people if squared is None else squared
         sums = (np.bincount(cell, values, 8 * len(before.groups)) for values in (before.mass, squared))
         return cls(*(total.reshape(-1, 8).astype(float) for total in sums))
 

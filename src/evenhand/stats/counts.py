@@ -38,9 +38,12 @@ class Counts:
     weight: Floats | None = None
     """The sum of the entry's survey weights. None means that everyone weighs 1."""
     weight_squared: Floats | None = None
-    """The sum of the squared survey weights. Present whenever `weight` is."""
+    """The sum of the squared survey weights. Present whenever `weight` is, and after
+    `with_squares_by_person`."""
     person: Ints | None = None
     """Whose rows the entry holds, where some people have several. At −1, each row is someone else's."""
+    copies: float = 1
+    """How many people, all alike, each `person` stands for. Only `scaled` makes it more than 1."""
 
     def __len__(self) -> int:
         return len(self.group)
@@ -65,7 +68,7 @@ class Counts:
         """Give the counts of a sample that is so many times larger, and otherwise the same."""
         sums = {name: self._explicit(name) for name in ("people", "weight", "weight_squared")}
         larger: dict[str, Any] = {name: times * values for name, values in sums.items() if values is not None}
-        return replace(self, **larger)
+        return replace(self, copies=times * self.copies, **larger)
 
     def with_probabilities(self, probability: Floats, threshold: float | Floats = 0.5) -> Self:
         """Score and decide the entries. `threshold` is one number, or one for each group."""

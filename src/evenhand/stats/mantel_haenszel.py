@@ -12,14 +12,20 @@ from evenhand.stats.contrasts import Limits
 from evenhand.stats.intervals import Estimate, clopper_pearson
 
 
+def shares(n1: Floats, n2: Floats) -> Floats:
+    """Give each stratum's share of the pooled rates."""
+    weight = n1 * n2 / (n1 + n2)
+    return weight / weight.sum()
+
+
 def pooled_rates(k1: Floats, n1: Floats, k2: Floats, n2: Floats, tail: float) -> tuple[Limits, Limits]:
     """Give both groups' rates over the same mix of strata. Their quotient is the Mantel–Haenszel ratio.
 
     Each takes exact limits at its effective sample size, since the usual large-sample variance finds
     differences between equal groups where one is small and selection is rare.
     """
-    weight, sizes = n1 * n2 / (n1 + n2), np.array([n1, n2])
-    share, each = weight / weight.sum(), np.array([k1, k2]) / sizes
+    sizes = np.array([n1, n2])
+    share, each = shares(n1, n2), np.array([k1, k2]) / sizes
     rates = np.minimum((share * each).sum(axis=1), 1)
     leverage = share**2 / sizes
 
