@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from evenhand.language import Language, sentences
@@ -9,7 +10,9 @@ from evenhand.report.document import Block, Section, Table
 from evenhand.report.numbers import people
 from evenhand.report.terms import unknown_name
 from evenhand.stats.comparison import Direction
+from evenhand.stats.counts import Counts
 from evenhand.stats.names import Group, group_name, spell
+from evenhand.stats.person import headcount
 from evenhand.tables.source import Asked, Source
 from evenhand.version import __version__
 
@@ -26,7 +29,33 @@ def opening(
     rule = selected or _selection_rule(source.asked, lang)
     meaning = lang.pick(f"“Selected” means {rule}.", f"‘선정’의 뜻: {rule}.")
     direction = _direction(selection_is, lang) if selection_is or direction_matters else ""
-    return sentences(meaning, direction, positive_meaning(source, lang), left_out(source, lang))
+    return sentences(meaning, direction, positive_meaning(source, lang), rows_read(source, lang))
+
+
+def with_headcount(source: Source, counts: Counts) -> Source:
+    """Record how many people the rows stand for, if a column says who they are."""
+    if not source.asked.person:
+        return source
+    return replace(source, remarks={**source.remarks, "people": headcount(counts)})
+
+
+def rows_read(source: Source, lang: Language) -> str:
+    """Say whose the rows are, and which were left out."""
+    if not (column := source.asked.person) or "people" not in source.remarks:
+        return left_out(source, lang)
+    count = people(source.remarks["people"])
+    whose = lang.pick(
+        f"The column {column} is taken as the person: the rows stand for {count} "
+        f"{'person' if count == '1' else 'people'}, and each person's rows are one piece of evidence. Every "
+        "other count is of rows.",
+        f"{column} 열로 사람을 구별했습니다. 모두 {count}명이며, 한 사람의 여러 행은 증거 하나로 칩니다. 그 "
+        "밖의 인원과 건수는 행을 센 것입니다.",
+    )
+    undo = lang.pick(
+        "That column was found by default; the option “person none” turns this off.",
+        "이 열은 자동으로 찾았으며, ‘person none’ 옵션으로 끌 수 있습니다.",
+    )
+    return sentences(whose, undo if source.asked.person_was_found else "", left_out(source, lang))
 
 
 def positive_meaning(source: Source, lang: Language) -> str:

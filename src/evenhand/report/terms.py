@@ -57,3 +57,12 @@ def question(rate: str, lang: Language) -> str:
 def why_undefined(rate: str, lang: Language) -> str:
     """Say which denominator is zero."""
     return lang.pick(*RATES[rate].among.nobody)
+
+
+def unit(repeated: bool, lang: Language) -> str:
+    """Name what is counted. Both Korean words take the same particles."""
+    return lang.pick("rows", "건") if repeated else lang.pick("people", "명")
+
+
+def unit_heading(repeated: bool, lang: Language) -> str:
+    return lang.pick("Rows", "행 수") if repeated else lang.pick("People", "인원")
