@@ -94,7 +94,7 @@ class Selection:
     group: GroupResult
     benchmark: GroupResult
     p_value: float
-    """Two-sided, and not corrected for the number of groups. NaN unless people are counted whole."""
+    """Two-sided, and not corrected for the number of groups. NaN unless each person is counted once."""
     shortfall: float
     """How many more of the group would have had the good outcome at the benchmark's rate."""
 
@@ -129,7 +129,7 @@ def compare_selection(breakdown: Breakdown, audit: Audit) -> list[Selection]:
         if group is not benchmark:
             behind = sign * (benchmark.rates["selection_rate"].value - group.rates["selection_rate"].value)
             table = (group.selected, group.n, benchmark.selected, benchmark.n)
-            exact = not audit.weighted and all(count.is_integer() for count in table)
+            exact = not (audit.weighted or audit.repeated) and all(count.is_integer() for count in table)
             p_value = fisher_exact(*table) if exact else nan
             comparisons.append(Selection(breakdown.by, group, benchmark, p_value, max(behind * group.n, 0)))
     return comparisons

@@ -213,8 +213,8 @@ def _tally(audit: Audit, findings: Sequence[Finding], lang: Language) -> Paragra
     if audit.weighted:
         parts.append(
             lang.pick(
-                "Rates are weighted; counts are people.",
-                "비율에는 가중치를 적용했고, 인원은 실제 사람 수입니다.",
+                f"Rates are weighted; counts are {'rows' if audit.repeated else 'people'}.",
+                f"비율에는 가중치를 적용했고, 인원은 실제 {'행' if audit.repeated else '사람'} 수입니다.",
             )
         )
     parts.append(

@@ -85,6 +85,8 @@ class Audit:
     comparison: Comparison
     labelled: bool
     weighted: bool
+    repeated: bool = False
+    """Whether some people have several rows. The counts are then of rows."""
 
     def measures(self, metric: str) -> bool:
         return self.labelled or not METRICS[metric].needs_label
@@ -115,7 +117,9 @@ def measure(counts: Counts, comparison: Comparison | None = None) -> Audit:
         ):
             raise InputError(f"reference: {references[column]!r} has no people, or fewer than min_group.")
     overall = _overall(counts.grouped_by([]), comparison)
-    return Audit(overall, breakdowns, comparison, counts.label is not None, counts.weight is not None)
+    weighted = counts.weight is not None
+    repeated = counts.person is not None or (counts.weight_squared is not None and not weighted)
+    return Audit(overall, breakdowns, comparison, counts.label is not None, weighted, repeated)
 
 
 def groupings(counts: Counts) -> list[Counts]:

@@ -55,9 +55,10 @@ def audit_sections(
 
 def _who(audit: Audit, lang: Language) -> Section:
     total, selected = audit.overall.n, people(audit.overall.selected)
+    unit, whom = terms.unit(audit.repeated, lang), "which" if audit.repeated else "whom"
     summary = lang.pick(
-        f"{people(total)} people, of whom {selected} were selected.",
-        f"전체 {people(total)}명 중 {selected}명이 선정되었습니다.",
+        f"{people(total)} {unit}, of {whom} {selected} were selected.",
+        f"전체 {people(total)}{unit} 중 {selected}{unit}이 선정되었습니다.",
     )
     rows = []
     for breakdown in audit.single_columns:
@@ -65,7 +66,8 @@ def _who(audit: Audit, lang: Language) -> Section:
         if breakdown.unknown:
             sizes.append((terms.unknown_name(lang), breakdown.unknown))
         rows += [[breakdown.name, name, people(n), percent(n / total)] for name, n in sizes]
-    headings = lang.pick(["Column", "Group", "People", "Share"], ["열", "집단", "인원", "구성비"])
+    size = terms.unit_heading(audit.repeated, lang)
+    headings = lang.pick(["Column", "Group", size, "Share"], ["열", "집단", size, "구성비"])
     blocks: list[Block] = [Paragraph(summary), Table(headings, rows, text_columns=2)]
     return Section(lang.pick("Who is in the data", "분석 대상"), blocks, report_only=True)
 
@@ -93,6 +95,11 @@ def _limits(audit: Audit, lang: Language) -> Section:
             "판정이 옳았는지. 실제 결과가 주어지지 않아 오류율은 계산하지 않았습니다.",
         )
     )
+    treated = (
+        lang.pick("people, not rows, as independent", "행이 아닌 사람을 서로 독립으로")
+        if audit.repeated
+        else lang.pick("rows as independent people", "각 행을 서로 독립인 사람으로")
+    )
     items = [
         lang.pick(
             "Why groups differ. They may differ in other ways too, such as the job that they applied for.",
@@ -104,9 +111,9 @@ def _limits(audit: Audit, lang: Language) -> Section:
             "데이터에 없는 사람이나 기록되지 않은 집단에게 일어나는 일.",
         ),
         lang.pick(
-            "That every finding will recur. Intervals treat rows as independent people, and each question "
+            f"That every finding will recur. Intervals treat {treated}, and each question "
             "is checked on its own, so among many questions a few findings can come from chance.",
-            "모든 결과가 다시 나타날지. 신뢰구간은 각 행을 서로 독립인 사람으로 보고 질문마다 따로 "
+            f"모든 결과가 다시 나타날지. 신뢰구간은 {treated} 보고 질문마다 따로 "
             "계산하므로, 질문이 많으면 일부 결과는 우연일 수 있습니다.",
         ),
         lang.pick(

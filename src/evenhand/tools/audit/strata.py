@@ -11,11 +11,13 @@ import numpy as np
 from evenhand.stats import mantel_haenszel
 from evenhand.stats.arrays import divide
 from evenhand.stats.comparison import Comparison
+from evenhand.stats.confusion import Confusion
 from evenhand.stats.contrasts import Limits, difference, ratio_limits
 from evenhand.stats.counts import Counts
 from evenhand.stats.intervals import Estimate, clopper_pearson, normal_quantile, plain, plain_count
 from evenhand.stats.metrics import COLUMN, RATES, Verdict
 from evenhand.stats.names import Group, group_order
+from evenhand.stats.person import weights_of
 from evenhand.tools.audit.groups import GroupResult, favoured, favoured_limits
 from evenhand.tools.audit.measure import Audit, Breakdown, break_down
 
@@ -108,9 +110,10 @@ def stratify(counts: Counts, audit: Audit) -> list[Stratified]:
     results = []
     for breakdown in audit.breakdowns:
         columns = [counts.by.index(column) for column in breakdown.by]
-        parts, unknown = _split(counts.grouped_by(columns + within), len(columns))
+        crossed = counts.grouped_by(columns + within)
+        parts, unknown = _split(crossed, len(columns))
         strata = {name: break_down(part, audit.comparison, references) for name, part in parts.items()}
-        pooled = _pool(breakdown, strata, audit.comparison)
+        pooled = _pool(breakdown, strata, audit.comparison, crossed)
         results.append(Stratified(breakdown.by, counts.by[first_stratum:], strata, unknown, pooled))
     return results
 
@@ -132,7 +135,9 @@ def _split(counts: Counts, width: int) -> tuple[dict[Group, Counts], float]:
     return parts, unknown
 
 
-def _pool(whole: Breakdown, strata: Mapping[Group, Breakdown], comparison: Comparison) -> tuple[Pooled, ...]:
+def _pool(
+    whole: Breakdown, strata: Mapping[Group, Breakdown], comparison: Comparison, crossed: Counts
+) -> tuple[Pooled, ...]:
     if (reference := whole.reference) is None:
         return ()
     position = {group.group: index for index, group in enumerate(whole.groups)}
@@ -149,6 +154,11 @@ def _pool(whole: Breakdown, strata: Mapping[Group, Breakdown], comparison: Compa
     favoured_rate = divide(favoured(mass, comparison.selection_is), mass.sum(axis=1))
     overall = favoured_limits(whole.confusion, comparison.selection_is, tail)
     in_strata = Limits(divide(good, total), *clopper_pearson(good, total, tail / max(len(strata), 1)))
+    if crossed.person is not None:
+        for column, part in enumerate(strata.values()):
+            rows = [position[group.group] for group in part.groups]
+            limits = favoured_limits(part.confusion, comparison.selection_is, tail / len(strata))
+            in_strata.low[rows, column], in_strata.high[rows, column] = limits.low, limits.high
     theirs = position[reference.group]
 
     def pooled(group: GroupResult) -> Pooled:
@@ -161,7 +171,18 @@ def _pool(whole: Breakdown, strata: Mapping[Group, Breakdown], comparison: Compa
         if not both.any():
             return ignoring_strata
         tables = good[own, both], total[own, both], good[theirs, both], total[theirs, both]
-        rates = mantel_haenszel.pooled_rates(*tables, tail)
+        if crossed.person is None:
+            rates = mantel_haenszel.pooled_rates(*tables, tail)
+            odds_ratio = mantel_haenszel.pooled_odds_ratio(*tables, normal_quantile(1 - tail))
+            p_value = mantel_haenszel.p_value(*tables)
+        else:
+            shares = dict(
+                zip(compress(strata, both), mantel_haenszel.shares(tables[1], tables[3]), strict=True)
+            )
+            mixed = Confusion.of(_in_one_mix(crossed, group.group, reference.group, shares))
+            limits = favoured_limits(mixed, comparison.selection_is, tail)
+            # The two large-sample formulas take every row for a person.
+            rates, odds_ratio, p_value = (limits.take(0), limits.take(1)), _UNDEFINED, nan
         each = difference(in_strata.take(own), in_strata.take(theirs))
         return replace(
             ignoring_strata,
@@ -169,13 +190,32 @@ def _pool(whole: Breakdown, strata: Mapping[Group, Breakdown], comparison: Compa
             people=float(people[own, both].sum()),
             ratio=_ratio(*rates),
             difference=_difference(*rates),
-            odds_ratio=mantel_haenszel.pooled_odds_ratio(*tables, normal_quantile(1 - tail)),
-            p_value=mantel_haenszel.p_value(*tables),
+            odds_ratio=odds_ratio,
+            p_value=p_value,
             higher_in=tuple(compress(strata, each.low > 0)),
             lower_in=tuple(compress(strata, each.high < 0)),
         )
 
     return tuple(map(pooled, others))
+
+
+def _in_one_mix(crossed: Counts, group: Group, reference: Group, shares: Mapping[Group, float]) -> Counts:
+    """Weight two groups' entries to the same shares of the strata, so that a person can span several."""
+    width, (mass, squared) = len(group), weights_of(crossed)
+    share = np.array(
+        [shares.get(one[width:], 0) * (one[:width] in (group, reference)) for one in crossed.groups]
+    )
+    scale = np.nan_to_num(divide(share, np.bincount(crossed.group, mass, len(share))))[crossed.group]
+    side = np.array([one[:width] == reference for one in crossed.groups], dtype=np.intp)[crossed.group]
+    mixed = replace(
+        crossed,
+        groups=(group, reference),
+        group=side,
+        label=None,
+        weight=mass * scale,
+        weight_squared=squared * scale**2,
+    )
+    return mixed.take(scale > 0)
 
 
 def _difference(first: Limits, second: Limits) -> Estimate:

@@ -127,24 +127,34 @@ def _pooled_table(result: Stratified, audit: Audit, lang: Language) -> Table:
         ]
         for pooled in result.pooled
     ]
-    reference = result.pooled[0].reference.name
+    reference, size = result.pooled[0].reference.name, terms.unit_heading(audit.repeated, lang)
     headings = lang.pick(
-        ["People compared", "Overall ratio", "Pooled ratio", "Pooled odds ratio", "p"],
-        ["비교한 인원", "전체 영향 비율", "통합 영향 비율", "통합 오즈비", "p"],
+        [f"{size} compared", "Overall ratio", "Pooled ratio", "Pooled odds ratio", "p"],
+        [f"비교한 {size}", "전체 영향 비율", "통합 영향 비율", "통합 오즈비", "p"],
     )
     caption = lang.pick(
         f"Pooled by Mantel–Haenszel, against {reference}", f"{reference} 집단 대비 Mantel–Haenszel 통합 비교"
     )
+    tests = (
+        lang.pick(
+            "The odds ratio and p do not apply where a person has several rows.",
+            "한 사람의 행이 여럿이면 오즈비와 p를 쓸 수 없습니다.",
+        )
+        if audit.repeated
+        else lang.pick(
+            "The odds ratio and p are large-sample figures.", "오즈비와 p는 표본이 클 때에만 정확합니다."
+        )
+    )
     note = lang.pick(
         f"Only strata that hold both the group and {reference} are pooled. A ratio is undefined where it "
         "would divide by zero. One pooled figure can hide strata that differ in opposite ways: read the "
-        "next table too. The odds ratio and p are large-sample figures.",
+        "next table too.",
         f"{crossing_name(result.within)} 값이 같은 사람들을 한 층이라고 합니다. 해당 집단과 {reference} "
         "집단이 모두 있는 층만 통합합니다. 분모가 0인 비율은 미정의입니다. 층마다 차이의 방향이 반대이면 "
-        "통합값에 드러나지 않으므로 다음 표도 함께 보세요. 오즈비와 p는 표본이 클 때에만 정확합니다.",
+        "통합값에 드러나지 않으므로 다음 표도 함께 보세요.",
     )
     return Table(
-        [crossing_name(result.by), *headings], rows, caption, sentences(note, ratio_note(audit, lang))
+        [crossing_name(result.by), *headings], rows, caption, sentences(note, tests, ratio_note(audit, lang))
     )
 
 

@@ -213,6 +213,7 @@ def selection_table(breakdown: Breakdown, audit: Audit, lang: Language) -> Table
         f"{UNDEFINED} No ratio exists, as the rate of {benchmark} is 0.",
         f"{UNDEFINED} {benchmark} 집단의 비율이 0이어서 영향 비율은 미정의입니다.",
     )
+    unit = terms.unit(audit.repeated, lang)
     highest = lang.pick(
         f"{benchmark} does best, and so is compared with; the options “reference” and “min group” change "
         "that.",
@@ -222,17 +223,22 @@ def selection_table(breakdown: Breakdown, audit: Audit, lang: Language) -> Table
     no_test = lang.pick(
         "Fisher's test does not apply to weights.", "가중치가 있으면 Fisher 검정을 쓸 수 없습니다."
     )
+    if audit.repeated:
+        no_test = lang.pick(
+            "Fisher's test does not apply where a person has several rows.",
+            "한 사람의 행이 여럿이면 Fisher 검정을 쓸 수 없습니다.",
+        )
     note = sentences(
         lang.pick(
             f"Impact ratio: the group's rate over that of {benchmark}. Fisher's p: how often chance alone "
-            f"gives so large a difference. Shortfall: the people it would take to match {benchmark}.",
+            f"gives so large a difference. Shortfall: the {unit} it would take to match {benchmark}.",
             f"영향 비율: 집단의 비율을 {benchmark} 집단의 비율로 나눈 값. Fisher p: 우연만으로 이만큼 "
             f"차이가 날 확률. 부족 인원: {benchmark} 집단과 같은 비율이 되는 데 모자라는 인원.",
         ),
         "" if comparisons[0].benchmark is breakdown.reference else highest,
         ratio_note(audit, lang),
         "" if comparisons[0].group.impact_ratio.defined else no_ratio,
-        no_test if audit.weighted else "",
+        no_test if audit.weighted or audit.repeated else "",
         unknown_note(breakdown, lang),
     )
     headings = lang.pick(

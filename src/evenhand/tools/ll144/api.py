@@ -13,7 +13,7 @@ from evenhand.errors import InputError, listed, option
 from evenhand.language import Language
 from evenhand.options import Column, DecimalMark, Several, Totals, Units, with_shared_args
 from evenhand.report.document import Document, Record
-from evenhand.report.provenance import opening
+from evenhand.report.provenance import opening, with_headcount
 from evenhand.stats.comparison import Comparison, Direction
 from evenhand.stats.counts import Counts
 from evenhand.stats.names import YES_OR_NO, fold, is_no_answer
@@ -136,7 +136,8 @@ def ll144(
         comparison = replace(comparison, min_group=least_category(counts), small_ratios=False)
     unknown = [*source.asked.unknown, *no_answers]
     remarks = {"hispanic": as_texts(hispanic), "exclude_small": exclude_small, "unknown": unknown}
-    return LL144Result(counts, replace(source.amended(unknown=unknown), remarks=remarks), comparison, median)
+    source = with_headcount(replace(source.amended(unknown=unknown), remarks=remarks), counts)
+    return LL144Result(counts, source, comparison, median)
 
 
 def without_no_answers(counts: Counts) -> tuple[Counts, list[str]]:

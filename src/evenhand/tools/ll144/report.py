@@ -60,6 +60,11 @@ def _who(audit: Audit, source: Source, lang: Language) -> Paragraph:
         f"{total} applicants, of whom {selected} were selected.",
         f"지원자 {total}명 중 {selected}명이 선정되었습니다.",
     )
+    if audit.repeated:
+        counted = lang.pick(
+            f"{total} applications, of which {selected} were selected.",
+            f"지원 {total}건 중 {selected}건이 선정되었습니다.",
+        )
     precedence = lang.pick(
         "Hispanic or Latino applicants are counted as such, whatever their race.",
         "히스패닉·라틴계 지원자는 인종과 관계없이 Hispanic or Latino 범주로 셌습니다.",
@@ -82,7 +87,8 @@ def _table(breakdown: Breakdown, audit: Audit, scoring: bool, lang: Language) ->
         if scoring
         else lang.pick(["Selected", "Selection rate"], ["선정", "선정률"])
     )
-    columns = [breakdown.name, lang.pick("Applicants", "지원자"), *headings, terms.name("impact_ratio", lang)]
+    size = lang.pick("Applications", "지원 건수") if audit.repeated else lang.pick("Applicants", "지원자")
+    columns = [breakdown.name, size, *headings, terms.name("impact_ratio", lang)]
     return Table(columns, rows, note=_note(breakdown, audit, lang))
 
 
@@ -97,12 +103,17 @@ def _note(breakdown: Breakdown, audit: Audit, lang: Language) -> str:
         "The ratios are undefined: the highest rate is 0, or there is only one category.",
         "가장 높은 비율이 0이거나 범주가 하나뿐이어서 영향 비율은 미정의입니다.",
     )
+    who = (
+        lang.pick("Rows in an unknown category, which", "행")
+        if audit.repeated
+        else lang.pick("People in an unknown category, who", "사람")
+    )
     return sentences(
         lang.pick(
-            f"People in an unknown category, who are not in this table: {unknown}. The impact ratio is a "
+            f"{who} are not in this table: {unknown}. The impact ratio is a "
             f"category's rate over the highest. Under each figure is its {sure} interval.",
-            f"범주를 알 수 없어 이 표에 넣지 않은 사람: {unknown}명. 영향 비율은 각 범주의 비율을 가장 높은 "
-            f"비율로 나눈 값입니다. 수치 아래는 {sure} 신뢰구간입니다.",
+            f"범주를 알 수 없어 이 표에 넣지 않은 {who}: {unknown}{terms.unit(audit.repeated, lang)}. 영향 "
+            f"비율은 각 범주의 비율을 가장 높은 비율로 나눈 값입니다. 수치 아래는 {sure} 신뢰구간입니다.",
         ),
         "" if len(breakdown.compared) == len(breakdown.groups) else excluded,
         "" if any(group.impact_ratio.defined for group in breakdown.compared) else undefined,
