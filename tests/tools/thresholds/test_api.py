@@ -43,7 +43,7 @@ def test_the_expected_audit_is_the_audit_of_its_decisions(weight, single_thresho
 @pytest.mark.parametrize("options", [{}, {"randomize": True}, {"confidence": None}])
 def test_counts_equal_repeated_rows(options):
     rows = scored(400, places=1).assign(n=lambda t: t["id"] % 4 * 3)
-    repeated = rows.loc[rows.index.repeat(rows["n"])]
+    repeated = rows.loc[rows.index.repeat(rows["n"])].drop(columns="id")  # each is someone else
     goal = {**COLUMNS, "max_gap": 0.1, **options}
     counted = fit_thresholds(rows, count="n", **goal)
     in_full = fit_thresholds(repeated, **goal)

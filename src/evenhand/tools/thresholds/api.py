@@ -13,6 +13,7 @@ from typing import Any
 from evenhand.errors import InputError, option
 from evenhand.language import Language
 from evenhand.options import Column, DecimalMark, Several, Totals, Units, with_shared_args
+from evenhand.report.provenance import with_headcount
 from evenhand.stats.comparison import Comparison, Direction
 from evenhand.tables.counting import count_scores
 from evenhand.tables.options import input_options
@@ -121,7 +122,7 @@ def fit_thresholds(
         costs,
         int(min_group),
         bool(single_threshold),
-        source,
+        with_headcount(source, counts),
         outcome.confusion,
         outcome.useful,
         problem.unknown,

@@ -115,7 +115,7 @@ def _limiting_group(problem: Problem) -> str:
     rate, group = divmod(int(problem.sizes.argmin()), len(problem.bounded))
     name = group_name(problem.groups[problem.bounded[group]])
     counted = _COUNTED[problem.bound.rates[rate]]
-    worth = "weights worth " if problem.weighted else ""
+    worth = "repeated rows worth " if problem.repeated else "weights worth " if problem.weighted else ""
     text = f"The limiting group is {name!r}, with {worth}{problem.sizes[rate, group]:,.0f} {counted}."
     if len(problem.bounded) > 2:
         text += f" {option('min_group')} puts small groups outside the bound."

@@ -1,6 +1,7 @@
 """Which requirement a gate could confirm on new rows, found by gating simulated ones."""
 
 import shlex
+from dataclasses import replace
 from math import ceil, floor
 
 import numpy as np
@@ -30,12 +31,15 @@ def confirmable(record: PolicyRecord, rows: int) -> Requirement | None:
     mass, squared = confusion.mass, confusion.weight_squared
     worth = record.rows if squared is None else float(effective_size(mass.sum(), squared.sum()))
     holdouts = min(max(_MOST_GROUPS_IN_ALL // len(decider.groups), _FEWEST_HOLDOUTS), _HOLDOUTS)
+    comparison = record.comparison
+    if record.repeated:  # `min_group` counts rows, and a simulated row is a whole person
+        comparison = replace(comparison, min_group=comparison.min_group * worth / record.rows)
     random = np.random.default_rng(0)
     shortfalls = []
     for population in random.gamma(mass.ravel() * worth / mass.sum(), size=(holdouts, mass.size)):
         drawn = random.multinomial(ceil(rows * worth / record.rows), population / population.sum())
         counts = as_counts(decider.columns, decider.groups, Confusion(drawn.astype(float), None, None, True))
-        estimates = [one.estimate for one in check(anything, counts, measure(counts, record.comparison))]
+        estimates = [one.estimate for one in check(anything, counts, measure(counts, comparison))]
         shortfalls.append(np.max([1 - one.low if bound.is_ratio else one.high for one in estimates]))
     shortfall = np.quantile(np.nan_to_num(shortfalls, nan=1), CHANCE, method="higher")
     limit = floor(100 * (1 - shortfall)) / 100 if bound.is_ratio else ceil(100 * shortfall) / 100
@@ -87,7 +91,7 @@ def _gate(record: PolicyRecord, requirement: Requirement) -> str:
     if record.bound.rates != ("selection_rate",):
         given.append(("label", str(asked.label)))
         given += [(side, value) for side in ("positive", "negative") for value in getattr(asked, side)]
-    given += [(name, column) for name in ("count", "weight") if (column := getattr(asked, name))]
+    given += [(name, column) for name in ("count", "weight", "person") if (column := getattr(asked, name))]
     given += [("min-group", str(record.min_group))] if record.min_group else []
     given += [("selection-is", record.bound.selection_is)] if record.bound.selection_is else []
     given += [("decision", "decision"), ("require", str(requirement))]

@@ -77,11 +77,12 @@ def frontier_section(record: PolicyRecord, others: Alternatives, lang: Language)
         for series, value in enumerate(change)
     ]
     caption = lang.pick(
-        "Change in people selected, against the best single threshold with no bound",
+        f"Change in {terms.unit(record.repeated, lang)} selected, against the best single threshold with no "
+        "bound",
         "한도 없이 고른 최선의 단일 기준값 대비 선정 인원의 증감",
     )
     own = _own_value(record, others)
-    labels = {**_shared_labels(record, lang), "y": lang.pick("People", "인원")}
+    labels = {**_shared_labels(record, lang), "y": terms.unit_heading(record.repeated, lang)}
     blocks: list[Block] = [
         Table(columns, rows, note=_frontier_note(record, len(shown), lang)),
         _cost_chart(record, others, lang),
@@ -110,7 +111,10 @@ def _cost_chart(record: PolicyRecord, others: Alternatives, lang: Language) -> C
         "Each bound's cheapest rule: what it reaches on the fitting rows, and its cost",
         "한도마다 비용이 가장 적은 규칙이 기준값을 정한 데이터에서 도달한 값과 그 비용",
     )
-    labels = {**_shared_labels(record, lang), "y": lang.pick("Cost per person", "1인당 비용")}
+    labels = {
+        **_shared_labels(record, lang),
+        "y": lang.pick("Cost per {}", "{} 비용").format(_each(record, lang)),
+    }
     return Chart(
         "tools.thresholds.plots:frontier",
         {"points": points, "own": _own_value(record, others)},
@@ -150,22 +154,26 @@ def _figure_cells(one: Point) -> list[str]:
     return [decimal(one.value), percent(one.accuracy), cost_text(one.cost)]
 
 
+def _each(record: PolicyRecord, lang: Language) -> str:
+    return lang.pick("row", "행당") if record.repeated else lang.pick("person", "1인당")
+
+
 def _cost_note(record: PolicyRecord, lang: Language) -> str:
     fp, fn = f"{record.costs.false_positive:g}", f"{record.costs.false_negative:g}"
     return lang.pick(
-        f"Cost is per person, with a false positive at {fp} and a false negative at {fn}. All figures are "
-        "for the fitting rows, which flatter every rule. A useful rule keeps half of what the scores gain "
-        "over selecting everybody or nobody.",
-        f"비용은 1인당 값이며 거짓 양성 한 건을 {fp}, 거짓 음성 한 건을 {fn}의 비용으로 칩니다. 모두 "
-        "기준값을 정한 데이터에서 잰 값이라 실제보다 좋게 나옵니다. 실효성 있는 규칙이란, 모두 선정하거나 "
-        "아무도 선정하지 않을 때에 비해 점수가 주는 이득을 절반 이상 지키는 규칙입니다.",
+        f"Cost is per {_each(record, lang)}, with a false positive at {fp} and a false negative at {fn}. "
+        "All figures are for the fitting rows, which flatter every rule. A useful rule keeps half of what "
+        "the scores gain over selecting everybody or nobody.",
+        f"비용은 {_each(record, lang)} 값이며 거짓 양성 한 건을 {fp}, 거짓 음성 한 건을 {fn}의 비용으로 "
+        "칩니다. 모두 기준값을 정한 데이터에서 잰 값이라 실제보다 좋게 나옵니다. 실효성 있는 규칙이란, "
+        "모두 선정하거나 아무도 선정하지 않을 때에 비해 점수가 주는 이득을 절반 이상 지키는 규칙입니다.",
     )
 
 
 def _frontier_note(record: PolicyRecord, shown: int, lang: Language) -> str:
     note = lang.pick(
         "Each row is what fitting with that bound gives. Bounds with no useful rule are left out. A group's "
-        "column is its change in people selected.",
+        f"column is its change in {terms.unit(record.repeated, lang)} selected.",
         "각 행은 그 한도로 기준값을 정한 결과이며, 실효성 있는 규칙이 없는 한도는 뺐습니다. 집단별 열은 선정 "
         "인원의 증감입니다.",
     )

@@ -14,6 +14,7 @@ from evenhand.stats.confusion import Confusion
 from evenhand.stats.counts import Counts
 from evenhand.stats.metrics import COLUMN, DENOMINATORS
 from evenhand.stats.names import group_name
+from evenhand.stats.person import with_squares_by_person
 from evenhand.tools.thresholds.curves import Curve, group_curves, pooled_curve, threshold_for
 from evenhand.tools.thresholds.cuts import Cuts
 from evenhand.tools.thresholds.exact import Window, best_cuts, best_shared_cut
@@ -44,7 +45,9 @@ class Problem:
         """People with an unknown group are left out. Groups under `min_group` are outside the bound."""
         self.bound, self.costs, self.binned = bound, costs, binned
         curves = group_curves(counts)
-        self.weighted = counts.weight is not None
+        self.repeated = counts.person is not None
+        counts = with_squares_by_person(counts)
+        self.weighted = counts.weight_squared is not None
         # Curves hold only weights, so people are counted from the entries: a copy, which cannot change.
         self._weighted_counts = deepcopy(counts) if self.weighted else None
         sizes = counts.sizes if self.weighted else np.array([c.positives + c.negatives for c in curves])
@@ -164,7 +167,8 @@ class Problem:
             ]
             return np.stack(sums, axis=-1, dtype=float).reshape(-1, 4)[self._kept]
 
-        return Confusion(total(counts.people), total(counts.weight), total(counts.weight_squared), True)
+        weight = None if counts.weight is None else total(counts.weight)
+        return Confusion(total(counts.people), weight, total(counts.weight_squared), True)
 
     def _check(self, min_group: int) -> None:
         if len(self.bounded) < 2:

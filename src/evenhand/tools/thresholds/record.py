@@ -134,6 +134,11 @@ class PolicyRecord:
         return np.flatnonzero(self.confusion.sizes.round(6) >= self.min_group)
 
     @property
+    def repeated(self) -> bool:
+        """Whether a person may have several rows. The counts are then of rows."""
+        return bool(self.source.asked.person)
+
+    @property
     def rows(self) -> int:
         return round(self.confusion.sizes.sum())
 

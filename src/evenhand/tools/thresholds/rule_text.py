@@ -106,21 +106,23 @@ def _scope(record: PolicyRecord, lang: Language) -> tuple[str, str]:
     if not len(small):
         return name, ""
     names = lang.listing([group_name(record.decider.groups[index]) for index in small])
+    unit = terms.unit(record.repeated, lang)
     return lang.pick(
         (
-            f"{name} among the {inside:,} groups of {least} or more people",
-            f" Outside the bound, with fewer than {least} people: {names}.",
+            f"{name} among the {inside:,} groups of {least} or more {unit}",
+            f" Outside the bound, with fewer than {least} {unit}: {names}.",
         ),
         (
-            f"{least}명 이상인 {inside:,}개 집단 사이의 {name}",
-            f" {least}명 미만이어서 한도를 적용하지 않은 집단: {names}.",
+            f"{least}{unit} 이상인 {inside:,}개 집단 사이의 {name}",
+            f" {least}{unit} 미만이어서 한도를 적용하지 않은 집단: {names}.",
         ),
     )
 
 
 def _groups_table(record: PolicyRecord, own: Point, others: Alternatives | None, lang: Language) -> Table:
     decider, confusion = record.decider, record.confusion
-    columns = lang.pick(["Group", "Threshold", "People", "Selected"], ["집단", "기준값", "인원", "선정"])
+    size = terms.unit_heading(record.repeated, lang)
+    columns = lang.pick(["Group", "Threshold", size, "Selected"], ["집단", "기준값", size, "선정"])
     bounded, outside = set(record.bounded.tolist()), lang.pick(" (no bound)", " (한도 없음)")
     cells = [
         [group_name(group) + outside * (index not in bounded) for index, group in enumerate(decider.groups)],
@@ -134,7 +136,8 @@ def _groups_table(record: PolicyRecord, own: Point, others: Alternatives | None,
         cells.append(list(map(change_text, own.selected - others.baseline.selected)))
         notes.append(
             lang.pick(
-                "Change: in people selected, against the best single threshold with no bound.",
+                f"Change: in {terms.unit(record.repeated, lang)} selected, against the best single "
+                "threshold with no bound.",
                 "증감: 한도 없이 고른 최선의 단일 기준값과 비교한 선정 인원의 변화.",
             )
         )
@@ -168,8 +171,10 @@ def _table_notes(record: PolicyRecord, lang: Language) -> list[str]:
         unknown = people(record.unknown)
         notes.append(
             lang.pick(
-                f"People whose group is unknown, and who get no threshold: {unknown}.",
-                f"집단을 알 수 없는 {unknown}명은 제외했으며 기준값도 없습니다.",
+                f"{terms.unit_heading(record.repeated, lang)} whose group is unknown, and "
+                f"{'which' if record.repeated else 'who'} get no threshold: {unknown}.",
+                f"집단을 알 수 없는 {unknown}{terms.unit(record.repeated, lang)}은 제외했으며 기준값도 "
+                "없습니다.",
             )
         )
     return notes
@@ -183,7 +188,12 @@ def _who_is_affected(record: PolicyRecord, own: Point, baseline: Point, lang: La
         names = _some_groups([group_name(record.decider.groups[index]) for index in moved], lang)
         totals.append(total := int(sign * changes[moved].sum()))
         if total:
-            parts.append(lang.pick(f"{total:,} {english} in {names}", f"{names}에서 {total:,}명을 {korean}"))
+            parts.append(
+                lang.pick(
+                    f"{total:,} {english} in {names}",
+                    f"{names}에서 {total:,}{terms.unit(record.repeated, lang)}을 {korean}",
+                )
+            )
     if not parts:
         return None
     fewer, more = totals
