@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from evenhand.errors import InputError, listed
+from evenhand.errors import InputError, answer, listed, option
 from evenhand.lab.dataset import Dataset
 from evenhand.lab.settings import DatasetInfo
 from evenhand.language import Language, sentences
@@ -66,6 +66,18 @@ def read_dataset(
         data, by=by, label=label, inputs=inputs, exclude=exclude, options=options, most_rows=MOST_ROWS
     )
     _check_size(len(rows.counts))
+    if rows.counts.person is not None:
+        column = rows.source.asked.person
+        raise InputError(
+            f"Several rows share a value of {column!r}, and the lab takes each row for a person. Its "
+            "intervals would be too narrow, and a model would be tested on people that it had learned "
+            f"from. Keep one row each, or use `evenhand mitigate`, which takes {option('person')}.",
+            f"{column!r} 열의 같은 값이 여러 행에 나오는데, 실습실은 행 하나를 한 사람으로 봅니다. 이대로는 "
+            "신뢰구간이 너무 좁아지고, 학습에 쓴 사람으로 모델을 평가하게 됩니다. 사람마다 한 행만 "
+            f"남기거나, {option('person')} 옵션을 지원하는 `evenhand mitigate`를 쓰세요.",
+            answer("Each row is another person", "행마다 다른 사람입니다", person="none"),
+            cause="repeated_people",
+        )
     screened = screen(rows.inputs, rows.counts, named=inputs is not None)
     counts = _in_one_column(rows.counts)
     groups = tuple(name for (name,) in counts.groups if name is not None)

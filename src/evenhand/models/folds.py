@@ -14,6 +14,7 @@ from evenhand.stats.arrays import Bools, Floats, Ints
 from evenhand.stats.counts import Counts
 from evenhand.stats.effective import effective_size
 from evenhand.stats.names import fold
+from evenhand.stats.person import headcount, squares_by_person
 from evenhand.tables.inputs import Input
 
 _FEWEST_UNITS = 100  # rows; a smaller table with counts is a cross-tabulation, whatever its numbers are
@@ -33,6 +34,8 @@ class Sample:
 
     @property
     def observations(self) -> float:
+        if self.counts.person is not None:
+            return min(headcount(self.counts), len(self.counts) if self.whole_rows else np.inf)
         return len(self.counts) if self.whole_rows else float(self.counts.sizes.sum())
 
 
@@ -105,6 +108,8 @@ def assign_folds(
     if counts.weight is not None:
         relative = (unit_weight / unit_weight.max()).astype(np.float32)
         key += _splitmix64(relative.view(np.uint32).astype(np.uint64))
+    if counts.person is not None:
+        key = _splitmix64(key) + _splitmix64((counts.person + 1).astype(np.uint64))
 
     order = np.argsort(key)
     key = key[order]
@@ -112,10 +117,19 @@ def assign_folds(
     kind, folded, size = _multinomial(np.add.reduceat(units[order], firsts), folds, seed)
     row = order[firsts[kind]]
     each = unit_weight[row] / unit_weight.max()
+
+    def squares() -> Floats:
+        own = size * each**2
+        return own if counts.person is None else squares_by_person(counts.person[row], size * each, own)
+
     total = (size * each).sum()
-    each *= effective_size(total, (size * each**2).sum()) / total
-    weighted = sample.whole_rows or counts.weight is not None
-    return FoldAssignment(row, folded, size * (people / units)[row], size * each, size * each**2, weighted)
+    each *= effective_size(total, squares().sum()) / total
+    if counts.person is not None:
+        # Drawn from a stream of its own, so that it owes nothing to the folds of rows that name nobody.
+        drawn = np.random.RandomState([seed, 1]).randint(folds, size=int(counts.person.max()) + 2)
+        folded = np.where(counts.person[row] < 0, folded, drawn[counts.person[row]])
+    weighted = sample.whole_rows or counts.weight is not None or counts.person is not None
+    return FoldAssignment(row, folded, size * (people / units)[row], size * each, squares(), weighted)
 
 
 def _multinomial(units: Floats, folds: int, seed: int) -> tuple[Ints, Ints, Floats]:

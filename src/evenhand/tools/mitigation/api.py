@@ -16,6 +16,7 @@ from evenhand.models.screening import screen
 from evenhand.options import Column, DecimalMark, Names, Several, Totals, Units, with_shared_args
 from evenhand.progress import progress
 from evenhand.report.document import Document, Record
+from evenhand.report.provenance import with_headcount
 from evenhand.report.result import Result
 from evenhand.stats.changes import CHANGED_RATES
 from evenhand.stats.comparison import Comparison, Direction
@@ -165,16 +166,18 @@ def mitigate(
     if not screened.inputs:
         ids = f" ({listed(screened.ids)} looked like IDs or dates)" if screened.ids else ""
         raise InputError(f"No column is left for a model to read{ids}. Name some with {option('inputs')}.")
-    experiment = Experiment(counts, screened.inputs, Split.draw(len(counts), seed), min_group)
+    experiment = Experiment(counts, screened.inputs, Split.of(counts, seed), min_group)
     with progress("Fitting models") as report:
         fixes = compare_fixes(experiment, constraint, float(strength), comparison, report)
     names = tuple(column.name for column in screened.inputs)
     categorical = tuple(one.name for one in experiment.encoder.categories)
-    return MitigationResult(fixes, names, categorical, screened.ids, int(seed), rows.source)
+    return MitigationResult(
+        fixes, names, categorical, screened.ids, int(seed), with_headcount(rows.source, counts)
+    )
 
 
 def _one_row_each(counts: Counts, inputs: Sequence[Input]) -> tuple[Counts, Sequence[Input]]:
-    """Give each person a row, so that the people of one counted row can fall in different sets."""
+    """Repeat each counted row, so that its people, if they are different ones, can fall in different sets."""
     if counts.people is None:
         return counts, inputs
     if (total := counts.people.sum()) > MOST_PEOPLE:

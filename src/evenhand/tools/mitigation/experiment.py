@@ -16,6 +16,7 @@ from evenhand.stats.arrays import Floats, Ints
 from evenhand.stats.confusion import Confusion
 from evenhand.stats.counts import Counts
 from evenhand.stats.metrics import gap_values, rate_values
+from evenhand.stats.person import numbered
 from evenhand.tables.inputs import Input
 
 METHODS = ("baseline", "reweighing", "penalty", "thresholds")
@@ -33,6 +34,15 @@ class Split:
         """Shuffle the rows, keep `sample` of them, and cut them at 60% and 80%."""
         order = np.random.RandomState(seed).permutation(rows)[:sample]
         return cls(*np.split(order, [len(order) * 3 // 5, len(order) * 4 // 5]))
+
+    @classmethod
+    def of(cls, counts: Counts, seed: int = 0) -> Self:
+        """Split the people, each with all their rows."""
+        if counts.person is None:
+            return cls.draw(len(counts), seed)
+        person = numbered(counts.person)
+        people = cls.draw(int(person.max()) + 1, seed)
+        return cls(*(np.flatnonzero(np.isin(person, part)) for part in vars(people).values()))
 
 
 @dataclass(frozen=True, eq=False)

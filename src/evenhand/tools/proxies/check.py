@@ -12,6 +12,7 @@ from evenhand.stats.arrays import Bools, Floats, divide, dot
 from evenhand.stats.counts import Counts
 from evenhand.stats.intervals import Estimate, check_confidence, normal_quantile
 from evenhand.stats.names import crossing_name, fold, group_name
+from evenhand.stats.person import headcount
 from evenhand.tables.inputs import Input
 from evenhand.tools.proxies.evidence import FOLDS, WeightOfEvidence, joint_aucs
 from evenhand.tools.proxies.findings import Proxies, Proxy, Strength, association_rules
@@ -67,7 +68,10 @@ class ProxyCheck:
             if strength.clear
             else ()
         )
-        least = max(_ORDERED_R, _ORDERED_ERRORS / sqrt(len(counts)))
+        least = max(
+            _ORDERED_R,
+            _ORDERED_ERRORS / sqrt(len(counts) if counts.person is None else self.sample.observations),
+        )
         follows_group = kind == "identifier" and any(
             abs(self._pearson(index, target)) > least for target in self.targets
         )
@@ -154,6 +158,7 @@ def find_proxies(
         remaining=tuple(remaining),
         confidence=confidence,
         whole_rows=check.sample.whole_rows,
+        repeated=counts.person is not None,
     )
 
 
@@ -175,6 +180,9 @@ def _compared_groups(counts: Counts, min_group: int) -> list[int]:
     mass = np.bincount(counts.group, counts.mass, len(counts.groups))
     known = [index for index, group in enumerate(counts.groups) if None not in group and mass[index] > 0]
     compared = [index for index in known if sizes[index] >= fewest]
+    if counts.person is not None:  # the folds take whole people
+        sizes = np.array([headcount(counts.take(counts.group == index)) for index in range(len(sizes))])
+        compared = [index for index in compared if sizes[index] >= FEWEST_PEOPLE]
     by = crossing_name(map(repr, counts.by))
     if len(compared) < 2:
         found = listed(f"{group_name(counts.groups[index])}: {sizes[index]:,.0f}" for index in known)

@@ -109,6 +109,8 @@ class Proxies:
     """Without the strongest column, without the two strongest, and so on."""
     confidence: float
     whole_rows: bool
+    repeated: bool = False
+    """Whether some people have several rows. The counts are then of rows."""
 
     def to_dict(self) -> dict[str, Any]:
         names = [column.name for column in self.columns]
@@ -147,7 +149,13 @@ def association_rules(
     overall = weight.sum(axis=1, keepdims=True) / weight.sum()
     z = normal_quantile(1 - (1 - confidence) / weight.size)
     low, _ = wilson(weight / total, effective_size(total, squared.sum(axis=0)), z)
-    telling = (low * (1 - overall) > _TELLING_ODDS * overall * (1 - low)) & (people >= _FEWEST_MEMBERS)
+    members = people
+    if counts.person is not None:
+        person = counts.person[assignment.row]
+        once = np.unique(person * weight.size + cell, return_index=True)[1]
+        heads = np.where(person < 0, assignment.people, np.bincount(once, minlength=len(cell)))
+        members = np.bincount(cell, heads, weight.size).reshape(shape)
+    telling = (low * (1 - overall) > _TELLING_ODDS * overall * (1 - low)) & (members >= _FEWEST_MEMBERS)
     information = weight * np.log(np.where(telling, weight / total / overall, 1))
 
     runs: list[tuple[int, int, int]] = []

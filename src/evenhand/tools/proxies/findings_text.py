@@ -1,10 +1,11 @@
 """The sentences of a proxy check."""
 
 from evenhand.language import Language
+from evenhand.report import terms
 from evenhand.report.conditions import condition_text
 from evenhand.report.document import Block, Paragraph
 from evenhand.report.numbers import decimal, people, percent, signed
-from evenhand.report.provenance import left_out
+from evenhand.report.provenance import rows_read
 from evenhand.stats.intervals import Estimate
 from evenhand.stats.names import group_name
 from evenhand.tables.source import Source
@@ -17,35 +18,35 @@ _CURVED = 0.6
 
 def opening(result: Proxies, source: Source, lang: Language) -> str:
     groups = lang.listing([f"{group_name(group)} {people(n)}" for group, n in result.groups.items()])
-    total = people(sum(result.groups.values()))
+    total, unit = people(sum(result.groups.values())), terms.unit(result.repeated, lang)
     sentences = [
         lang.pick(
-            f"{total} people: {groups}. The AUC (area under the ROC curve) is the chance of telling a member "
+            f"{total} {unit}: {groups}. The AUC (area under the ROC curve) is the chance of telling a member "
             "of a group from a non-member, on rows held out from learning: 0.5 is a guess, and 1 is "
             "certainty.",
-            f"모두 {total}명입니다({groups}). AUC(ROC 곡선 아래 면적)는 학습에 쓰지 않은 행에서 어떤 집단에 "
-            "속한 사람과 속하지 않은 사람을 바르게 구별할 확률입니다. 0.5면 무작위 추측과 같고, 1이면 "
-            "완전히 구별합니다.",
+            f"모두 {total}{unit}입니다({groups}). AUC(ROC 곡선 아래 면적)는 학습에 쓰지 않은 행에서 어떤 "
+            "집단에 속한 사람과 속하지 않은 사람을 바르게 구별할 확률입니다. 0.5면 무작위 추측과 같고, "
+            "1이면 완전히 구별합니다.",
         )
     ]
     if source.asked.weight:
         sentences.append(
             lang.pick(
-                "AUCs, r and shares are weighted, and counts of people are not.",
+                f"AUCs, r and shares are weighted, and counts of {unit} are not.",
                 "AUC와 r, 비율에는 가중치를 적용했고 인원에는 적용하지 않았습니다.",
             )
         )
     if result.unknown:
         sentences.append(
             lang.pick(
-                "Left out because the group is unknown: {}.", "집단을 알 수 없는 {}명은 제외했습니다."
+                "Left out because the group is unknown: {}.", f"집단을 알 수 없는 {{}}{unit}은 제외했습니다."
             ).format(people(result.unknown))
         )
     if small := lang.listing([f"{group_name(group)} {people(n)}" for group, n in result.too_small.items()]):
         sentences.append(
             lang.pick(f"Left out as too small: {small}.", f"인원이 너무 적어 제외한 집단: {small}.")
         )
-    return " ".join([*sentences, left_out(source, lang)]).strip()
+    return " ".join([*sentences, rows_read(source, lang)]).strip()
 
 
 def findings(result: Proxies, weighted: bool, lang: Language) -> list[Block]:
@@ -54,7 +55,7 @@ def findings(result: Proxies, weighted: bool, lang: Language) -> list[Block]:
     if ids := [column.name for column in result.columns if column.follows_group]:
         blocks.insert(1 if clear else 0, _ordered_ids(lang.listing(ids), lang))
     if clear:
-        blocks.append(_strongest(clear[0], weighted, lang))
+        blocks.append(_strongest(clear[0], weighted, terms.unit(result.repeated, lang), lang))
     if curved := [column for column in clear if abs(column.pearson) < _SMALL_R and column.auc.low > _CURVED]:
         blocks.append(_missed_by_correlation(curved[0], lang))
     if result.remaining:
@@ -67,7 +68,7 @@ def share(value: float) -> str:
     return ">99.9%" if 0.9995 <= value < 1 else percent(value)
 
 
-def limits(lang: Language) -> list[str]:
+def limits(repeated: bool, lang: Language) -> list[str]:
     return lang.pick(
         [
             "That a column predicts the group does not show that your model uses it that way, or that it is "
@@ -75,8 +76,10 @@ def limits(lang: Language) -> list[str]:
             "The figure for all columns comes from a model that adds up their evidence. A model that "
             "combines values, such as a forest, may do better, so read it as a floor.",
             "Each interval is for one column. Among many columns of noise, one may look clear by chance.",
-            "Rows are taken to be different people. If a person has several, their ID will predict their "
-            "group.",
+            "A person's rows stay in one fold, and are taken to agree, so a weak link is easily missed."
+            if repeated
+            else "Rows are taken to be different people. If a person has several, their ID will predict "
+            "their group.",
         ],
         [
             "어떤 열로 집단을 맞힐 수 있다고 해서 모델이 그 열을 그렇게 쓴다거나, 그 열을 쓰면 안 된다는 "
@@ -85,8 +88,10 @@ def limits(lang: Language) -> list[str]:
             "조합까지 보는 모델은 더 잘 맞힐 수 있으므로, 이 수치는 하한으로 읽으세요.",
             "신뢰구간은 열마다 따로 구했습니다. 무관한 열이 많으면 그중 하나가 우연히 뚜렷해 보일 수 "
             "있습니다.",
-            "행마다 다른 사람이라고 가정합니다. 한 사람이 여러 행에 나오면 그 사람의 ID로도 집단을 맞히게 "
-            "됩니다.",
+            "한 사람의 행은 모두 같은 묶음에 두고 값도 같다고 가정하므로, 약한 연관은 놓치기 쉽습니다."
+            if repeated
+            else "행마다 다른 사람이라고 가정합니다. 한 사람이 여러 행에 나오면 그 사람의 ID로도 집단을 "
+            "맞히게 됩니다.",
         ],
     )
 
@@ -152,7 +157,7 @@ def _ordered_ids(names: str, lang: Language) -> Paragraph:
     )
 
 
-def _strongest(column: Proxy, weighted: bool, lang: Language) -> Paragraph:
+def _strongest(column: Proxy, weighted: bool, unit: str, lang: Language) -> Paragraph:
     auc = _auc(column.auc, lang)
     lead = lang.pick(f"The strongest column is {column.name}.", f"가장 강한 열은 {column.name}입니다.")
     text = lang.pick(f"On its own it gives {auc}.", f"이 열 하나만으로 {auc}입니다.")
@@ -161,9 +166,9 @@ def _strongest(column: Proxy, weighted: bool, lang: Language) -> Paragraph:
         where, group, n = condition_text(value.condition, lang), group_name(value.group), people(value.n)
         here, overall = share(value.share), percent(value.overall_share)
         text += lang.pick(
-            f" Of the {n} people whose {where}, {here}{' by weight' * weighted} are {group}; of everyone, "
+            f" Of the {n} {unit} whose {where}, {here}{' by weight' * weighted} are {group}; of everyone, "
             f"{overall}.",
-            f" {where}인 {n}명 가운데 {'가중치 기준 ' * weighted}{here}가 {group}입니다(전체에서는 "
+            f" {where}인 {n}{unit} 가운데 {'가중치 기준 ' * weighted}{here}가 {group}입니다(전체에서는 "
             f"{overall}).",
         )
     return Paragraph(text, lead=lead)

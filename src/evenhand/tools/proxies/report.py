@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from math import isnan
 
 from evenhand.language import Language
+from evenhand.report import terms
 from evenhand.report.conditions import reading_notes, value_text
 from evenhand.report.document import Block, Bullets, Chart, Document, Record, Section, Table
 from evenhand.report.numbers import decimal, people, percent, signed
@@ -26,7 +27,11 @@ def proxies_document(result: Proxies, source: Source, lang: Language) -> Documen
         Section(lang.pick("Each group", "집단별 예측력"), _groups(result, lang)),
         Section(lang.pick("Values that give the group away", "집단을 드러내는 값"), _rules(result, lang)),
         Section(lang.pick("Dropping the strongest columns", "강한 열부터 빼 보면"), _dropping(result, lang)),
-        Section(lang.pick("What this cannot tell", "이 결과로 알 수 없는 것"), [Bullets(limits(lang))], True),
+        Section(
+            lang.pick("What this cannot tell", "이 결과로 알 수 없는 것"),
+            [Bullets(limits(result.repeated, lang))],
+            True,
+        ),
     ]
     title = lang.pick(f"Proxies for {by}", f"{by}의 대리 정보")
     return Document(lang, title, opening(result, source, lang), [part for part in sections if part.blocks])
@@ -84,9 +89,10 @@ def _groups(result: Proxies, lang: Language) -> list[Block]:
             else lang.pick("none is clear", "뚜렷한 열 없음")
         )
         rows.append([group_name(group), strongest, people(result.groups[group]), *_auc_cells(auc)])
+    size = terms.unit_heading(result.repeated, lang)
     columns = lang.pick(
-        ["Group", "Strongest column (AUC)", "People", "AUC, all columns"],
-        ["집단", "가장 강한 열(AUC)", "인원", "모든 열의 AUC"],
+        ["Group", "Strongest column (AUC)", size, "AUC, all columns"],
+        ["집단", "가장 강한 열(AUC)", size, "모든 열의 AUC"],
     )
     return [Table([*columns, _interval_heading(result, lang)], rows, text_columns=2)]
 
@@ -94,9 +100,10 @@ def _groups(result: Proxies, lang: Language) -> list[Block]:
 def _rules(result: Proxies, lang: Language) -> list[Block]:
     telling = [column for column in result.columns if column.giveaways][:_MOST_RULE_COLUMNS]
     rows = [_rule_row(value, lang) for column in telling for value in column.giveaways]
+    size = terms.unit_heading(result.repeated, lang)
     columns = lang.pick(
-        ["Column", "Value", "Points to", "People", "In that group", "Of everyone"],
-        ["열", "값", "가리키는 집단", "인원", "그 집단의 비율", "전체에서의 비율"],
+        ["Column", "Value", "Points to", size, "In that group", "Of everyone"],
+        ["열", "값", "가리키는 집단", size, "그 집단의 비율", "전체에서의 비율"],
     )
     return [Table(columns, rows, text_columns=3)] if rows else []
 

@@ -150,6 +150,8 @@ class Scan:
     confidence: float
     min_group: int
     whole_rows: bool
+    repeated: bool = False
+    """Whether some people have several rows. The counts are then of rows."""
 
     def to_dict(self) -> dict[str, Any]:
         return {

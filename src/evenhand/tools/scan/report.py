@@ -7,7 +7,7 @@ from evenhand.report import terms
 from evenhand.report.conditions import conditions_text, reading_notes, short_condition
 from evenhand.report.document import Block, Bullets, Chart, Document, Paragraph, Record, Section, Table
 from evenhand.report.numbers import UNDEFINED, people, percent, points
-from evenhand.report.provenance import left_out, opening, positive_meaning
+from evenhand.report.provenance import opening, positive_meaning, rows_read
 from evenhand.stats.comparison import Direction
 from evenhand.stats.intervals import confidence_level
 from evenhand.tables.source import Source
@@ -21,7 +21,7 @@ def scan_document(scan: Scan, source: Source, selection_is: Direction | None, la
     if source.asked.decision or source.asked.score:
         meaning = opening(source, selection_is, lang, direction_matters=scan.metric == "selection_rate")
     else:
-        meaning = sentences(positive_meaning(source, lang), left_out(source, lang))
+        meaning = sentences(positive_meaning(source, lang), rows_read(source, lang))
     notes = reading_notes(scan.identifiers, scan.whole_rows, lang)
     if sparse := lang.listing(scan.too_sparse):
         words = lang.pick(
@@ -55,12 +55,12 @@ def _searched(scan: Scan, lang: Language) -> str:
         with_particle(_metric_name(scan.metric, Language.KO), "은/는"),
         percent(scan.overall.rate.value),
     )
-    rows, columns = people(scan.rows), len(scan.columns)
+    rows, columns, unit = people(scan.rows), len(scan.columns), terms.unit(scan.repeated, lang)
     return lang.pick(
-        f"Over {'the one person' if scan.rows == 1 else f'all {rows} people'}, the "
+        f"Over {'the one person' if scan.rows == 1 else f'all {rows} {unit}'}, the "
         f"{_metric_name(scan.metric, lang)} is {rate}. A random half suggested subgroups from {columns} "
         f"column{'s' * (columns != 1)}, and the other half was kept to confirm them.",
-        f"전체 {rows}명의 {name} {rate}입니다. 무작위로 나눈 절반에서 {columns}개 열로 하위 집단 후보를 "
+        f"전체 {rows}{unit}의 {name} {rate}입니다. 무작위로 나눈 절반에서 {columns}개 열로 하위 집단 후보를 "
         "찾고, 나머지 절반에서 확인했습니다.",
     )
 
@@ -87,13 +87,15 @@ def _finding(rank: int, finding: SubgroupFinding, scan: Scan, weighted: bool, la
         _metric_name(scan.metric, lang),
         people(finding.n),
     )
-    higher = finding.side == "higher"
+    higher, unit = finding.side == "higher", terms.unit(scan.repeated, lang)
     lead = lang.pick(
-        f"{rank}. The {name} is {finding.side} where {where} ({n} people).",
-        f"{rank}. {where}인 {n}명에서 {with_particle(name, '이/가')} 더 {'높' if higher else '낮'}습니다.",
+        f"{rank}. The {name} is {finding.side} where {where} ({n} {unit}).",
+        f"{rank}. {where}인 {n}{unit}에서 {with_particle(name, '이/가')} 더 "
+        f"{'높' if higher else '낮'}습니다.",
     )
     metric = SCANNED[scan.metric]
     who, what = lang.pick(*metric.among.noun), lang.pick(*metric.counts.verb)
+    who = who.replace(terms.unit(False, lang), unit)
     inside, elsewhere = finding.inside, percent(finding.elsewhere.rate.value)
     rate, low, high = map(percent, (inside.rate.value, inside.rate.low, inside.rate.high))
     above, below = people(inside.numerator), people(inside.denominator)
@@ -101,7 +103,7 @@ def _finding(rank: int, finding: SubgroupFinding, scan: Scan, weighted: bool, la
     text = lang.pick(
         f"Of {below} {who} checked, {above} {what}{'. Weighted, the rate is' if weighted else ':'} "
         f"{rate} ({low} to {high}), against {elsewhere} elsewhere.",
-        f"확인에 쓴 {who.format(below)} 가운데 {above}명이 {what}. "
+        f"확인에 쓴 {who.format(below)} 가운데 {above}{unit}이 {what}. "
         f"{'가중 ' * weighted}비율은 {rate}({low}~{high})이고, "
         f"나머지에서는 {elsewhere}입니다.",
     )
@@ -126,12 +128,12 @@ def _nothing_found(scan: Scan, lang: Language) -> Paragraph:
         return Paragraph(text, lead=lead)
     size = next((size for size in sizes if size.share > SHARES[0]), sizes[0])
     share, n, rate = f"{100 * size.share:g}%", people(size.n), percent(size.rate)
-    high = size.side == "higher"
+    high, unit = size.side == "higher", terms.unit(scan.repeated, lang)
     text += lang.pick(
-        f"A subgroup of {n} people ({share} of everyone) could have been missed even with its {name} as "
+        f"A subgroup of {n} {unit} ({share} of everyone) could have been missed even with its {name} as "
         f"{'high' if high else 'low'} as {rate}, against {overall} overall.",
-        f"{n}명(전체의 {share}) 규모의 하위 집단이라면 {with_particle(name, '이/가')} 전체의 {overall}보다 "
-        f"{'높은' if high else '낮은'} {rate}에 이르더라도 놓쳤을 수 있습니다.",
+        f"{n}{unit}(전체의 {share}) 규모의 하위 집단이라면 {with_particle(name, '이/가')} 전체의 "
+        f"{overall}보다 {'높은' if high else '낮은'} {rate}에 이르더라도 놓쳤을 수 있습니다.",
     )
     return Paragraph(text, lead=lead)
 
@@ -146,15 +148,17 @@ def _subgroups(scan: Scan, lang: Language) -> list[Block]:
         subgroup = "; ".join(short_condition(condition, lang) for condition in finding.conditions)
         dots.append(_dot(f"{rank}. {subgroup}", finding, scan.sides.index(finding.side)))
         rows.append([str(rank), subgroup, people(finding.n), *_cells(finding)])
+    size = terms.unit_heading(scan.repeated, lang)
     columns = lang.pick(
-        ["", "Subgroup", "People", name, "Count", "Elsewhere"],
-        ["", "하위 집단", "인원", name, "건수", "나머지"],
+        ["", "Subgroup", size, name, "Count", "Elsewhere"],
+        ["", "하위 집단", size, name, "건수", "나머지"],
     )
     note = lang.pick(
-        f"“People” counts the whole table. Rates, their {confidence_level(scan.confidence)} intervals and "
+        f"“{size}” counts the whole table. Rates, their {confidence_level(scan.confidence)} intervals and "
         "counts come from the confirming half. Subgroups may overlap.",
-        f"‘인원’은 표 전체에서 센 수입니다. 비율과 {confidence_level(scan.confidence)} 신뢰구간, 건수는 "
-        "확인용 절반에서 구했습니다. 하위 집단끼리 겹칠 수 있습니다.",
+        f"{with_particle(f'‘{size}’', '은/는')} 표 전체에서 센 수입니다. 비율과 "
+        f"{confidence_level(scan.confidence)} 신뢰구간, 건수는 확인용 절반에서 구했습니다. 하위 집단끼리 "
+        "겹칠 수 있습니다.",
     )
     caption = lang.pick(
         "Each subgroup’s rate and its interval. The grey tick is the rate elsewhere.",
@@ -196,9 +200,10 @@ def _missed(scan: Scan, lang: Language) -> list[Block]:
         )
         difference = UNDEFINED if isnan(size.rate) else points(abs(size.rate - scan.overall.rate.value))
         rows.append([f"{100 * size.share:g}%", people(size.n), found, difference])
+    counted = terms.unit_heading(scan.repeated, lang)
     columns = lang.pick(
-        ["Share of everyone", "People", "Rate that would usually be found", "Difference, points"],
-        ["전체에서의 비중", "인원", "대체로 찾아낼 수 있는 수준", "차이(%p)"],
+        ["Share of everyone", counted, "Rate that would usually be found", "Difference, points"],
+        ["전체에서의 비중", counted, "대체로 찾아낼 수 있는 수준", "차이(%p)"],
     )
     note = lang.pick(
         f"“Usually” means in roughly {POWER:.0%} of tables like this one. A smaller difference may well be "
@@ -219,7 +224,10 @@ def _limits(scan: Scan, lang: Language) -> list[str]:
             "labels themselves may be biased.",
             "The edges of a range are approximate, and a correlated column can stand in for the real cause.",
             "Any change to the table draws new halves, so small findings may come and go.",
-            "Rows are taken to be different people. Repeated rows make a finding look surer than it is.",
+            "A person's rows stay in one half, and are taken to agree, so a small difference is easily "
+            "missed."
+            if scan.repeated
+            else "Rows are taken to be different people. Repeated rows make a finding look surer than it is.",
         ],
         [
             f"다음 열에서 조건 세 개까지로 이루어진 하위 집단만 탐색했습니다: {columns}.",
@@ -228,6 +236,8 @@ def _limits(scan: Scan, lang: Language) -> list[str]:
             "범위의 경계는 근삿값이며, 실제 원인 대신 그와 상관이 높은 열이 나올 수 있습니다.",
             "표가 조금만 바뀌어도 절반을 새로 나누므로, 규모가 작은 하위 집단은 나타나거나 사라질 수 "
             "있습니다.",
-            "행마다 다른 사람이라고 가정합니다. 중복된 행이 있으면 결과가 실제보다 확실해 보입니다.",
+            "한 사람의 행은 모두 같은 절반에 두고 결과도 같다고 가정하므로, 작은 차이는 놓치기 쉽습니다."
+            if scan.repeated
+            else "행마다 다른 사람이라고 가정합니다. 중복된 행이 있으면 결과가 실제보다 확실해 보입니다.",
         ],
     )

@@ -132,6 +132,7 @@ def scan_subgroups(
         confidence=confidence,
         min_group=min_group,
         whole_rows=sample.whole_rows,
+        repeated=counts.person is not None,
     )
 
 
