@@ -1,8 +1,5 @@
 """One awkward table gives the same answers wherever it lives."""
 
-import shutil
-import sys
-
 import narwhals as nw
 import numpy as np
 import pyarrow as pa
@@ -48,28 +45,6 @@ def path(tmp_path_factory):
     path = tmp_path_factory.mktemp("engines") / "awkward.parquet"
     pq.write_table(awkward(), path, row_group_size=500)
     return path
-
-
-@pytest.fixture(scope="module")
-def spark(tmp_path_factory):
-    if not shutil.which("java"):
-        pytest.skip("Spark needs Java, which is not on PATH")
-    from pyspark.sql import SparkSession
-
-    settings = {
-        "spark.ui.enabled": "false",
-        "spark.ui.showConsoleProgress": "false",
-        "spark.driver.host": "127.0.0.1",
-        "spark.driver.bindAddress": "127.0.0.1",
-        "spark.sql.shuffle.partitions": "2",
-        "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
-    }
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PYSPARK_PYTHON", sys.executable)
-        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
-        session = SparkSession.builder.master("local[2]").config(map=settings).getOrCreate()
-    yield session
-    session.stop()
 
 
 @pytest.fixture(params=["file", "pandas", "Arrow", "Polars lazy", "DuckDB", "Dask", "Spark"])
@@ -163,6 +138,7 @@ def memory(request, monkeypatch):
 @pytest.mark.usefixtures("memory")
 def test_ll144(data, lists):
     arguments = {"sex": "sex", "race": "race code", "score": "score", **SKIP}
+    arguments["category"] = ["1=White", "2=Asian", "O'Neil \\ 여성=Another"]
     result, expected = evenhand.ll144(data, **arguments), evenhand.ll144(lists, **arguments)
     assert (
         result.median

@@ -15,8 +15,10 @@ YES_OR_NO |= dict.fromkeys(["0", "false", "f", "no", "n", "아니오", "아니�
 
 _NO_ANSWER = re.compile(
     r"(i )?(declined?|refused|(prefer|choose|chose) not to|(do not|don['’]t) (wish|want) to)\b.*"
-    r"|(not |un)(known|specified|disclosed|stated|reported|provided|answered)|no (answer|response)"
-    r"|missing|#?n/a|null|nan|\?|-|미상|무응답|미응답|모름|응답 ?거부"
+    r"|(did|does|will) not (self.?)?(disclose|identify|answer|respond|say|specify|state|report)"
+    r"|(not |un)(known|specified|disclosed|stated|reported|provided|answered|identified|declared)"
+    r"|no (answer|response)|opt(ed)?.out"
+    r"|not (available|applicable)|missing|#?n/a|null|nan|\?|-|미상|무응답|미응답|모름|응답 ?거부"
 )
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
 _FLOATS = (float, np.floating)

@@ -58,7 +58,7 @@ def test_the_rules_worked_examples(example, table, cli, tmp_path):
 def test_the_scoring_rate_counts_those_above_the_whole_samples_median(scores):
     sex = (["F", "M", None] * 2)[: len(scores)]
     for count in (None, [3] * len(scores)):
-        result = evenhand.ll144(sex=sex, race=["x"] * len(scores), score=scores, count=count)
+        result = evenhand.ll144(sex=sex, race=["Asian"] * len(scores), score=scores, count=count)
         assert result.median == np.median(scores)
         assert result["selection_rate"].value == np.mean(scores > np.median(scores))
 
@@ -84,29 +84,39 @@ def test_hispanic_or_latino_takes_precedence_over_race():
 def test_categories_under_two_percent_are_listed_without_a_ratio():
     given = {
         "sex": ["F"] * 5,
-        "race": list("aabbc"),
+        "race": ["Asian", "Asian", "Black", "Black", "White"],
         "decision": [1, 0, 1, 0, 1],
         "count": [168, 169, 2, 5, 6],
     }
-    assert evenhand.ll144(**given)["impact_ratio", "c"].value == 1
+    assert evenhand.ll144(**given)["impact_ratio", "White"].value == 1
     result = evenhand.ll144(**given, exclude_small=True)
     assert ratios(result.to_dict(), 1) == {
-        ("a",): 1,
-        ("b",): pytest.approx(2 / 7 / (168 / 337)),
-        ("c",): None,
+        ("Asian",): 1,
+        ("Black",): pytest.approx(2 / 7 / (168 / 337)),
+        ("White",): None,
     }
-    assert result["selection_rate", "c"].value == 1
+    assert result["selection_rate", "White"].value == 1
 
 
 def test_every_format_gives_the_unknown_and_the_notice():
-    result = evenhand.ll144(sex=["F", "M", None], race=["a", None, None], decision=[1, 0, 1])
+    result = evenhand.ll144(sex=["F", "M", None], race=["Asian", None, None], decision=[1, 0, 1])
     assert [breakdown.unknown for breakdown in result.breakdowns] == [1, 2, 2]
     for text in (result.to_text(), result.to_markdown(), result.to_html(), result.to_json(), result.to_csv()):
         assert "not itself an independent audit" in text
 
 
 @pytest.mark.parametrize(
-    "answer", ["Declined", "Prefer not to say", "I don't wish to answer", "N/A", "무응답"]
+    "answer",
+    [
+        "Declined",
+        "Prefer not to say",
+        "I don't wish to answer",
+        "N/A",
+        "무응답",
+        "NA",
+        "Did not disclose",
+        "Opt out",
+    ],
 )
 def test_no_answer_is_no_category(answer):
     given = {"sex": ["F", "M", answer], "race": ["Two or more races"] * 3, "decision": [0, 1, 1]}
@@ -120,3 +130,48 @@ def test_the_first_screen_gives_the_total_the_precedence_and_the_low_ratios():
     first = evenhand.ll144(**given, ethnicity=["N"] * 4).to_text().partition("Sex categories")[0]
     for words in ("200 applicants", "whatever their race", "Against M (50 of 100 selected): F 0.20."):
         assert words in first
+
+
+def tables(sex, race, **options):
+    result = evenhand.ll144(sex=sex, race=race, decision=[at % 2 for at in range(len(sex))], **options)
+    return [{group.name: group.n for group in one.groups} for one in result.breakdowns[:2]], result.to_text()
+
+
+def test_spellings_of_one_category_are_one_group_under_the_commonest():
+    race = ["Black or African American (Not Hispanic or Latino)", "Black", "Black", "Caucasian", "W", "W"]
+    found, text = tables(["M", "Male", "Male", "F", "f", "Woman"], race)
+    assert found == [{"F": 3, "Male": 3}, {"Black": 3, "W": 3}]
+    assert "“M” as Male" in text
+
+
+def test_the_older_categories_stay_apart_and_are_pointed_out():
+    found, text = tables(["F"] * 4, ["Asian", "Asian-Pac-Islander", "Pacific Islander", "Other"])
+    assert set(found[1].values()) == {1}
+    assert "not among the law's categories: “Asian-Pac-Islander” and “Other”" in text
+
+
+@pytest.mark.parametrize(
+    ("sex", "race", "asked"),
+    [
+        (["F", "X"], ["White"] * 2, "'X'"),
+        ([1, 2], ["White"] * 2, "'1', '2'"),
+        (["H", "M"], ["White"] * 2, "'H', 'M'"),
+        (["F", "White"], ["White"] * 2, "'White'"),
+        (["F", "M"], ["A", "AA"], "'A', 'AA'"),
+        (["F", "M"], ["Indian", "Non-white"], "'Indian', 'Non-white'"),
+        (["F", "M"], ["White", "Not Hispanic or Latino"], "'Not Hispanic or Latino'"),
+    ],
+)
+def test_any_other_value_and_an_ambiguous_code_are_asked_about(sex, race, asked):
+    with pytest.raises(InputError, match=f"has {asked}, "):
+        tables(sex, race)
+
+
+def test_a_value_is_mapped_or_kept_in_its_own_column():
+    named = ["1=Male", "2=Female", "1=White", "race:2=2", "sex:3=unknown", "3=Asian", "NA=Native American"]
+    found, _ = tables([1, 2, 3, 1], ["1", "2", "3", "NA"], category=named)
+    assert found == [{"Female": 1, "Male": 2}, {"2": 1, "Asian": 1, "Native American": 1, "White": 1}]
+    assert tables(["M", "F"], ["M", "W"], category={"race:M": "Mixed"})[0][0] == {"F": 1, "M": 1}
+    for category in ("M=Own", "M", ["race:M=White", "race:M=Asian"]):
+        with pytest.raises(InputError, match="category: "):
+            tables(["M", "F"], ["M", "W"], category=category)

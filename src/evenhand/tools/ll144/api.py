@@ -9,21 +9,20 @@ from typing import Any
 
 import numpy as np
 
-from evenhand.errors import InputError, listed, option
+from evenhand.errors import InputError, answer, listed, option
 from evenhand.language import Language
 from evenhand.options import Column, DecimalMark, Several, Totals, Units, with_shared_args
 from evenhand.report.document import Document, Record
 from evenhand.report.provenance import opening, with_headcount
 from evenhand.stats.comparison import Comparison, Direction
 from evenhand.stats.counts import Counts
-from evenhand.stats.names import YES_OR_NO, fold, is_no_answer
+from evenhand.stats.names import YES_OR_NO, fold
 from evenhand.tables.counting import count_decisions, count_scores
 from evenhand.tables.options import as_texts, input_options
 from evenhand.tables.source import Source
 from evenhand.tools.audit.result import AuditResult
 from evenhand.tools.ll144 import report as words
-
-HISPANIC = "Hispanic or Latino"
+from evenhand.tools.ll144.categories import HISPANIC, Categorised, categorised, is_unknown
 
 _TERM = r"(hispanic|latin[oaex])"
 _IS_HISPANIC = re.compile(rf"{_TERM}((\s*/\s*| or | ){_TERM})?(/a)?")
@@ -41,9 +40,16 @@ class LL144Result(AuditResult):
         2.5
     """
 
-    def __init__(self, counts: Counts, source: Source, comparison: Comparison, median: float | None) -> None:
+    def __init__(
+        self,
+        counts: Counts,
+        source: Source,
+        comparison: Comparison,
+        median: float | None,
+        values: Categorised,
+    ) -> None:
         super().__init__(counts, source, comparison)
-        self.median = median
+        self.median, self._values = median, values
 
     def settings(self) -> Mapping[str, Any]:
         return {**super().settings(), "median": self.median}
@@ -59,7 +65,10 @@ class LL144Result(AuditResult):
         rule = None if self.median is None else words.above_median(score, self.median, lang)
         meaning = opening(self.source, self.comparison.selection_is, lang, rule)
         return Document(
-            lang, words.title(lang), meaning, words.ll144_sections(self.audit, bool(rule), self.source, lang)
+            lang,
+            words.title(lang),
+            meaning,
+            words.ll144_sections(self.audit, bool(rule), self.source, self._values, lang),
         )
 
 
@@ -73,6 +82,7 @@ def ll144(
     decision: Column = None,
     score: Column = None,
     hispanic: Several = None,
+    category: Several = None,
     exclude_small: bool = False,
     selection_is: Direction = "benefit",
     confidence: float = 0.95,
@@ -104,6 +114,8 @@ def ll144(
         ethnicity: A separate column for Hispanic or Latino, which takes precedence over race.
         score: The column of scores, for scoring rates: the share who score above the whole sample's median.
         hispanic: The value, or values, of ethnicity that mean Hispanic or Latino, if they do not say so.
+        category: What a value of sex or race is, as in 1=Male. X=X keeps X as a category of its own. Where
+            both columns have the value, write sex:3=unknown or race:3=Other.
         exclude_small: Leave categories under 2% of the data out of the ratios. They are still listed.
 
     Returns:
@@ -117,9 +129,15 @@ def ll144(
     """
     options = input_options(locals())
     if (decision is None) == (score is None):
-        raise InputError("Give either decision, for selection rates, or score, for scoring rates.")
+        raise InputError(
+            "Give either decision, for selection rates, or score, for scoring rates.",
+            "선정률을 구하려면 decision, 득점률을 구하려면 score 옵션을 하나만 지정하세요.",
+        )
     if hispanic is not None and ethnicity is None:
-        raise InputError("hispanic names values of the ethnicity column, so give ethnicity too.")
+        raise InputError(
+            "hispanic names values of the ethnicity column, so give ethnicity too.",
+            "hispanic 옵션은 민족 열의 값을 가리키므로 ethnicity 옵션도 지정하세요.",
+        )
     comparison = Comparison(selection_is=selection_is, confidence=confidence)
     roles = {"sex": sex, "race": race} | ({} if ethnicity is None else {"ethnicity": ethnicity})
     by = roles if data is None else list(roles.values())
@@ -129,22 +147,18 @@ def ll144(
     else:
         counts, source = count_scores(data, by=by, score=score, options=options, exact_median=True)
         counts, median = above_median(counts)
-    counts, no_answers = without_no_answers(counts)
+    no_answers = {value for group in counts.groups for value in group[2:] if value and is_unknown(value)}
     if ethnicity is not None:
-        counts = with_ethnicity_first(counts, as_texts(hispanic))
+        counts = with_ethnicity_first(counts, as_texts(hispanic), as_texts(unknown))
+    named = [f"{k}={v}" for k, v in category.items()] if isinstance(category, Mapping) else as_texts(category)
+    counts, values = categorised(counts, named, as_texts(unknown))
     if exclude_small:
         comparison = replace(comparison, min_group=least_category(counts), small_ratios=False)
-    unknown = [*source.asked.unknown, *no_answers]
+    unknown = [*source.asked.unknown, *sorted({*no_answers, *values.unknown})]
     remarks = {"hispanic": as_texts(hispanic), "exclude_small": exclude_small, "unknown": unknown}
+    remarks |= {"category": named} if named else {}
     source = with_headcount(replace(source.amended(unknown=unknown), remarks=remarks), counts)
-    return LL144Result(counts, source, comparison, median)
-
-
-def without_no_answers(counts: Counts) -> tuple[Counts, list[str]]:
-    """Count answers such as "Declined" as unknown, since the law's categories are fixed, and give them."""
-    found = {value for group in counts.groups for value in group if value and is_no_answer(value)}
-    groups = tuple(tuple(None if value in found else value for value in group) for group in counts.groups)
-    return replace(counts, groups=groups).with_spellings_merged(), sorted(found)
+    return LL144Result(counts, source, comparison, median, values)
 
 
 def least_category(counts: Counts) -> int:
@@ -167,10 +181,10 @@ def above_median(counts: Counts) -> tuple[Counts, float]:
     return replace(counts, selected=counts.score > lower), median
 
 
-def with_ethnicity_first(counts: Counts, hispanic: Sequence[str]) -> Counts:
+def with_ethnicity_first(counts: Counts, hispanic: Sequence[str], unknown: Sequence[str]) -> Counts:
     """Turn (sex, race, ethnicity) into (sex, race/ethnicity): Hispanic or Latino of any race, as in EEO-1."""
-    ethnicities = sorted({value for *_, value in counts.groups if value is not None})
-    yes = _hispanic_values(counts.by[2], ethnicities, hispanic)
+    ethnicities = sorted({value for *_, value in counts.groups if value and not is_unknown(value)})
+    yes = _hispanic_values(counts.by[2], ethnicities, hispanic, unknown)
     groups = tuple(
         (sex, HISPANIC if ethnicity in yes or (race and _IS_HISPANIC.fullmatch(fold(race))) else race)
         for sex, race, ethnicity in counts.groups
@@ -178,17 +192,29 @@ def with_ethnicity_first(counts: Counts, hispanic: Sequence[str]) -> Counts:
     return replace(counts, by=counts.by[:2], groups=groups).with_spellings_merged()
 
 
-def _hispanic_values(column: str, values: Sequence[str], named: Sequence[str]) -> set[str]:
+def _hispanic_values(
+    column: str, values: Sequence[str], named: Sequence[str], unknown: Sequence[str]
+) -> set[str]:
     if named:
         if absent := [name for name in named if fold(name) not in map(fold, values)]:
-            raise InputError(f"hispanic: {column!r} has no value {listed(absent)}. It has {listed(values)}.")
+            raise InputError(
+                f"hispanic: {column!r} has no value {listed(absent)}. It has {listed(values)}.",
+                f"hispanic: {column!r} 열에 {listed(absent)} 값이 없습니다. 있는 값은 "
+                f"{listed(values)}입니다.",
+            )
         return {value for value in values if fold(value) in map(fold, named)}
     yes = {value for value in values if YES_OR_NO.get(fold(value)) or _IS_HISPANIC.fullmatch(fold(value))}
     no = {value for value in values if YES_OR_NO.get(fold(value)) is False or _IS_NOT.fullmatch(fold(value))}
     if unclear := [value for value in values if value not in yes | no]:
         raise InputError(
             f"ethnicity: cannot tell whether {listed(unclear)} in {column!r} means Hispanic or Latino. Name "
-            f"the values that do with {option('hispanic')}, or those that mean not known with "
-            f"{option('unknown')}."
+            f"every value that does with {option('hispanic')}.",
+            f"ethnicity: {column!r} 열의 {listed(unclear)} 값이 히스패닉·라틴계를 뜻하는지 알 수 없습니다. "
+            f"그런 값을 {option('hispanic')} 옵션으로 모두 지정하세요.",
+            *(
+                answer(f"{one!r} does", f"{one!r} 값이 그렇습니다", hispanic=[*sorted(yes), one])
+                for one in unclear[:5]
+            ),
+            answer("The ethnicity is not known", "민족을 모른다는 뜻입니다", unknown=[*unknown, *unclear]),
         )
     return yes

@@ -9,6 +9,7 @@ from evenhand.tables.source import Source
 from evenhand.tools.audit.measure import Audit, Breakdown
 from evenhand.tools.audit.report import ratio_chart
 from evenhand.tools.audit.tables_text import below_four_fifths, estimate_cell, group_cell, ratio_note
+from evenhand.tools.ll144.categories import Categorised
 
 
 def title(lang: Language) -> str:
@@ -31,7 +32,9 @@ def notice(lang: Language) -> str:
     )
 
 
-def ll144_sections(audit: Audit, scoring: bool, source: Source, lang: Language) -> list[Section]:
+def ll144_sections(
+    audit: Audit, scoring: bool, source: Source, values: Categorised, lang: Language
+) -> list[Section]:
     headings = lang.pick(
         ["Sex categories", "Race/ethnicity categories", "Intersectional categories"],
         ["성별 범주", "인종·민족 범주", "교차 범주"],
@@ -40,7 +43,7 @@ def ll144_sections(audit: Audit, scoring: bool, source: Source, lang: Language) 
     return [
         Section(
             lang.pick("Read this first", "먼저 읽어 주세요"),
-            [Paragraph(notice(lang)), _who(audit, source, lang), *below_four_fifths(audit, lang)],
+            [Paragraph(notice(lang)), _who(audit, source, values, lang), *below_four_fifths(audit, lang)],
         ),
         *(
             Section(heading, [_table(breakdown, audit, scoring, lang)])
@@ -54,7 +57,7 @@ def ll144_sections(audit: Audit, scoring: bool, source: Source, lang: Language) 
     ]
 
 
-def _who(audit: Audit, source: Source, lang: Language) -> Paragraph:
+def _who(audit: Audit, source: Source, values: Categorised, lang: Language) -> Paragraph:
     total, selected = people(audit.overall.n), people(audit.overall.selected)
     counted = lang.pick(
         f"{total} applicants, of whom {selected} were selected.",
@@ -70,9 +73,25 @@ def _who(audit: Audit, source: Source, lang: Language) -> Paragraph:
         "히스패닉·라틴계 지원자는 인종과 관계없이 Hispanic or Latino 범주로 셌습니다.",
     )
     has_ethnicity = len(source.asked.by) > len(audit.single_columns)
-    values = lang.listing([f"“{value}”" for value in source.asked.unknown])
-    unknown = values and lang.pick(f"Counted as unknown: {values}.", f"미상으로 센 값: {values}.")
-    return Paragraph(sentences(counted, unknown, precedence if has_ethnicity else ""))
+    unknown, outside = (
+        lang.listing([f"“{value}”" for value in own]) for own in (source.asked.unknown, values.outside)
+    )
+    merged = lang.listing(
+        [lang.pick("“{}” as {}", "“{}” → {}").format(*pair) for pair in values.merged.items()], 30
+    )
+    return Paragraph(
+        sentences(
+            counted,
+            unknown and lang.pick(f"Counted as unknown: {unknown}.", f"미상으로 센 값: {unknown}."),
+            merged and lang.pick(f"Counted {merged}.", f"다른 이름으로 센 값: {merged}."),
+            outside
+            and lang.pick(
+                f"Kept, though not among the law's categories: {outside}.",
+                f"법에서 정한 범주는 아니지만 그대로 둔 값: {outside}.",
+            ),
+            precedence if has_ethnicity else "",
+        )
+    )
 
 
 def _table(breakdown: Breakdown, audit: Audit, scoring: bool, lang: Language) -> Table:
