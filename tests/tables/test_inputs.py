@@ -32,3 +32,12 @@ def test_each_way_to_write_a_date_gives_its_day(form):
 @pytest.mark.parametrize("form", ["{0}/{1}/2024", "{0}-{1}", "2024-{0}{1}-A", "{0}{1}.{0}{1}.2024"])
 def test_ambiguous_dates_and_codes_are_not_read(form):
     assert as_days(column([form.format(a, b) for a in range(4, 10) for b in range(1, 10)])) is None
+
+
+@pytest.mark.parametrize(
+    "years", [range(1950, 1995), range(1935, 2008), range(1925, 1960), range(2015, 2040), [1970, 2023, 2024]]
+)
+def test_years_of_two_digits_keep_their_order_and_century(years):
+    days = [date(year, 3, day) for year in years for day in range(10, 20)]
+    read = as_days(column([f"{day:%m/%d/%y}" for day in days]))
+    assert read.values[:-1].tolist() == [day.toordinal() for day in days]

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import pairwise
 from math import nan
 from typing import Self
 
@@ -22,7 +23,7 @@ _DATE = re.compile(
 _FEWEST_DATES = 20
 _MOST_GLANCED = 1_000
 _LONGEST = len("2024년 12월 25일")
-_LAST_CENTURY = 69  # a year of two digits from here on is 19xx, as in POSIX
+_LAST_CENTURY = 69  # a year of two digits from here on is always 19xx, as in POSIX
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,8 +86,10 @@ def as_days(column: Categorical) -> Numeric | None:
         return None
     starts = [value[:_LONGEST] for value in column.categories]
     matches = {start: _DATE.match(start) for start in set(starts)}
+    turn = _turn_of_century({int(match["last"]) for match in matches.values() if match and match["last"]})
     readings = [
-        {start: _day(match, day_first) for start, match in matches.items()} for day_first in (False, True)
+        {start: _day(match, day_first, turn) for start, match in matches.items()}
+        for day_first in (False, True)
     ]
     read = [int(np.isfinite(list(reading.values())).sum()) for reading in readings]
     year_last = any(match and match["last"] for match in matches.values())
@@ -96,14 +99,20 @@ def as_days(column: Categorical) -> Numeric | None:
     return Numeric(column.name, np.array([*map(days.__getitem__, starts), nan])[column.codes])
 
 
-def _day(match: re.Match[str] | None, day_first: bool) -> float:
+def _turn_of_century(years: set[int]) -> int:
+    """Give the first two-digit year that is 19xx. It ends the widest gap, so no run of years is torn."""
+    marks = [-1, *sorted(year for year in years if year < _LAST_CENTURY), _LAST_CENTURY]
+    return max(pairwise(marks), key=lambda gap: (gap[1] - gap[0], gap[1]))[1]
+
+
+def _day(match: re.Match[str] | None, day_first: bool, turn: int) -> float:
     if match is None:
         return nan
     if match["year"]:
         year, month, day = int(match["year"]), int(match["month"]), int(match["day"] or 1)
     else:
         year, month, day = (int(match[part]) for part in ("last", "first", "second"))
-        year += 0 if year > 99 else 1900 if year >= _LAST_CENTURY else 2000
+        year += 0 if year > 99 else 1900 if year >= turn else 2000
         month, day = (day, month) if day_first else (month, day)
     try:
         return date(year, month, day).toordinal()
