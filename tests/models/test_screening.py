@@ -70,6 +70,7 @@ def test_an_id_that_the_user_named_is_kept():
         (LABEL, "the label"),
         (np.where(LABEL, "bad", "good"), "the label"),
         (LABEL ^ (np.arange(ROWS) < 2), "the label"),
+        (LABEL ^ (np.arange(ROWS) < 5), "the label"),
         (PAY, "the label"),
         (-PAY, "the label"),
         (np.where(LABEL, RANDOM.rand(ROWS), np.nan), "the label"),
@@ -80,7 +81,7 @@ def test_an_id_that_the_user_named_is_kept():
     ],
 )
 def test_a_copy_is_refused_by_name(values, copied):
-    with pytest.raises(InputError, match=f"'x' is a copy of {copied}.*exclude='x'"):
+    with pytest.raises(InputError, match=f"(?s)'x' is a copy of {copied}.*exclude='x'"):
         screen([column(values)], COUNTS)
 
 
@@ -104,3 +105,17 @@ def test_a_column_that_marks_a_small_group_is_a_copy():
     counts = Counts(COUNTS.by, COUNTS.groups, group)
     with pytest.raises(InputError, match="copy of the group"):
         screen([column(np.where(group == 2, "KR", "US"))], counts)
+
+
+def test_every_copy_is_named_at_once_beside_what_was_excluded():
+    copies = [column(LABEL, "a"), column(GROUP, "b"), column(~LABEL, "c")]
+    with pytest.raises(InputError, match=r"'a', 'c' are copies of the label.*'b' is a copy of") as caught:
+        screen(copies, COUNTS, excluded=["z"])
+    assert [one.options for one in caught.value.problems[0].answers] == [{"exclude": ["z", "a", "c", "b"]}]
+
+
+def test_agreeing_with_a_rare_label_in_most_rows_makes_no_copy():
+    rows = np.arange(10_000)
+    counts = Counts(COUNTS.by, COUNTS.groups, rows % 3, rows < 50)
+    inputs = (column(rows < 0, "never"), column(rows < 40, "most"), column(rows < 100, "twice as many"))
+    assert screen(inputs, counts).inputs == inputs

@@ -78,7 +78,7 @@ def read_dataset(
             answer("Each row is another person", "행마다 다른 사람입니다", person="none"),
             cause="repeated_people",
         )
-    screened = screen(rows.inputs, rows.counts, named=inputs is not None)
+    screened = screen(rows.inputs, rows.counts, inputs is not None, rows.source.asked.exclude)
     counts = _in_one_column(rows.counts)
     groups = tuple(name for (name,) in counts.groups if name is not None)
     _check_contrast(counts, groups, label)

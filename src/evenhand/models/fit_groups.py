@@ -93,7 +93,12 @@ def group_codes(sensitive_features: Any) -> tuple[tuple[Group, ...], Ints]:
     """Give the known groups, and each row's position among them: -1 where its group is missing."""
     groups, codes = read_groups(sensitive_features)
     known = np.array([None not in group for group in groups], dtype=bool)
-    check_group_count(int(known.sum()), len(codes), "sensitive_features", "Cut numbers into a few ranges")
+    check_group_count(
+        int(known.sum()),
+        len(codes),
+        "sensitive_features",
+        ("Cut numbers into a few ranges", "숫자를 몇 개의 구간으로 나누거나"),
+    )
     positions = np.where(known, np.cumsum(known) - 1, -1).astype(np.int16)
     return tuple(group for group in groups if None not in group), positions[codes]
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
-from evenhand.errors import InputError, option
+from evenhand.errors import InputError, answer, listed
+from evenhand.language import Words
 from evenhand.stats.arrays import Bools, Ints
 from evenhand.stats.counts import Counts
 from evenhand.tables.inputs import Input, Numeric, is_dates, is_id
@@ -14,6 +16,8 @@ _MANY_GROUPS = 50
 _SAMPLE = 50_000
 _SLIPS = 0.02
 """A copy may get this share of the smaller side wrong, as a column with a few typing errors does."""
+_NEAR_SLIPS, _NEAR_ROWS = 0.05, 0.01
+"""Or this larger share, if that is at most one row in a hundred. A rare label's rows alone would be fewer."""
 _EVIDENCE = 5
 """The people that each value must stand for before a match is more than chance."""
 _MOST_MARKED = 20
@@ -31,7 +35,9 @@ class Screened:
     """The columns that were left out: IDs, and dates, which no later row repeats either."""
 
 
-def screen(inputs: Sequence[Input], counts: Counts, named: bool = False) -> Screened:
+def screen(
+    inputs: Sequence[Input], counts: Counts, named: bool = False, excluded: Sequence[str] = ()
+) -> Screened:
     """Leave out IDs and dates, unless `named`, and refuse copies. `counts` has an entry for each row."""
     ids = () if named else tuple(column.name for column in inputs if is_id(column) or is_dates(column))
     kept = tuple(column for column in inputs if column.name not in ids)
@@ -39,33 +45,56 @@ def screen(inputs: Sequence[Input], counts: Counts, named: bool = False) -> Scre
     if len(rows) > _SAMPLE:
         rows = np.unique(np.random.RandomState(0).randint(len(rows), size=_SAMPLE))
     targets = _targets(counts.take(rows))
+    copies: dict[tuple[Words, Words], list[str]] = {(what, harm): [] for what, harm, *_ in targets}
     for column in kept:
         codes, ordered = _ranks(column.take(rows))
         for what, harm, known, sides in targets:
             if any(_leaks(codes[known], ordered, side) for side in sides):
-                fix = f"Take it out of {option('inputs')}, or use" if named else "Leave it out with"
-                raise InputError(
-                    f"The column {column.name!r} is a copy of {what}: on its own it gives that away in "
-                    f"nearly every row, so {harm}. {fix} {option('exclude', column.name)}."
-                )
+                copies[what, harm].append(column.name)
+    if found := [_copied(names, *target) for target, names in copies.items() if names]:
+        english, korean = map(" ".join, zip(*found, strict=True))
+        exclude = list(dict.fromkeys(chain(excluded, *copies.values())))
+        raise InputError(
+            english,
+            korean,
+            answer("Leave out every copy", "복사본을 모두 뺍니다", exclude=exclude),
+            cause="copy",
+        )
     return Screened(kept, ids)
 
 
-def check_group_count(groups: int, rows: int, argument: str, fix: str) -> None:
+def _copied(names: Sequence[str], what: Words, harm: Words) -> Words:
+    are, each = ("columns {} are copies", "each") if names[1:] else ("column {} is a copy", "it")
+    return (
+        f"The {are.format(listed(names, 50))} of {what[0]}: on its own {each} gives that away in nearly "
+        f"every row, so {harm[0]}.",
+        f"{listed(names, 50)} 열은 {what[1]}의 복사본입니다. 열 하나만 보아도 거의 모든 행의 값을 알 수 "
+        f"있어 {harm[1]}.",
+    )
+
+
+def check_group_count(groups: int, rows: int, argument: str, fix: Words) -> None:
     """Refuse what is really an amount or an ID, where every value would be a group."""
     if groups > _MANY_GROUPS and rows < _EVIDENCE * groups:
         raise InputError(
             f"{argument}: {rows:,} rows hold {groups:,} different values, too many to compare as groups. "
-            f"{fix}, or merge the small groups."
+            f"{fix[0]}, or merge the small groups.",
+            f"{argument}: {rows:,}행에 서로 다른 값이 {groups:,}개나 있어 집단으로 비교할 수 없습니다. "
+            f"{fix[1]} 작은 집단을 합치세요.",
         )
 
 
-def _targets(counts: Counts) -> list[tuple[str, str, Bools, list[Bools]]]:
+def _targets(counts: Counts) -> list[tuple[Words, Words, Bools, list[Bools]]]:
     """List what must not be copied: its name, the harm, the rows where it is known, and its large values."""
     targets = []
     if counts.label is not None:
-        harm = "a model would look perfect here and fail on new people"
-        targets.append(("the label", harm, np.ones(len(counts), bool), [counts.label, ~counts.label]))
+        harm = (
+            "a model would look perfect here and fail on new people",
+            "모델이 여기서는 완벽해 보여도 새로운 사람에게는 맞지 않습니다",
+        )
+        targets.append(
+            (("the label", "라벨"), harm, np.ones(len(counts), bool), [counts.label, ~counts.label])
+        )
     for position, name in enumerate(counts.by):
         alone = counts.grouped_by([position])
         known = np.array([None not in group for group in alone.groups], dtype=bool)[alone.group]
@@ -73,7 +102,8 @@ def _targets(counts: Counts) -> list[tuple[str, str, Bools, list[Bools]]]:
         sizes = np.bincount(group)
         fewest = min(_FEWEST_MARKED, len(group) / _MOST_MARKED)
         sides = [group == index for index in np.argsort(-sizes)[:_MOST_MARKED] if sizes[index] >= fewest]
-        targets.append((f"the group {name!r}", "no model could decide without the group", known, sides))
+        harm = ("no model could decide without the group", "어떤 모델도 집단을 모르는 채 판정할 수 없습니다")
+        targets.append(((f"the group {name!r}", f"집단 열 {name!r}"), harm, known, sides))
     return targets
 
 
@@ -93,16 +123,17 @@ def _leaks(codes: Ints, ordered: bool, side: Bools) -> bool:
     if smaller < _EVIDENCE:
         return False
     wrong = np.minimum(inside, outside)
-    if wrong.sum() > _SLIPS * smaller:
+    slips = max(_SLIPS * smaller, min(_NEAR_SLIPS * smaller, _NEAR_ROWS * len(side)))
+    if wrong.sum() > slips:
         return False
     few_values = np.count_nonzero(inside + outside) * _EVIDENCE <= 2 * smaller
     if ordered and min(np.count_nonzero(inside), np.count_nonzero(outside)) > _MOST_CODES:
         few_values = False  # Where a person fills several rows, each amount has one label and one group.
-    blank_for_side = inside[1:].sum() + outside[0] <= _SLIPS * smaller
+    blank_for_side = inside[1:].sum() + outside[0] <= slips
     if few_values or blank_for_side:
         return True
     if not ordered or smaller < 2 * _EVIDENCE:
         return False
     lead = np.append(0, np.cumsum(inside[1:] - outside[1:]))
     wrong_at_cut = min(outside[1:].sum() + lead.min(), inside[1:].sum() - lead.max())
-    return bool(wrong[0] + wrong_at_cut <= _SLIPS * smaller)
+    return bool(wrong[0] + wrong_at_cut <= slips)

@@ -162,7 +162,7 @@ def mitigate(
     named = None if inputs is None else as_list(inputs)
     rows = read_rows(data, by=by, label=label, inputs=named, exclude=as_list(exclude), options=options)
     counts, columns = _one_row_each(rows.counts, rows.inputs)
-    screened = screen(columns, counts, named=named is not None)
+    screened = screen(columns, counts, named is not None, rows.source.asked.exclude)
     if not screened.inputs:
         ids = f" ({listed(screened.ids)} looked like IDs or dates)" if screened.ids else ""
         raise InputError(f"No column is left for a model to read{ids}. Name some with {option('inputs')}.")

@@ -145,7 +145,15 @@ def _check_groups(experiment: Experiment, scored: Counts, constraint: str) -> No
             f"Check {option('by')}, or lower {option('min_group')}, which counts evaluation rows."
         )
     rows = len(experiment.train.counts) + len(scored) + len(experiment.evaluation.counts)
-    check_group_count(len(compared), rows, "by", f"Cut numbers into ranges with {option('bins')}")
+    check_group_count(
+        len(compared),
+        rows,
+        "by",
+        (
+            f"Cut numbers into ranges with {option('bins')}",
+            f"{option('bins')} 옵션으로 숫자를 구간으로 나누거나",
+        ),
+    )
     cells, judged = Confusion.of(scored).mass, experiment.evaluation.counts.sizes
     for rate in GAPS[constraint].rates:
         if len(lacking := np.flatnonzero(experiment.compared & np.isnan(rate_values(cells, rate)))):
