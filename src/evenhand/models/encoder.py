@@ -1,6 +1,7 @@
 """What a model learns about its inputs before it is fitted: scales and categories."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -10,11 +11,12 @@ import numpy as np
 from evenhand.errors import InputError, listed, option
 from evenhand.models.design import Design
 from evenhand.stats.arrays import Floats, Ints
-from evenhand.stats.names import fold
+from evenhand.stats.names import fold, spell
 from evenhand.tables.inputs import Categorical, Input, Numeric
 
 MAX_WIDTH = 2_000
 MISSING = "(missing)"
+_FEWEST_ALL_NEW = 5
 _FLAGS = {"false": 0.0, "true": 1.0}
 _PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
@@ -60,13 +62,33 @@ class Categories:
             values = [None if np.isnan(value) else value for value in distinct]
         else:
             values, codes = [*column.categories, None], column.codes
-        position = {_key(value): index for index, value in enumerate(self.seen)}
+        return self._positions(values)[codes]
+
+    def refuse_all_new(self, column: Categorical) -> None:
+        """A few rows may all have a new category by chance. With more, the column has been recoded."""
+        is_new = self._positions(column.categories) == len(self.seen)
+        if is_new.all() and np.count_nonzero(column.codes >= 0) >= _FEWEST_ALL_NEW:
+            new, seen = listed(column.categories, 3), listed(self.seen, 3)
+            raise InputError(
+                f"Every category of the input {self.name!r} is new: it holds {new}, and the model was "
+                f"fitted on {seen}. Spell them as in fitting, or fit without the column.",
+                f"입력 {self.name!r} 열의 범주가 모두 처음 보는 값입니다. 지금은 {new}, 학습할 때는 {seen} "
+                "값이 있었습니다. 학습할 때와 표기를 맞추거나, 이 열을 빼고 학습하세요.",
+                cause="new_categories",
+            )
+
+    def _positions(self, values: Sequence[object]) -> Ints:
+        """Match a value as it is spelled, or else the one category that it could be."""
+        exact = {value: index for index, value in enumerate(self.seen)}
+        loose: dict[str | None, int] = {}
         # A file or a database hands True back as 1, and the code "01" too.
-        amounts = [_amount(value) for value in self.seen]
-        for index, amount in enumerate(amounts):
-            if amount is not None and amounts.count(amount) == 1:
-                position.setdefault(_key(amount), index)
-        return np.array([position.get(_key(value), len(self.seen)) for value in values], np.int16)[codes]
+        for keys in ([_key(_amount(value)) for value in self.seen], list(map(_key, self.seen))):
+            times = Counter(keys)
+            loose |= {
+                key: at if times[key] == 1 else len(keys) for at, key in enumerate(keys) if key is not None
+            }
+        texts = [value if value is None or isinstance(value, str) else spell(value) for value in values]
+        return np.array([exact.get(text, loose.get(_key(text), len(exact))) for text in texts], np.int16)
 
 
 @dataclass(frozen=True)

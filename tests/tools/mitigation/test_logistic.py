@@ -187,3 +187,17 @@ def test_a_group_among_the_inputs_is_used_and_pointed_out(adult, X, y, sex, colu
             X.assign(man=(sex == "Male") * 1), y, sensitive_features=adult[columns]
         )
     assert model.coefficients_["man"] != 0
+
+
+@pytest.mark.parametrize("pair", [["a", "A"], ["a", "a "], ["a", "a."]])
+def test_categories_that_differ_only_in_spelling_are_kept_apart(pair):
+    X, y = pd.DataFrame({"grade": pair * 50}), [0, 1] * 50
+    assert FairLogisticRegression(strength=0).fit(X, y).score(X, y) == 1
+
+
+def test_a_column_whose_categories_are_all_new_is_refused():
+    model = FairLogisticRegression(strength=0).fit(pd.DataFrame({"plan": ["a", "b"] * 50}), [0, 1] * 50)
+    with pytest.raises(InputError, match=r"'plan'.*'x', 'y'.*'a', 'b'"):
+        model.predict(pd.DataFrame({"plan": ["x", "y", None] * 3}))
+    for plans in (["x"], ["x"] * 9 + ["a"], [None] * 9):
+        assert len(model.predict(pd.DataFrame({"plan": plans}))) == len(plans)

@@ -35,6 +35,7 @@ from evenhand.models.loss import LossTerms, sigmoid
 from evenhand.models.penalty import Penalty, check_penalty
 from evenhand.options import FITTING, with_shared_args
 from evenhand.stats.arrays import Floats, Ints
+from evenhand.tables.inputs import Categorical
 
 _FAR = 1e3
 """A column this many deviations from zero is centred, or its spread would be lost to rounding."""
@@ -209,8 +210,12 @@ class FairLogisticRegression(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         if not is_frame(X):
             raise InputError(f"X must be a dataframe, as it was in fit, not a {type(X).__name__}.")
         validate_data(self, X, skip_check_array=True, reset=False)
-        categorical = [one.name for one in self.encoder_.categories]
-        return self.encoder_.encode(frame_inputs(X, categorical), len(X))
+        categories = {one.name: one for one in self.encoder_.categories}
+        inputs = frame_inputs(X, categories)
+        for column in inputs:
+            if isinstance(column, Categorical) and column.name in categories:
+                categories[column.name].refuse_all_new(column)
+        return self.encoder_.encode(inputs, len(X))
 
 
 def _matrix(X: Any) -> Matrix:
