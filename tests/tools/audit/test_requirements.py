@@ -130,3 +130,12 @@ def test_requirements_may_come_as_a_list():
         result.require(wanted)
     with pytest.raises(InputError, match="at least one"):
         result.check([])
+
+
+@pytest.mark.parametrize(("percent", "share"), [("5%", "0.05"), ("0.7 %", "0.007"), ("100%", "1")])
+def test_a_bound_may_be_a_percentage(percent, share):
+    result = evenhand.audit(by=list("aabb"), label=[0, 1] * 2, decision=[0, 1] * 2)
+    assert (
+        result.check(f"equalized_odds<={percent}").to_dict()
+        == result.check(f"equalized_odds<={share}").to_dict()
+    )

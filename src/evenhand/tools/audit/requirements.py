@@ -20,7 +20,7 @@ from evenhand.tools.audit.measure import Audit, Breakdown, break_down, groupings
 Outcome = Literal["met", "broken", "undecided"]
 
 _SIGNS = {"<=": operator.le, "<": operator.lt, ">=": operator.ge, ">": operator.gt}
-_PATTERN = re.compile(r"\s*(\w+)\s*(<=|>=|<|>)\s*(\d+\.?\d*|\.\d+)\s*")
+_PATTERN = re.compile(r"\s*(\w+)\s*(<=|>=|<|>)\s*(\d+\.?\d*|\.\d+)\s*(%?)\s*")
 _METRICS = [*GAPS, "impact_ratio", *RATES]
 _MOST_DOUBLINGS, _HALVINGS = 16, 8
 
@@ -38,13 +38,15 @@ class Requirement:
                 "require: give a metric, <= or >=, and a number, as in 'demographic_parity<=0.1' or "
                 f"'impact_ratio>=0.8', not {text!r}. In a shell, keep the quotes."
             )
-        requirement = cls(parts[1].lower(), parts[2], float(parts[3]))
+        requirement = cls(parts[1].lower(), parts[2], float(parts[3] + "e-2" * len(parts[4])))
         if requirement.metric not in _METRICS:
             raise InputError(f"require: the metric must be one of {listed(_METRICS, 20)}, not {parts[1]!r}.")
         if requirement.metric in GAPS and not requirement.is_ceiling:
             raise InputError(f"require: a gap takes an upper bound, as in '{parts[1]}<=0.1', not {text!r}.")
         if requirement.bound > 1 and not (requirement.metric == "impact_ratio" and requirement.is_ceiling):
-            raise InputError(f"require: the bound is a share from 0 to 1 (10% is 0.1), not {parts[3]}.")
+            raise InputError(
+                f"require: the bound is a share from 0 to 1 (10% is 0.1), not {parts[3]}{parts[4]}."
+            )
         return requirement
 
     @property
