@@ -4,21 +4,26 @@ import errno
 import gc
 import io
 import os
+import signal
 import sys
 import traceback
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from contextlib import redirect_stdout, suppress
+from functools import partial
 from itertools import pairwise
+from typing import Any, TextIO, cast
 
 from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
 from evenhand.errors import InputError, reason
+from evenhand.language import Language
 from evenhand.report.document import visible
 from evenhand.tables.writing import cleaning_up
 from evenhand.version import __version__
 
 BAD_INPUT, FAULT = 2, 70
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 
 # Each is the function `NAME_command` in its module, loaded only when it is called.
 COMMANDS = {
@@ -51,32 +56,64 @@ def application() -> App:
     return app
 
 
+class _OutputError(Exception):
+    """Its cause is the system's error. It is no OSError, so that nothing on the way takes it for its own."""
+
+
+class _Output:
+    """Standard output, whose failures can be told from all others."""
+
+    def __init__(self, stream: Any) -> None:
+        self._stream = stream
+
+    def __getattr__(self, name: str) -> Any:
+        found = getattr(self._stream, name)
+        if name in ("write", "flush"):
+            return partial(self._watched, found)
+        return _Output(found) if name == "buffer" else found
+
+    @staticmethod
+    def _watched(method: Callable[..., Any], *arguments: Any) -> Any:
+        try:
+            return method(*arguments)
+        except OSError as error:
+            raise _OutputError from error
+
+
 def run(arguments: Sequence[str]) -> int:
     """Run one command and give its exit status."""
+    lang = Language("ko" if "--lang=ko" in arguments or ("--lang", "ko") in pairwise(arguments) else "en")
+    lead = lang.pick("Error", "오류")
     try:
-        with cleaning_up():
+        with cleaning_up(), redirect_stdout(cast(TextIO, _Output(sys.stdout))):
             status = application()(list(arguments), exit_on_error=False, print_error=False)
             sys.stdout.flush()
     except InputError as error:
-        lang = "ko" if "--lang=ko" in arguments or ("--lang", "ko") in pairwise(arguments) else "en"
-        return _refuse(error.to_text(lang, flags=True), "오류" if lang == "ko" else "Error")
+        return _refuse(error.to_text(lang, flags=True), lead)
     except CycloptsError as error:
         hint = ". Repeat an option for each value, as in --by sex --by race, and quote a value with spaces."
         return _refuse(
             f"{error}".rstrip(".") + hint if isinstance(error, UnusedCliTokensError) else str(error)
         )
-    except OSError as error:
-        if error.filename is not None:
-            return _refuse(str(error))
+    except (_OutputError, BrokenPipeError) as error:
         # Python would try to write the rest again on its way out.
         with suppress(OSError):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            descriptor = sys.stdout.fileno()
+            os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+        cause = cast(OSError, error.__cause__ or error)
         # The reader, such as `head`, has had enough. Windows calls that an invalid argument.
-        if isinstance(error, BrokenPipeError) or (os.name == "nt" and error.errno == errno.EINVAL):
+        if isinstance(cause, BrokenPipeError) or cause.errno == errno.EINVAL:
             return _PIPE_CLOSED
         return _refuse(
-            f"Cannot write the output: {reason(error)}." if error.errno == errno.ENOSPC else str(error)
+            lang.pick("Cannot write the output: {}.", "출력을 쓸 수 없습니다: {}.").format(reason(cause)),
+            lead,
         )
+    except OSError as error:
+        if error.errno in _NO_ROOM:
+            return _refuse(lang.pick("Cannot write: {}.", "쓸 수 없습니다: {}.").format(error), lead)
+        if not isinstance(error, PermissionError):
+            raise
+        return _refuse(str(error), lead)
     except KeyboardInterrupt:
         return _INTERRUPTED
     return int(status or 0)
@@ -92,6 +129,9 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             # Windows gives a pipe its local code page, which cannot hold both languages.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
+        # A closed terminal, too, must leave no temporary file of people's rows.
+        signal.signal(signal.SIGHUP, lambda number, _: sys.exit(128 + number))
     try:
         status = run(sys.argv[1:])
     except SystemExit:

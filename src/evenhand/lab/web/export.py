@@ -48,12 +48,14 @@ def _sha256(content: bytes) -> str:
 
 
 def _earlier_sums(folder: Path) -> dict[str, list[str]]:
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"--export needs a folder, and {str(folder)!r} is a file. Choose another path.")
+    if file := next(
+        (path for path in (folder, *folder.parents) if path.exists() and not path.is_dir()), None
+    ):
+        raise InputError(f"--export needs a folder, and {str(file)!r} is a file. Choose another path.")
     try:
         record = json.loads((folder / _RECORD).read_bytes())
         return {name: [str(known) for known in sums] for name, sums in record.items()}
-    except (FileNotFoundError, ValueError, TypeError, AttributeError):
+    except (OSError, ValueError, TypeError, AttributeError):
         return {}  # with no readable record, only identical files count as ours
 
 

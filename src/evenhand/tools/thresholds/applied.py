@@ -114,7 +114,9 @@ def _write_parquet(table: OpenTable, frames: Iterable[pl.DataFrame], column: str
 def _sink(frame: pl.LazyFrame, path: Path, compression: Literal["lz4", "zstd"]) -> None:
     try:
         frame.sink_parquet(path, compression=compression)
-    except pl.exceptions.ComputeError as error:  # how Polars reports a full disk
+    except pl.exceptions.ComputeError as error:
+        if "os error" not in str(error):  # how Polars reports a full disk
+            raise
         raise OSError(reason(error)) from None
 
 
