@@ -1,3 +1,7 @@
+import warnings
+from datetime import UTC, date, datetime, time, timedelta
+from decimal import Decimal
+
 import dask.dataframe as dd
 import duckdb
 import narwhals as nw
@@ -5,6 +9,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from evenhand import InputError, PolicyWarning, fit_thresholds
@@ -15,6 +20,23 @@ LAZY = {
     "duckdb": lambda table: duckdb.connect().from_arrow(table),
     "dask": lambda table: dd.from_pandas(table.to_pandas(), npartitions=2),
 }
+GROUP_TYPES = {
+    "decimal": pa.array(map(Decimal, ["1.50", "10.00", "0.00", "1.00"]), pa.decimal128(6, 2)),
+    "double": pa.array([1 / 3, 1e-5, 1e20, 2.0]),
+    "float": pa.array([0.1, 0.7, 3.0, 0.2], pa.float32()),
+    "boolean": pa.array([True, False, None]),
+    "date": pa.array([date(2024, 1, day) for day in (5, 6, 7)]),
+    "datetime": pa.array(
+        [datetime(2024, 1, 5, hour, 0, 0, part) for hour in (0, 9) for part in (0, 500_000)]
+    ),
+    "zoned": pa.array([datetime(2024, 1, 5, hour, tzinfo=UTC) for hour in (0, 9, 10)]),
+    "nanoseconds": pa.array([datetime(2024, 1, 5, hour) for hour in (0, 9, 10)], pa.timestamp("ns")),
+    "time": pa.array([time(9, 30), time(9, 30, 0, 500_000), time(10)]),
+    "duration": pa.array([timedelta(hours=hours) for hours in (1.5, 24, 50, 3)]),
+    "binary": pa.array([b"a", "여".encode(), b"\xff", b"\xfe"]),
+    "category": pa.array(["a", "b", "c"]).dictionary_encode(),
+}
+"""Fitting sees all but the last value of each."""
 
 
 def scored(rows=600, groups=("a", "b"), places=2):
@@ -235,3 +257,71 @@ def test_a_lazy_frame_keeps_its_column_names_and_can_be_filtered(engine):
     decided = collected(fitted(rows).decide(LAZY[engine](pa.table(rows)), where="y=1"))
     assert decided.columns == [*rows.columns, "decision"]
     assert decided["decision"].to_list() == fitted(rows).decide(rows[rows["y"] == 1]).tolist()
+
+
+def typed(values):
+    """Give a table with these groups, and a policy that has not seen the last."""
+    rows = scored(groups=range(len(values)))
+    table = pa.table(rows).set_column(1, "g", values.take(rows["g"].to_numpy()))
+    return table, fitted(table.filter((rows["g"] < len(values) - 1).to_numpy()))
+
+
+@pytest.fixture(params=[*LAZY, "spark"])
+def lazily(request, tmp_path):
+    def read(table):
+        if request.param in ("polars", "duckdb"):
+            return LAZY[request.param](table)
+        pq.write_table(table, path := str(tmp_path / "rows.parquet"), row_group_size=300)
+        if request.param == "dask":
+            return dd.read_parquet(path, split_row_groups=True, dtype_backend="pyarrow")
+        return request.getfixturevalue("spark").read.parquet(path)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("lazily", "kind"),
+    # Spark reads no times, nanoseconds or durations from Parquet, and Polars cannot take DuckDB's intervals.
+    [
+        (engine, kind)
+        for engine in (*LAZY, "spark")
+        for kind in GROUP_TYPES
+        if (engine, kind)
+        not in {("spark", "time"), ("spark", "nanoseconds"), ("spark", "duration"), ("duckdb", "duration")}
+    ],
+    indirect=["lazily"],
+)
+def test_a_lazy_frame_decides_every_type_of_group_as_memory_does(lazily, kind):
+    table, policy = typed(GROUP_TYPES[kind])
+    first = next(iter(policy.thresholds))
+    for where in (None, f"g!={first}"):
+        expected = policy.decide(table, where=where, skip_incomplete=True)
+        decided = nw.from_native(policy.decide(lazily(table), where=where)).select("id", "decision")
+        np.testing.assert_array_equal(collected(decided)["decision"].to_numpy(), expected)
+
+
+@pytest.mark.parametrize(
+    "where",
+    [None, "t=", "t!=", "t!=X", ["t=x", "t=y"], ["age>=30", "age<50.5"], "p>0.5", "f<=0.7", "f=0.7", "f!="],
+)
+def test_a_lazy_frame_is_filtered_and_its_text_scores_read_as_in_memory(lazily, where):
+    rows = scored()
+    policy = fitted(rows)
+    scores = [None, "n/a", "", " 0.9 ", "1e-1", *map(str, rows["p"][5:])]
+    table = pa.table(rows).set_column(5, "p", pa.array(scores))
+    table = table.append_column("t", pa.array(["x", " X", "y", "", None, "z"] * 100))
+    table = table.append_column("f", pa.array([0.7, 0.8, None, np.nan] * 150, pa.float32()))
+    with warnings.catch_warnings(action="ignore", category=PolicyWarning):
+        expected = policy.decide(table, where=where, skip_incomplete=True)
+    decided = nw.from_native(policy.decide(lazily(table), where=where)).select("id", "decision")
+    np.testing.assert_array_equal(collected(decided)["decision"].to_numpy(), expected)
+
+
+@pytest.mark.parametrize("engine", LAZY)
+@pytest.mark.parametrize("kind", ["float", "nanoseconds", "zoned"])
+def test_a_batch_that_holds_only_unseen_groups_or_only_one_is_decided(engine, kind):
+    table, policy = typed(GROUP_TYPES[kind])
+    for value in (GROUP_TYPES[kind][0], GROUP_TYPES[kind][-1]):
+        batch = table.filter([one == value for one in table["g"]])
+        decided = collected(policy.decide(LAZY[engine](batch)))["decision"].to_numpy()
+        np.testing.assert_array_equal(decided, policy.decide(batch, skip_incomplete=True))

@@ -1,10 +1,12 @@
 """The SQL expression, on real engines, against `decide`."""
 
 import os
+import re
 import shutil
 import sqlite3
 import subprocess
 from contextlib import closing
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,6 +15,7 @@ import numpy as np
 import pytest
 
 from evenhand import InputError, Policy, fit_thresholds
+from tests.tools.thresholds.test_deciding import GROUP_TYPES
 
 AWKWARD = ["O'Brien", 'a "b"; DROP TABLE t; --', "back\\slash", "여성"]
 SCORE, GROUP = 'the "score"', "group"
@@ -69,11 +72,13 @@ def decide_in_sql(request):
         if request.param == "postgres":
             cells = [["NULL" if cell is None else f"$${cell}$$" for cell in row] for row in rows]
             values = ", ".join(f"({', '.join(row)})" for row in cells)
-            return request.getfixturevalue("postgres")(f"{create}; INSERT INTO t VALUES {values}; {select};")
+            return request.getfixturevalue("postgres")(
+                f"SET TIME ZONE 'UTC'; {create}; INSERT INTO t VALUES {values}; {select};"
+            )
         with closing(
             duckdb.connect() if request.param == "duckdb" else sqlite3.connect(":memory:")
         ) as database:
-            database.execute(create)
+            database.execute(f"SET TimeZone = 'UTC'; {create}" if request.param == "duckdb" else create)
             database.executemany("INSERT INTO t VALUES (?, ?, ?)", rows)
             return [value for (value,) in database.execute(select).fetchall()]
 
@@ -164,3 +169,40 @@ def test_the_columns_can_have_other_names():
     assert policy.to_sql(by=["age", "sex"]) == policy.to_sql()
     with pytest.raises(InputError, match="needs 2"):
         policy.to_sql(by="gender")
+
+
+@pytest.mark.parametrize(
+    ("kind", "group_type"),
+    [
+        ("decimal", "DECIMAL(6, 2)"),
+        ("decimal", "DECIMAL(20, 9)"),
+        ("double", "DOUBLE PRECISION"),
+        ("float", "REAL"),
+        ("date", "DATE"),
+        ("date", "TIMESTAMP"),
+        ("datetime", "TIMESTAMP"),
+        ("zoned", "TIMESTAMPTZ"),
+        ("time", "TIME"),
+        ("duration", "INTERVAL"),
+    ],
+)
+def test_every_type_of_group_is_decided_as_in_memory(decide_in_sql, kind, group_type):
+    values = GROUP_TYPES[kind].to_pylist() if kind != "float" else [0.1, 0.7, 3.0, 0.2]
+    policy = fitted(values[:-1])
+    groups, scores = zip(*product(values, policy.thresholds.values()), strict=True)
+    # SQLite holds a midnight as text, in one of its own forms.
+    stored = [re.sub(r",|(?<=00:00:00)\+00:00", "", str(group)) for group in groups]
+    assert decide_in_sql(policy, stored, scores, group_type) == in_python(policy, list(groups), list(scores))
+
+
+@pytest.mark.parametrize(
+    ("names", "stored", "group_type"),
+    [
+        (["250.1", "250.2"], "250.10", "TEXT"),
+        ([1.25, 2.5], "1.3", "DECIMAL(4, 1)"),
+        ([1, 2], "10", "INTEGER"),
+        (["2024-01-05 09:30:00", "2024-01-06 09:30:00"], "2024-01-05", "DATE"),
+    ],
+)
+def test_a_value_that_is_only_near_a_group_is_null(decide_in_sql, names, stored, group_type):
+    assert decide_in_sql(fitted(names), [stored], [1], group_type) == [None]

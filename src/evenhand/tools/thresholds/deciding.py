@@ -14,9 +14,9 @@ import polars as pl
 
 from evenhand.errors import InputError, Problems, answer, listed, option
 from evenhand.stats.arrays import Bools, Floats, Ints
-from evenhand.stats.names import crossing_name, fold, group_name
+from evenhand.stats.names import crossing_name, group_name
 from evenhand.tables.cells import Cells, crossed
-from evenhand.tables.columns import MISSING_WORDS, Raw, take, text_of
+from evenhand.tables.columns import MISSING_WORDS, Raw, coded, take, text_of
 from evenhand.tables.faults import quoted, reading_problems, wrong_number
 from evenhand.tables.header import absent
 from evenhand.tables.options import InputOptions
@@ -141,8 +141,7 @@ def decided_lazily(decider: Decider, reading: Reading, column: str) -> Any:
     key, keys = nw.lit(0, nw.Int64), np.zeros(len(decider.groups), dtype=object)
     for name, part, names in zip(table.roles.by, decider.by, zip(*decider.groups, strict=True), strict=True):
         if isinstance(part, Named):
-            places = {text: part.names.index(own) for text, own in part.texts.items()}
-            place = nw.col(name).cast(nw.String).replace_strict(places, default=-1, return_dtype=nw.Int64)
+            place = _place(reading, name, part)
         else:
             number = _as_number(reading, name)
             is_known = is_finite(number) & ~number.is_in(list(part.unknown) or [np.inf]).fill_null(False)
@@ -169,19 +168,47 @@ def decided_lazily(decider: Decider, reading: Reading, column: str) -> Any:
     return (frame.rename(renamed) if renamed else frame).to_native()
 
 
-def _distinct(reading: Reading, column: str) -> pl.DataFrame:
-    """Give a lazy column's distinct values, beside the engine's own text for each."""
+def _distinct(reading: Reading, column: str) -> tuple[nw.Expr, pl.Series, pl.Series]:
+    """Give what to look a lazy column's values up by, each distinct result of that, and its value."""
     engine = reading.table.readers[0]
     assert isinstance(engine, Engine)
-    query = engine.frame.select(value=nw.col(column), text=nw.col(column).cast(nw.String)).unique()
-    return engine.collect(query)
+    # A value may not survive the way to Python and back into SQL, but the engine's own text for it does.
+    is_sql = not (engine.frame.implementation.is_polars() or engine.frame.implementation.is_dask())
+    as_text = reading.table.type_of(column) == "text" or (is_sql and engine.schema[column] != nw.Binary)
+    key = nw.col(column).cast(nw.String) if as_text else nw.col(column)
+    if not as_text and engine.schema[column].is_float():
+        key = nw.when(~key.is_nan()).then(key)
+    distinct = engine.collect(engine.frame.select(key=key, value=nw.col(column)).unique())
+    return key, distinct["key"], distinct["value"]
+
+
+def _place(reading: Reading, column: str, part: Named) -> nw.Expr:
+    """Give each row's position among a column's names, or −1."""
+    engine = reading.table.readers[0]
+    assert isinstance(engine, Engine)
+    dtype, positions = engine.schema[column], {name: at for at, name in enumerate(part.names)}
+    key, places = nw.col(column).cast(nw.String), {text: positions[name] for text, name in part.texts.items()}
+    # Engines agree on the text of these types, so no query is needed.
+    if not (dtype.is_integer() or dtype in (nw.String, nw.Categorical, nw.Enum, nw.Boolean)):
+        key, keys, values = _distinct(reading, column)
+        texts = coded(values)
+        names = part.names_of(texts.values)
+        places = {
+            own: positions[name] for own, at in zip(keys, texts.codes, strict=True) if (name := names[at])
+        }
+        if not places or engine.frame.implementation.is_dask():  # it cannot replace a value by another type
+            found = (
+                key.is_in([own]).fill_null(False).cast(nw.Int64) * (at + 1) for own, at in places.items()
+            )
+            return sum(found, start=key.is_null().cast(nw.Int64) * 0 - 1)
+    return key.replace_strict(places, default=-1, return_dtype=nw.Int64)
 
 
 def _as_number(reading: Reading, column: str) -> nw.Expr:
     """Give a column's numbers. The rules read its distinct texts, and the engine is told what each means."""
     if reading.table.type_of(column) != "text":
         return nw.col(column).cast(nw.Float64)
-    texts = _distinct(reading, column)["text"].drop_nulls()
+    texts = _distinct(reading, column)[1].drop_nulls()
     numbers = reading.numbers(column, texts)
     Problems(reading.numerals[column].doubts(partial(reading.place_of, column))).check()
     known = {text: number for text, number in zip(texts, numbers.tolist(), strict=True) if number == number}
@@ -199,12 +226,11 @@ def _filtered(frame: Any, reading: Reading) -> Any:
             for bound in reading.bounds(column, values):
                 frame = frame.filter(is_finite(number) & COMPARISONS[sign](number, float(bound)))
         else:
-            distinct = _distinct(reading, column)
-            texts = distinct["text"].filter(reading.matches(column, values, distinct["value"]))
-            matching = (
-                nw.col(column).cast(nw.String).is_in(texts.drop_nulls().to_list() or [""]).fill_null(False)
-            )
-            matching = matching | nw.col(column).is_null() if texts.has_nulls() else matching
+            key, keys, own = _distinct(reading, column)
+            is_wanted = reading.matches(column, values, own)
+            wanted = keys.filter(is_wanted).drop_nulls().to_list()
+            matching = key.is_null() & own.filter(is_wanted).has_nulls()
+            matching = matching | key.is_in(wanted).fill_null(False) if wanted else matching
             frame = frame.filter(matching if sign == "=" else ~matching)
     Problems(reading_problems(reading)).check()
     return frame
@@ -260,11 +286,7 @@ def _groups(decider: Decider, cells: Cells) -> Ints:
     cell, sizes, used, codes = crossed([(key.codes, len(key.values)) for key in keys], cells.size)
     columns = []
     for part, key, own in zip(decider.by, keys, codes, strict=True):
-        if isinstance(part, Named):
-            known = {fold(text): name for text, name in part.texts.items()}
-            names = [known.get(fold(value or "")) for value in key.values]
-        else:
-            names = [*part.names, None]
+        names = part.names_of(key.values) if isinstance(part, Named) else [*part.names, None]
         columns.append([names[at] for at in own.tolist()])
     positions, found = {group: at for at, group in enumerate(decider.groups)}, np.full(len(sizes), -1)
     found[used] = [positions.get(group, -1) for group in zip(*columns, strict=True)]

@@ -21,6 +21,7 @@ from evenhand.tools.thresholds.goal import Bound, Costs, Rule
 from evenhand.tools.thresholds.problem import Outcome
 
 _BOOLEANS = {"true": ("true", "True", "1"), "false": ("false", "False", "0")}
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _WHOLE_NUMBER = re.compile(r"(?:\+|(-))?0*([0-9]+)(?:\.0*)?")
 
 
@@ -41,6 +42,11 @@ class Named:
         """Give the name for each text that an engine may make of a value that was seen in fitting."""
         seen = {text: name for name, texts in self.spellings.items() for text in (name, *texts)}
         return {text: name for name in self.names for text in _cast_forms(fold(name))} | seen
+
+    def names_of(self, values: Iterable[str | None]) -> list[str | None]:
+        """Give each value's name, however it is spelled, or None if fitting never saw it."""
+        known = {fold(text): name for text, name in self.texts.items()}
+        return [known.get(fold(value or "")) for value in values]
 
 
 @dataclass(frozen=True)
@@ -101,10 +107,10 @@ class Decider:
 
 
 def _cast_forms(key: str) -> tuple[str, ...]:
-    """Engines differ in how they write a whole float or a boolean as text."""
+    """Engines differ in how they write a whole float, a midnight or a boolean as text."""
     if key.removeprefix("-").isdecimal():
         return key, f"{key}.0"
-    return _BOOLEANS.get(key, ())
+    return (f"{key} 00:00:00",) if _DAY.fullmatch(key) else _BOOLEANS.get(key, ())
 
 
 @dataclass(frozen=True, eq=False)

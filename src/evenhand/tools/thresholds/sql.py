@@ -1,5 +1,6 @@
 """A policy as one SQL expression that DuckDB, SQLite and PostgreSQL all read alike."""
 
+import re
 from collections import defaultdict
 from math import inf, isfinite
 from sys import float_info
@@ -8,6 +9,11 @@ import numpy as np
 
 from evenhand.errors import InputError
 from evenhand.tools.thresholds.record import Binned, Decider, Named
+
+# As Python writes them. Other spellings come only from text, which is matched as text.
+_NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d*[1-9])?(e-\d\d?)?")
+_MOMENT = re.compile(r"\d{4}-\d\d-\d\d( \d\d:\d\d:\d\d(\.\d{6})?([+-]\d\d:\d\d)?)?")
+_SPAN = re.compile(r"(-?\d+ days?, )?\d\d?:\d\d:\d\d(\.\d{6})?")
 
 
 def to_sql(decider: Decider) -> str:
@@ -34,7 +40,27 @@ def _conditions(part: Named | Binned) -> dict[str, str]:
     for text, name in part.texts.items():
         texts[name].append(_quoted(text, "'"))
     column = _quoted(part.column, '"')
-    return {name: f"CAST({column} AS TEXT) IN ({', '.join(sorted(own))})" for name, own in texts.items()}
+    is_typed = any(all(map(form.fullmatch, part.names)) for form in (_NUMBER, _MOMENT, _SPAN))
+    listed = {name: f"CAST({column} AS TEXT) IN ({', '.join(sorted(own))})" for name, own in texts.items()}
+    return {
+        name: f"({test} OR {_same_value(column, name)})" if is_typed else test
+        for name, test in listed.items()
+    }
+
+
+def _same_value(column: str, name: str) -> str:
+    """Match a number or a time, which each engine and type writes its own way: 1.50, 1.0e-05, 09:30:00.5.
+
+    An engine reads a quoted literal in the column's own type, so in a column of text 1.10 is still not 1.1.
+    It may round the literal to that type, which a second test rules out.
+    """
+    text, equal = f"CAST({column} AS TEXT)", f"{column} = '{name.replace(',', '')}'"
+    if not _NUMBER.fullmatch(name):
+        return f"{equal} AND {text} LIKE '%:%'" if _MOMENT.fullmatch(name) else equal
+    if re.fullmatch(r"-?\d{1,6}", name):  # engines write longer floats with an exponent
+        return f"RTRIM({text}, '0') = '{name}.'"
+    distance = f"ABS(CAST({text} AS DOUBLE PRECISION) - {_number(float(name))})"
+    return f"CASE WHEN {equal} THEN {distance} <= {_number(abs(float(name)) * 1e-14)} END"
 
 
 def _in_range(part: Binned, name: str) -> str:
