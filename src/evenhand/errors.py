@@ -2,8 +2,8 @@
 
 import re
 import shlex
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -43,9 +43,12 @@ class InputError(ValueError):
         [{'selected': ['in'], 'rejected': ['out']}, {'selected': ['out'], 'rejected': ['in']}]
     """
 
-    def __init__(self, english: str, korean: str = "", *answers: Answer, cause: str = "input") -> None:
-        super().__init__(english)
-        self.problems: tuple[Problem, ...] = (Problem(cause, (english, korean or english), answers),)
+    def __init__(self, english: str, korean: str, *answers: Answer, cause: str = "input") -> None:
+        super().__init__(_worded((english, korean), "en"))
+        self.problems: tuple[Problem, ...] = (Problem(cause, (english, korean), answers),)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), self.problems[0].words, vars(self)
 
     def __str__(self) -> str:
         return self.to_text()
@@ -100,27 +103,61 @@ class Problems(list[InputError]):
 
 
 @contextmanager
-def relative_to(given: Mapping[str, Any]) -> Iterator[None]:
-    """Keep an error's answers from taking away options that were never given."""
+def _revising(revised: Callable[[Problem], Problem]) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-
-        def trimmed(one: Answer) -> Answer:
-            kept = {
-                name: value
-                for name, value in one.options.items()
-                if value is not None or given.get(name, ...) is not None
-            }
-            return replace(one, options=kept)
-
-        error.problems = tuple(
-            replace(one, answers=tuple(map(trimmed, one.answers))) for one in error.problems
-        )
+        error.problems = tuple(map(revised, error.problems))
+        error.args = (_worded(error.problems[0].words, "en"),)
         raise
 
 
-def answer(english: str, korean: str, **options: Any) -> Answer:
+def _revising_options(
+    revised: Callable[[Mapping[str, Any]], Mapping[str, Any]],
+) -> AbstractContextManager[None]:
+    return _revising(
+        lambda problem: replace(
+            problem, answers=tuple(replace(one, options=revised(one.options)) for one in problem.answers)
+        )
+    )
+
+
+def relative_to(given: Mapping[str, Any]) -> AbstractContextManager[None]:
+    """Keep an error's answers from taking away options that were never given."""
+    return _revising_options(
+        lambda options: {
+            name: value
+            for name, value in options.items()
+            if value is not None or given.get(name, ...) is not None
+        }
+    )
+
+
+def adding_to(name: str, given: Iterable[Any]) -> AbstractContextManager[None]:
+    """Keep the values that an option already has in the answers of code that never saw them."""
+    return _revising_options(
+        lambda options: {**options, name: [*given, *options[name]]} if name in options else options
+    )
+
+
+def advising(english: str, korean: str, own: Collection[str] = ()) -> AbstractContextManager[None]:
+    """Put this advice in place of any that needs an option other than an estimator's `own`."""
+
+    def followable(text: str) -> str:
+        cause, *advice = re.split(r"(?<=\.) ", text)
+        return " ".join([cause, *(one for one in advice if set(re.findall("\ue001`(\\w+)", one)) <= {*own})])
+
+    def revised(problem: Problem) -> Problem:
+        words = followable(problem.words[0]), followable(problem.words[1])
+        answers = tuple(one for one in problem.answers if one.options.keys() <= {*own})
+        if words != problem.words or (problem.answers and not answers):
+            words = f"{words[0]} {english}", f"{words[1]} {korean}"
+        return Problem(problem.cause, words, answers)
+
+    return _revising(revised)
+
+
+def answer(english: str, korean: str, /, **options: Any) -> Answer:
     return Answer((english, korean), options)
 
 

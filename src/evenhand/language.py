@@ -21,7 +21,10 @@ class Language(StrEnum):
 
     @classmethod
     def _missing_(cls, value: object) -> NoReturn:
-        raise InputError(f"lang must be 'en' or 'ko', not {value!r}.")
+        raise InputError(
+            f"lang must be 'en' or 'ko', not {value!r}.",
+            f"lang 값은 'en'이나 'ko'여야 합니다. 받은 값은 {value!r}입니다.",
+        )
 
     def pick(self, en: T, ko: T) -> T:
         return en if self is Language.EN else ko

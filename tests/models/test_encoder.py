@@ -62,5 +62,5 @@ def test_bad_values_name_their_column():
 
 
 def test_too_many_columns_are_refused_naming_the_widest():
-    with pytest.raises(InputError, match=r"2,001 columns.*'x' has the most.*`exclude`"):
+    with pytest.raises(InputError, match=r"(?s)2,001 columns.*'x' has the most.*exclude='x'"):
         Encoder.fit([Categorical("x", np.arange(2001), tuple(map(str, range(2001))))])

@@ -107,11 +107,11 @@ def test_a_column_that_marks_a_small_group_is_a_copy():
         screen([column(np.where(group == 2, "KR", "US"))], counts)
 
 
-def test_every_copy_is_named_at_once_beside_what_was_excluded():
+def test_every_copy_is_named_at_once():
     copies = [column(LABEL, "a"), column(GROUP, "b"), column(~LABEL, "c")]
     with pytest.raises(InputError, match=r"'a', 'c' are copies of the label.*'b' is a copy of") as caught:
-        screen(copies, COUNTS, excluded=["z"])
-    assert [one.options for one in caught.value.problems[0].answers] == [{"exclude": ["z", "a", "c", "b"]}]
+        screen(copies, COUNTS)
+    assert [one.options for one in caught.value.problems[0].answers] == [{"exclude": ["a", "c", "b"]}]
 
 
 def test_agreeing_with_a_rare_label_in_most_rows_makes_no_copy():

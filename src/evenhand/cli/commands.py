@@ -102,7 +102,7 @@ def check_output(output: Output, files: Sequence[str]) -> None:
     """Refuse a report that cannot be written before the work, not after it."""
     if output.report is not None:
         check_writable(output.report, files)
-        check_report_name(output.report)
+        check_report_name(output.report, "report")
 
 
 def show(result: Result, output: Display) -> None:

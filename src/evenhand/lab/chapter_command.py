@@ -137,7 +137,10 @@ def example_command(out: Annotated[Path, Parameter(name="OUT")], /, *, seed: int
         Which sample to draw.
     """
     if out.suffix.lower() not in ("", ".csv", ".txt"):
-        raise InputError(f"OUT is written as CSV, so name it {out.stem + '.csv'!r}, not {out.name!r}.")
+        raise InputError(
+            f"OUT is written as CSV, so name it {out.stem + '.csv'!r}, not {out.name!r}.",
+            f"OUT은 CSV로 저장되므로 이름을 {out.name!r} 대신 {out.stem + '.csv'!r}처럼 지으세요.",
+        )
     check_writable(out)
     replacing = ", replacing the file that was there" if out.expanduser().exists() else ""
     rows = _scored_rows(seed)

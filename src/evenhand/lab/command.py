@@ -13,7 +13,7 @@ from cyclopts import Group, Parameter, validators
 from rich.console import Console
 
 from evenhand.cli.commands import options_of
-from evenhand.errors import InputError
+from evenhand.errors import InputError, answer
 from evenhand.lab.own_table import read_dataset
 from evenhand.lab.web.export import export as export_site
 from evenhand.lab.web.server import LOOPBACK, network_addresses, serving, sharing_address
@@ -54,10 +54,16 @@ def lab_command(
     dataset = None
     if file is not None:
         if not (by and label):
-            raise InputError("A FILE needs --by, the group's column, and --label, the outcome's column.")
+            raise InputError(
+                "A FILE needs --by, the group's column, and --label, the outcome's column.",
+                "FILE을 쓰려면 집단 열(--by)과 결과 열(--label)을 지정해야 합니다.",
+            )
         dataset = read_dataset(file, by=list(by), label=label, **options)
     elif by or label or options:
-        raise InputError("Those options describe a table: `evenhand lab FILE --by COLUMN --label COLUMN`.")
+        raise InputError(
+            "Those options describe a table: `evenhand lab FILE --by COLUMN --label COLUMN`.",
+            "표가 있어야 쓸 수 있는 옵션입니다: `evenhand lab FILE --by COLUMN --label COLUMN`.",
+        )
 
     from evenhand.lab.web.site import site_files  # late, so that --help and mistakes need not load the charts
 
@@ -81,12 +87,25 @@ def _check_audience(file: str | None, export: Path | None, share: bool, address:
         raise InputError(
             f"{'--share' if share else '--export'} does not take a FILE: the page holds the table's rows, "
             "which must stay on this computer. Leave out FILE to teach with Adult, or pass on totals alone "
-            "with `evenhand audit FILE --report out.html`."
+            "with `evenhand audit FILE --report out.html`.",
+            f"{'--share' if share else '--export'} 옵션은 FILE과 함께 쓸 수 없습니다. 페이지에 표의 행이 "
+            "그대로 담기므로 이 컴퓨터 밖으로 나가면 안 됩니다. FILE을 빼고 Adult로 수업하거나, `evenhand "
+            "audit FILE --report out.html` 명령으로 집계만 전달하세요.",
         )
     if share and export:
-        raise InputError("--share serves the lab and --export writes it to a folder. Choose one.")
+        raise InputError(
+            "--share serves the lab and --export writes it to a folder.",
+            "실습실을 공유하는 --share와 폴더로 내보내는 --export는 함께 쓸 수 없습니다.",
+            answer("Serve it", "공유합니다", export=None),
+            answer("Write it", "내보냅니다", share=None),
+        )
     if address is not None and not share:
-        raise InputError("--address says where --share serves. Add --share, or leave it out.")
+        raise InputError(
+            "--address says where --share serves.",
+            "--address는 --share로 공유할 주소를 정하는 옵션입니다.",
+            answer("Serve the lab to others", "다른 사람과 공유합니다", share=True),
+            answer("Keep it to this computer", "이 컴퓨터에서만 엽니다", address=None),
+        )
 
 
 def _serve(

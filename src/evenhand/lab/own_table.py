@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from evenhand.errors import InputError, answer, listed, option
+from evenhand.errors import InputError, adding_to, answer, listed, option
 from evenhand.lab.dataset import Dataset
 from evenhand.lab.settings import DatasetInfo
 from evenhand.language import Language, sentences
@@ -60,7 +60,9 @@ def read_dataset(
     if unusable := [name for name in ("count", "weight") if name in options]:
         raise InputError(
             f"--{unusable[0]}: the lab samples and drops single people, so it needs one unweighted row for "
-            "each. `evenhand mitigate` and `evenhand audit` take counts and weights."
+            "each. `evenhand mitigate` and `evenhand audit` take counts and weights.",
+            f"--{unusable[0]}: 실습실은 사람을 한 명씩 뽑고 빼므로 가중치 없이 한 사람이 한 행이어야 "
+            "합니다. 인원수나 가중치가 있는 표에는 `evenhand mitigate`나 `evenhand audit` 명령을 쓰세요.",
         )
     rows = read_rows(
         data, by=by, label=label, inputs=inputs, exclude=exclude, options=options, most_rows=MOST_ROWS
@@ -78,7 +80,8 @@ def read_dataset(
             answer("Each row is another person", "행마다 다른 사람입니다", person="none"),
             cause="repeated_people",
         )
-    screened = screen(rows.inputs, rows.counts, inputs is not None, rows.source.asked.exclude)
+    with adding_to("exclude", rows.source.asked.exclude):
+        screened = screen(rows.inputs, rows.counts, named=inputs is not None)
     counts = _in_one_column(rows.counts)
     groups = tuple(name for (name,) in counts.groups if name is not None)
     _check_contrast(counts, groups, label)
@@ -87,7 +90,8 @@ def read_dataset(
         name, np.where(counts.group < len(groups), counts.group.astype(np.intp), -1), groups
     )
     columns = [*(column for column in screened.inputs if column.name != name), the_group]
-    Encoder.fit(columns)  # refuses now what some seed or switch would otherwise refuse in the page
+    with adding_to("exclude", rows.source.asked.exclude):
+        Encoder.fit(columns)  # refuses now what some seed or switch would otherwise refuse in the page
     names = tuple(column.name for column in columns)
     info = DatasetInfo(
         file=", ".join(rows.source.names) or "stdin",
@@ -110,12 +114,16 @@ def _check_size(rows: int) -> None:
     if rows > MOST_ROWS:
         raise InputError(
             f"The table has more than {MOST_ROWS:,} rows, the most that the lab takes into a browser. "
-            "Choose some with --where, or use `evenhand mitigate`, which has no such limit."
+            "Choose some with --where, or use `evenhand mitigate`, which has no such limit.",
+            f"실습실이 브라우저로 가져갈 수 있는 {MOST_ROWS:,}행보다 표가 큽니다. --where 옵션으로 일부만 "
+            "고르거나, 이런 제한이 없는 `evenhand mitigate` 명령을 쓰세요.",
         )
     if rows < FEWEST_ROWS:
         raise InputError(
             f"The table has {rows} rows, and the lab needs at least {FEWEST_ROWS} to split three ways. "
-            "`evenhand audit` takes a table of any size."
+            "`evenhand audit` takes a table of any size.",
+            f"표가 {rows}행뿐입니다. 실습실은 표를 셋으로 나누므로 {FEWEST_ROWS}행 이상이 필요합니다. "
+            "`evenhand audit` 명령은 크기에 상관없이 쓸 수 있습니다.",
         )
 
 
@@ -123,14 +131,17 @@ def _check_contrast(counts: Counts, groups: Sequence[str], label: str) -> None:
     if len(groups) < 2:
         raise InputError(
             f"--by: the lab compares groups, and {counts.by[0]!r} has only "
-            f"{listed(groups) or 'empty values'}. Choose another column."
+            f"{listed(groups) or 'empty values'}. Choose another column.",
+            f"--by: 실습실은 집단끼리 비교하는데, {counts.by[0]!r} 열에는 {listed(groups) or '빈'} 값밖에 "
+            "없습니다. 다른 열을 고르세요.",
         )
     if len(groups) > MAX_GROUPS:
         raise too_many_groups(counts.by)
     assert counts.label is not None
     if counts.label.all() or not counts.label.any():
         raise InputError(
-            f"--label: every row of {label!r} has the same outcome, so a model has nothing to learn."
+            f"--label: every row of {label!r} has the same outcome, so a model has nothing to learn.",
+            f"--label: {label!r} 열의 결과가 모든 행에서 같아 모델이 배울 것이 없습니다.",
         )
 
 

@@ -153,7 +153,7 @@ def _format(value: object) -> str:
 
 def _read(info: DatasetInfo, name: str, text: str) -> Any:
     if name not in [field.name for field in fields(Settings)]:
-        raise InputError(f"The lab has no setting called {name!r}.")
+        raise InputError(f"The lab has no setting called {name!r}.", f"실습실에 {name!r} 설정은 없습니다.")
     if name in RANGES:
         return _number(name, text)
     if name == "inputs":
@@ -166,14 +166,21 @@ def _read(info: DatasetInfo, name: str, text: str) -> Any:
 
 def _one_of(name: str, text: str, allowed: list[str]) -> str:
     if text not in allowed:
-        raise InputError(f"--{name} takes {listed(allowed)}, not {text!r}.")
+        raise InputError(
+            f"--{name} takes {listed(allowed)}, not {text!r}.",
+            f"--{name} 값은 {listed(allowed)} 중에서 고르세요. 받은 값은 {text!r}입니다.",
+        )
     return text
 
 
 def _number(name: str, text: str) -> float:
     low, high, step = RANGES[name]
     rule = f"a number from {low:,} to {high:,}" + (f" in steps of {step}" if name in _ON_GRID else "")
-    refusal = InputError(f"--{name} takes {rule}, not {text!r}.")
+    korean = f"{low:,}부터 {high:,}까지" + (f" {step} 간격" if name in _ON_GRID else "")
+    refusal = InputError(
+        f"--{name} takes {rule}, not {text!r}.",
+        f"--{name} 값은 {korean}의 숫자여야 합니다. 받은 값은 {text!r}입니다.",
+    )
     try:
         value = float(text)
     except ValueError:

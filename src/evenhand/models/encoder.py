@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from evenhand.errors import InputError, listed, option
+from evenhand.errors import InputError, answer, listed
 from evenhand.models.design import Design
 from evenhand.stats.arrays import Floats, Ints
 from evenhand.stats.names import fold, spell
@@ -150,13 +150,17 @@ class Encoder:
 def check_width(width: int, categories: Sequence[Categories] = ()) -> None:
     if width <= MAX_WIDTH:
         return
-    message = f"The inputs make {width:,} columns, and a model takes at most {MAX_WIDTH:,}. "
+    english = f"The inputs make {width:,} columns, and a model takes at most {MAX_WIDTH:,}."
+    korean = f"입력을 인코딩하면 열이 {width:,}개인데, 모델은 {MAX_WIDTH:,}개까지만 받습니다."
     if widest := max(categories, key=lambda one: len(one.seen), default=None):
         raise InputError(
-            f"{message}{widest.name!r} has the most categories, {len(widest.seen):,}. Drop it, "
-            f"or leave it out with {option('exclude')}."
+            f"{english} {widest.name!r} has the most categories, {len(widest.seen):,}.",
+            f"{korean} 범주는 {widest.name!r} 열이 {len(widest.seen):,}개로 가장 많습니다.",
+            answer("Leave it out", "그 열을 뺍니다", exclude=[widest.name]),
         )
-    raise InputError(message + "Select fewer, or reduce them first.")
+    raise InputError(
+        f"{english} Select fewer, or reduce them first.", f"{korean} 일부만 고르거나 먼저 차원을 줄이세요."
+    )
 
 
 def _key(value: object) -> str | None:
@@ -171,13 +175,17 @@ def _numbers(column: Input) -> Floats:
         ]:
             raise InputError(
                 f"The input {column.name!r} held numbers when the model was fitted, and now holds "
-                f"{listed(words, 3)}. Give numbers, or leave those cells empty."
+                f"{listed(words, 3)}. Give numbers, or leave those cells empty.",
+                f"입력 {column.name!r} 열이 학습할 때는 숫자였는데 지금은 {listed(words, 3)} 값이 들어 "
+                "있습니다. 숫자를 넣거나 그 칸을 비우세요.",
             )
         return np.array([*amounts, np.nan], float)[column.codes]
     if np.isinf(column.values).any():
         raise InputError(
             f"The input {column.name!r} holds an infinite value, and a model needs finite numbers. "
-            "Replace it, or leave the cell empty."
+            "Replace it, or leave the cell empty.",
+            f"입력 {column.name!r} 열에 무한대가 있습니다. 모델은 유한한 숫자만 받으므로 다른 값으로 "
+            "바꾸거나 그 칸을 비우세요.",
         )
     return column.values
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evenhand.errors import InputError, option
+from evenhand.language import Words
 from evenhand.models.levels import Distinct, Levels, distinct
 from evenhand.stats.arrays import Bools, Floats, Ints
 from evenhand.stats.counts import Counts
@@ -64,11 +65,13 @@ class FoldAssignment:
         return weight, np.bincount(cell, self.weight_squared, prod(shape)).astype(float).reshape(shape)
 
 
-def check_width(inputs: Sequence[Input], most: int, task: str) -> None:
+def check_width(inputs: Sequence[Input], most: int, task: Words) -> None:
     if len(inputs) > most:
         raise InputError(
-            f"inputs: there are {len(inputs):,} columns, and the limit for {task} is {most}. "
-            f"Choose some with {option('inputs')} or {option('exclude')}."
+            f"inputs: there are {len(inputs):,} columns, and the limit for {task[0]} is {most}. "
+            f"Choose some with {option('inputs')} or {option('exclude')}.",
+            f"inputs: 열이 {len(inputs):,}개인데, {task[1]}에는 {most}개까지만 쓸 수 있습니다. "
+            f"{option('inputs')} 또는 {option('exclude')} 옵션으로 줄이세요.",
         )
 
 

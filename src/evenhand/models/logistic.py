@@ -145,7 +145,8 @@ def _newton(
             inverse = _bfgs_update(inverse, point, after)
             point, before = after, decrement
     raise InputError(
-        f"The model did not converge in {_MAX_STEPS:,} steps. Lower the strength, or rescale the inputs."
+        f"The model did not converge in {_MAX_STEPS:,} steps. Lower the strength, or rescale the inputs.",
+        f"모델이 {_MAX_STEPS:,}단계 안에 수렴하지 않았습니다. 벌점 강도를 낮추거나 입력의 척도를 맞추세요.",
     )
 
 
@@ -164,7 +165,10 @@ def _curvature(point: Iterate) -> Floats:
     """Give the Hessian, or a stand-in wherever it would not lead downhill."""
     hessian = point.hessian()
     if not np.isfinite(hessian).all():
-        raise InputError("The inputs or the strength are too large to fit a model with. Scale them down.")
+        raise InputError(
+            "The inputs or the strength are too large to fit a model with. Scale them down.",
+            "입력값이나 벌점 강도가 너무 커서 모델을 학습할 수 없습니다. 크기를 줄이세요.",
+        )
     if point.loss.strength and not _is_positive(hessian):
         hessian = point.hessian(exact=False)
     damping = 1e-14

@@ -23,13 +23,19 @@ COMPARED_LABELS = {
 
 def check_penalty(constraint: object, strength: object) -> None:
     if not isinstance(constraint, str) or constraint not in COMPARED_LABELS:
-        raise InputError(f"constraint must be one of {listed(COMPARED_LABELS)}, not {constraint!r}.")
+        raise InputError(
+            f"constraint must be one of {listed(COMPARED_LABELS)}, not {constraint!r}.",
+            f"constraint 값은 {listed(COMPARED_LABELS)} 중에서 고르세요. 받은 값은 {constraint!r}입니다.",
+        )
     check_strength(strength)
 
 
 def check_strength(strength: object) -> None:
     if not (isinstance(strength, Real) and 0 <= float(strength) <= MAX_STRENGTH):
-        raise InputError(f"strength must be a number from 0 to {MAX_STRENGTH:,}, not {strength!r}.")
+        raise InputError(
+            f"strength must be a number from 0 to {MAX_STRENGTH:,}, not {strength!r}.",
+            f"strength 값은 0부터 {MAX_STRENGTH:,}까지의 숫자여야 합니다. 받은 값은 {strength!r}입니다.",
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -35,9 +35,7 @@ class Screened:
     """The columns that were left out: IDs, and dates, which no later row repeats either."""
 
 
-def screen(
-    inputs: Sequence[Input], counts: Counts, named: bool = False, excluded: Sequence[str] = ()
-) -> Screened:
+def screen(inputs: Sequence[Input], counts: Counts, named: bool = False) -> Screened:
     """Leave out IDs and dates, unless `named`, and refuse copies. `counts` has an entry for each row."""
     ids = () if named else tuple(column.name for column in inputs if is_id(column) or is_dates(column))
     kept = tuple(column for column in inputs if column.name not in ids)
@@ -53,7 +51,7 @@ def screen(
                 copies[what, harm].append(column.name)
     if found := [_copied(names, *target) for target, names in copies.items() if names]:
         english, korean = map(" ".join, zip(*found, strict=True))
-        exclude = list(dict.fromkeys(chain(excluded, *copies.values())))
+        exclude = list(dict.fromkeys(chain(*copies.values())))
         raise InputError(
             english,
             korean,

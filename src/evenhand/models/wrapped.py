@@ -45,7 +45,9 @@ def fit_clone(estimator: Any, X: Any, y: Any, weight: Any, groups: Any, params: 
     if weight is not None and not has_fit_parameter(final, "sample_weight") and not _wraps(final):
         raise InputError(
             f"estimator: {type(final).__name__}.fit takes no sample_weight, so it cannot be fitted with "
-            "weights. Choose a classifier that does, such as LogisticRegression or a random forest."
+            "weights. Choose a classifier that does, such as LogisticRegression or a random forest.",
+            f"estimator: {type(final).__name__}.fit에 sample_weight 인수가 없어 가중치를 주어 학습할 수 "
+            "없습니다. LogisticRegression이나 랜덤 포레스트처럼 가중치를 받는 분류기를 고르세요.",
         )
     if not has_fit_parameter(final, "sensitive_features"):
         del given["sensitive_features"]
@@ -59,7 +61,9 @@ def _check_routed_weights(estimator: Any) -> None:
     if not get_routing_for_object(final).consumes("fit", ["sample_weight"]):
         raise InputError(
             f"estimator: {type(final).__name__} does not request sample_weight, so it would be fitted "
-            "without the weights. Call its set_fit_request(sample_weight=True)."
+            "without the weights. Call its set_fit_request(sample_weight=True).",
+            f"estimator: {type(final).__name__} 추정기가 sample_weight를 요청하지 않아 가중치 없이 학습하게 "
+            "됩니다. 그 추정기에서 set_fit_request(sample_weight=True)를 호출하세요.",
         )
 
 

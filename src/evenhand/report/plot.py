@@ -52,7 +52,10 @@ class Plot:
                 return vl_convert.svg_to_png(self.to_svg(), scale=2)
             case ".pdf":
                 return vl_convert.svg_to_pdf(self.to_svg())
-        raise InputError(f"path: a chart is saved as .svg, .png or .pdf, not {suffix!r}.")
+        raise InputError(
+            f"path: a chart is saved as .svg, .png or .pdf, not {suffix!r}.",
+            f"path: 차트는 .svg, .png, .pdf 형식으로만 저장합니다. 받은 확장자는 {suffix!r}입니다.",
+        )
 
     def _repr_svg_(self) -> str:
         return self.to_svg()

@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from evenhand.errors import InputError
+from evenhand.errors import InputError, answer
 from evenhand.language import Language
 from evenhand.report.document import Chart, Document, Record, visible
 from evenhand.report.provenance import source_section
@@ -24,12 +24,15 @@ FilePath = str | PathLike[str]
 _PLAIN_MARKS = str.maketrans({"“": '"', "”": '"', "≥": ">=", "≤": "<=", "×": "x", "−": "-", "λ": "lambda"})
 
 
-def check_report_name(path: FilePath) -> None:
+def check_report_name(path: FilePath, argument: str = "path") -> None:
     """Keep a slip from putting a page in a workbook's place, or under a name that nothing can open."""
     if Path(path).suffix.lower() not in (".html", ".htm", ""):
         raise InputError(
             f"report: the name must end in .html, not {Path(path).name!r}. For a PDF, print that page from "
-            "a browser."
+            "a browser.",
+            f"report: 이름이 .html로 끝나야 하는데 {Path(path).name!r}입니다. PDF가 필요하면 그 페이지를 "
+            "브라우저에서 인쇄하세요.",
+            answer("Write HTML", "HTML로 씁니다", **{argument: str(Path(path).with_suffix(".html"))}),
         )
 
 
@@ -100,7 +103,9 @@ class Result(ABC):
         if not plot.charts:
             raise InputError(
                 "plot: this result has no chart. A scan has one only if it finds something, and a policy "
-                "only until it is saved and loaded. Print the result, or use `to_html`."
+                "only until it is saved and loaded. Print the result, or use `to_html`.",
+                "plot: 이 결과에는 차트가 없습니다. 탐색 결과는 찾은 것이 있을 때만, 정책은 저장했다가 "
+                "불러오기 전까지만 차트가 있습니다. 결과를 출력하거나 `to_html`을 쓰세요.",
             )
         if path is not None:
             self._write(path, plot.to_bytes(Path(path).suffix))

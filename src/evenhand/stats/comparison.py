@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Any, Literal
 
-from evenhand.errors import InputError, listed, option
+from evenhand.errors import InputError, answer, listed
 from evenhand.stats.intervals import check_confidence
 from evenhand.stats.names import Group, fold
 
@@ -25,9 +25,16 @@ class Comparison:
     def __post_init__(self) -> None:
         check_confidence(self.confidence)
         if self.selection_is not in (None, "benefit", "harm"):
-            raise InputError(f"selection_is must be 'benefit' or 'harm', not {self.selection_is!r}.")
+            raise InputError(
+                f"selection_is must be 'benefit' or 'harm', not {self.selection_is!r}.",
+                "selection_is 값은 'benefit'이나 'harm'이어야 합니다. 받은 값은 "
+                f"{self.selection_is!r}입니다.",
+            )
         if not (isinstance(self.min_group, Real) and self.min_group >= 0):
-            raise InputError(f"min_group must be a number of people, 0 or more, not {self.min_group!r}.")
+            raise InputError(
+                f"min_group must be a number of people, 0 or more, not {self.min_group!r}.",
+                f"min_group 값은 0 이상의 인원수여야 합니다. 받은 값은 {self.min_group!r}입니다.",
+            )
 
     @property
     def tail(self) -> float:
@@ -43,10 +50,13 @@ class Comparison:
         }
         chosen: dict[str, str] = {}
         for wanted in self._wanted():
-            column, value = _match(wanted, values)
+            others = [one for one in self._wanted() if one != wanted]
+            column, value = _match(wanted, values, others)
             if chosen.setdefault(column, value) != value:
                 raise InputError(
-                    f"reference: {column!r} takes one reference, not both {chosen[column]!r} and {value!r}."
+                    f"reference: {column!r} takes one reference, not both {chosen[column]!r} and {value!r}.",
+                    f"reference: {column!r} 열의 기준 집단은 하나여야 하는데 둘({chosen[column]!r}, "
+                    f"{value!r})입니다.",
                 )
         return chosen
 
@@ -56,14 +66,21 @@ class Comparison:
         return list(self.reference) if isinstance(self.reference, list | tuple) else [self.reference]
 
 
-def needs_direction(what: str) -> InputError:
+def needs_direction(english: str, korean: str) -> InputError:
     return InputError(
-        f"{what} depends on whether being selected is a benefit (a loan, a job) or a harm (a denial, a risk "
-        f"flag). Give {option('selection_is', 'benefit')} or {option('selection_is', 'harm')}."
+        f"{english} depends on whether being selected is a benefit or a harm.",
+        f"{korean}은 선정이 혜택인지 불이익인지에 따라 달라집니다.",
+        answer("A benefit, such as a loan or a job", "대출이나 채용 같은 혜택입니다", selection_is="benefit"),
+        answer(
+            "A harm, such as a denial or a risk flag",
+            "거절이나 위험 표시 같은 불이익입니다",
+            selection_is="harm",
+        ),
+        cause="no_direction",
     )
 
 
-def _match(wanted: object, values: Mapping[str, Mapping[str, str]]) -> tuple[str, str]:
+def _match(wanted: object, values: Mapping[str, Mapping[str, str]], others: list[object]) -> tuple[str, str]:
     name, _, value = str(wanted).partition("=")
     matches = [(column, found[fold(wanted)]) for column, found in values.items() if fold(wanted) in found]
     matches = matches or [
@@ -73,10 +90,18 @@ def _match(wanted: object, values: Mapping[str, Mapping[str, str]]) -> tuple[str
     ]
     if not matches:
         there = "; ".join(f"{column!r} has {listed(found.values())}" for column, found in values.items())
-        raise InputError(f"reference: no group is called {wanted!r}. {there}.")
+        korean = "; ".join(f"{column!r} 열: {listed(found.values())}" for column, found in values.items())
+        raise InputError(
+            f"reference: no group is called {wanted!r}. {there}.",
+            f"reference: {wanted!r} 집단이 없습니다. 있는 집단은 다음과 같습니다. {korean}.",
+        )
     if len(matches) > 1:
         raise InputError(
-            f"reference: {wanted!r} is a value of {listed(column for column, _ in matches)}. "
-            f"Name the column too, as in {option('reference', '='.join(matches[0]))}."
+            f"reference: {wanted!r} is a value of {listed(column for column, _ in matches)}.",
+            f"reference: {wanted!r} 값이 {listed(column for column, _ in matches)} 열에 모두 있습니다.",
+            *(
+                answer(f"That of {own!r}", f"{own!r} 열의 값입니다", reference=[*others, f"{own}={one}"])
+                for own, one in matches
+            ),
         )
     return matches[0]

@@ -66,7 +66,10 @@ def rough_count(count: float) -> int:
 
 def check_confidence(confidence: float) -> None:
     if not (isinstance(confidence, float) and 0.5 <= confidence < 1):
-        raise InputError(f"confidence must be at least 0.5 and below 1, such as 0.95, not {confidence!r}.")
+        raise InputError(
+            f"confidence must be at least 0.5 and below 1, such as 0.95, not {confidence!r}.",
+            f"confidence 값은 0.95처럼 0.5 이상 1 미만이어야 합니다. 받은 값은 {confidence!r}입니다.",
+        )
 
 
 def confidence_level(confidence: float) -> str:

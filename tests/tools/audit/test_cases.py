@@ -31,7 +31,7 @@ def audit(request, cli, tmp_path):
         done = cli("audit", tmp_path / "rows.csv", *flags, "--format", "json")
         if done.status == 2:
             assert not done.out
-            raise InputError(done.err)
+            raise InputError(done.err, done.err)
         assert done.status == EXIT_STATUS[done.json.get("verdict", "met")]
         return done.json
 

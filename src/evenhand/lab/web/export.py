@@ -32,7 +32,10 @@ def export(site: Mapping[str, bytes], folder: Path) -> None:
     if taken:
         raise InputError(
             f"Exporting to {str(folder)!r} would replace {listed(taken)}, which an export did not write, "
-            "or which has been edited since. Nothing was changed. Move that away, or choose a new folder."
+            "or which has been edited since. Nothing was changed. Move that away, or choose a new folder.",
+            f"{str(folder)!r} 폴더로 내보내면 {listed(taken)} 파일을 덮어쓰게 됩니다. 내보내기로 만든 "
+            "파일이 아니거나 그 뒤에 고친 파일이어서 아무것도 바꾸지 않았습니다. 파일을 옮기거나 새 폴더를 "
+            "고르세요.",
         )
     # The record goes first and lists old and new sums, so an export that was cut short can be run again.
     record = earlier | {name: sorted({sums[name], *earlier.get(name, ())}) for name in files}
@@ -51,7 +54,10 @@ def _earlier_sums(folder: Path) -> dict[str, list[str]]:
     if file := next(
         (path for path in (folder, *folder.parents) if path.exists() and not path.is_dir()), None
     ):
-        raise InputError(f"--export needs a folder, and {str(file)!r} is a file. Choose another path.")
+        raise InputError(
+            f"--export needs a folder, and {str(file)!r} is a file. Choose another path.",
+            f"--export에는 폴더가 필요한데 {str(file)!r} 경로는 파일입니다. 다른 경로를 고르세요.",
+        )
     try:
         record = json.loads((folder / _RECORD).read_bytes())
         return {name: [str(known) for known in sums] for name, sums in record.items()}

@@ -19,6 +19,7 @@ from rich.console import Console
 from rich.progress import Progress
 
 from evenhand.errors import InputError
+from evenhand.language import Words
 from evenhand.tables.writing import write_whole
 
 PYODIDE_VERSION = "314.0.8"
@@ -75,7 +76,9 @@ def _keep(path: Path, content: bytes) -> None:
     except (OSError, InputError) as error:
         raise InputError(
             f"The lab's runtime cannot be kept in {path.parent}.\n{error}\n"
-            "Set the environment variable EVENHAND_CACHE to a folder that you can write to."
+            "Set the environment variable EVENHAND_CACHE to a folder that you can write to.",
+            f"실습실의 런타임을 {path.parent} 폴더에 저장할 수 없습니다.\n{error}\n환경 변수 "
+            "EVENHAND_CACHE에 쓰기 가능한 폴더를 지정하세요.",
         ) from error
 
 
@@ -95,7 +98,10 @@ def _checked(files: dict[str, bytes]) -> Iterator[tuple[str, bytes]]:
             raise InputError(
                 f"The downloaded {name} is not the expected file (its SHA-256 should be {SHA256[name]}), "
                 "so it was thrown away. A proxy or a Wi-Fi sign-in page may have changed it. "
-                "Try again, on another network if you can."
+                "Try again, on another network if you can.",
+                f"내려받은 {name} 파일이 예상과 달라 버렸습니다(올바른 SHA-256: {SHA256[name]}). 프록시나 "
+                "Wi-Fi 로그인 페이지가 내용을 바꾸었을 수 있습니다. 되도록 다른 네트워크에서 다시 "
+                "시도하세요.",
             )
         yield name, content
 
@@ -104,7 +110,14 @@ def _numpy(progress: Progress) -> dict[str, bytes]:
     try:
         return _from_pip(NUMPY_WHEEL, progress)
     except DownloadError as error:
-        raise _failure("NumPy", error, "The download uses pip's own proxy and index settings.") from error
+        raise _failure(
+            "NumPy",
+            error,
+            (
+                "The download uses pip's own proxy and index settings.",
+                "내려받을 때는 pip의 프록시와 인덱스 설정을 따릅니다.",
+            ),
+        ) from error
 
 
 def _pyodide(names: Collection[str], progress: Progress) -> dict[str, bytes]:
@@ -115,15 +128,27 @@ def _pyodide(names: Collection[str], progress: Progress) -> dict[str, bytes]:
             return _from_npm(npm, f"pyodide@{PYODIDE_VERSION}", names, progress)
         return _from_url(mirror or PYODIDE_CDN, names, progress)
     except DownloadError as error:
-        other = PYODIDE_CDN if npm else f"a folder of Pyodide {PYODIDE_VERSION} on a mirror"
-        advice = f"For another source, set the environment variable EVENHAND_PYODIDE_URL to {other}"
+        other = (
+            (PYODIDE_CDN,) * 2
+            if npm
+            else (
+                f"a folder of Pyodide {PYODIDE_VERSION} on a mirror",
+                f"미러의 Pyodide {PYODIDE_VERSION} 폴더",
+            )
+        )
+        advice = (
+            f"For another source, set the environment variable EVENHAND_PYODIDE_URL to {other[0]}",
+            f"다른 곳에서 받으려면 환경 변수 EVENHAND_PYODIDE_URL에 지정하세요: {other[1]}",
+        )
         raise _failure("Pyodide", error, advice) from error
 
 
-def _failure(part: str, cause: DownloadError, advice: str) -> InputError:
+def _failure(part: str, cause: DownloadError, advice: Words) -> InputError:
     return InputError(
         f"{part}, which the lab runs in the browser, could not be downloaded.\n{cause}\n"
-        f"Check the network connection and try again. {advice}"
+        f"Check the network connection and try again. {advice[0]}",
+        f"실습실이 브라우저에서 실행하는 {part} 패키지를 내려받지 못했습니다.\n{cause}\n네트워크 연결을 "
+        f"확인하고 다시 시도하세요. {advice[1]}",
     )
 
 

@@ -137,12 +137,18 @@ def sharing_address(chosen: str | None) -> str:
     """The one address to serve a class on."""
     if chosen is not None:
         if chosen not in (own := [str(address) for address in _own()]):
-            raise InputError(f"--address must be one of this computer's, {listed(own)}, not {chosen!r}.")
+            raise InputError(
+                f"--address must be one of this computer's, {listed(own)}, not {chosen!r}.",
+                f"--address 값은 이 컴퓨터의 주소({listed(own)}) 중 하나여야 합니다. 받은 값은 "
+                f"{chosen!r}입니다.",
+            )
         return chosen
     if not (addresses := network_addresses()):
         raise InputError(
             "--share needs a network, and this computer is on none. "
-            "Join the classroom's, or publish the lab with --export."
+            "Join the classroom's, or publish the lab with --export.",
+            "이 컴퓨터가 네트워크에 연결되어 있지 않아 --share 옵션을 쓸 수 없습니다. 교실 네트워크에 "
+            "연결하거나, --export 옵션으로 내보내 게시하세요.",
         )
     return addresses[0]
 

@@ -4,7 +4,7 @@ import sys
 from typing import Any, Literal
 
 from evenhand.cli.commands import OUTPUT, Files, Output, check_output, options_of, show
-from evenhand.errors import InputError
+from evenhand.errors import InputError, answer
 from evenhand.tools.audit.api import audit
 from evenhand.tools.audit.requirements import Requirement
 
@@ -32,7 +32,10 @@ def audit_command(
     if on_inconclusive and not require:
         raise InputError(
             "--on-inconclusive is for a gate, and without a requirement nothing can fail. "
-            "Add one, as in --require 'demographic_parity<=0.1'."
+            "Add one, as in --require 'demographic_parity<=0.1'.",
+            "--on-inconclusive는 요구 조건을 판정할 때 쓰는 옵션인데 요구 조건이 없습니다. --require "
+            "'demographic_parity<=0.1'처럼 조건을 더하세요.",
+            answer("Audit without a gate", "조건 없이 감사합니다", on_inconclusive=None),
         )
     for text in require:
         Requirement.parse(text)  # before a long read, not after it

@@ -115,7 +115,10 @@ def measure(counts: Counts, comparison: Comparison | None = None) -> Audit:
         if column in references and not (
             breakdown.reference and breakdown.reference.name == references[column]
         ):
-            raise InputError(f"reference: {references[column]!r} has no people, or fewer than min_group.")
+            raise InputError(
+                f"reference: {references[column]!r} has no people, or fewer than min_group.",
+                f"reference: {references[column]!r} 집단에 사람이 없거나 min_group보다 적습니다.",
+            )
     overall = _overall(counts.grouped_by([]), comparison)
     weighted = counts.weight is not None
     repeated = counts.person is not None or (counts.weight_squared is not None and not weighted)

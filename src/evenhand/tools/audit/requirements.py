@@ -36,16 +36,25 @@ class Requirement:
         if not (parts := _PATTERN.fullmatch(str(text).replace("≤", "<=").replace("≥", ">="))):
             raise InputError(
                 "require: give a metric, <= or >=, and a number, as in 'demographic_parity<=0.1' or "
-                f"'impact_ratio>=0.8', not {text!r}. In a shell, keep the quotes."
+                f"'impact_ratio>=0.8', not {text!r}. In a shell, keep the quotes.",
+                "require: 'demographic_parity<=0.1'이나 'impact_ratio>=0.8'처럼 지표, 부등호, 숫자를 이어 "
+                f"쓰세요. 받은 값은 {text!r}입니다. 셸에서는 따옴표도 함께 써야 합니다.",
             )
         requirement = cls(parts[1].lower(), parts[2], float(parts[3] + "e-2" * len(parts[4])))
         if requirement.metric not in _METRICS:
-            raise InputError(f"require: the metric must be one of {listed(_METRICS, 20)}, not {parts[1]!r}.")
+            raise InputError(
+                f"require: the metric must be one of {listed(_METRICS, 20)}, not {parts[1]!r}.",
+                f"require: 지표는 {listed(_METRICS, 20)} 중에서 고르세요. 받은 값은 {parts[1]!r}입니다.",
+            )
         if requirement.metric in GAPS and not requirement.is_ceiling:
-            raise InputError(f"require: a gap takes an upper bound, as in '{parts[1]}<=0.1', not {text!r}.")
+            raise InputError(
+                f"require: a gap takes an upper bound, as in '{parts[1]}<=0.1', not {text!r}.",
+                f"require: 격차에는 '{parts[1]}<=0.1'처럼 상한을 둡니다. 받은 값은 {text!r}입니다.",
+            )
         if requirement.bound > 1 and not (requirement.metric == "impact_ratio" and requirement.is_ceiling):
             raise InputError(
-                f"require: the bound is a share from 0 to 1 (10% is 0.1), not {parts[3]}{parts[4]}."
+                f"require: the bound is a share from 0 to 1 (10% is 0.1), not {parts[3]}{parts[4]}.",
+                f"require: 한도는 0부터 1까지의 비율입니다(10%는 0.1). 받은 값은 {parts[3]}{parts[4]}입니다.",
             )
         return requirement
 
@@ -105,7 +114,11 @@ def check(requirement: Requirement, counts: Counts, audit: Audit) -> list[Check]
     comparison = audit.comparison
     references = comparison.references(counts.by, counts.groups)
     if not audit.measures(requirement.metric):
-        raise InputError(f"require: {requirement.metric} needs the true outcomes. Give {option('label')}.")
+        raise InputError(
+            f"require: {requirement.metric} needs the true outcomes. Give {option('label')}.",
+            f"require: {requirement.metric} 지표에는 실제 결과가 필요합니다. {option('label')} 옵션을 "
+            "지정하세요.",
+        )
     if requirement.metric == "impact_ratio":
         _check_ratio(requirement, comparison, len(references) == len(counts.by))
     checks = []
@@ -124,11 +137,14 @@ def overall_verdict(checks: Iterable[Check]) -> Outcome:
 
 def _check_ratio(requirement: Requirement, comparison: Comparison, all_named: bool) -> None:
     if comparison.selection_is is None:
-        raise needs_direction(f"require: {requirement}")
+        raise needs_direction(f"require: {requirement}", f"require: {requirement} 조건")
     if requirement.is_ceiling and not all_named:
         raise InputError(
             f"require: a ratio to the highest group never passes 1, so {requirement} tests nothing. "
-            f"Give a lower bound, as in 'impact_ratio>=0.8', or {option('reference')} for each column."
+            f"Give a lower bound, as in 'impact_ratio>=0.8', or {option('reference')} for each column.",
+            f"require: 가장 높은 집단에 견준 비율은 1을 넘을 수 없어 {requirement} 조건으로는 아무것도 "
+            f"가려지지 않습니다. 'impact_ratio>=0.8'처럼 하한을 두거나, 열마다 {option('reference')} 옵션을 "
+            "지정하세요.",
         )
 
 

@@ -55,7 +55,10 @@ class GateResult(Result):
 
     def passes(self, on_inconclusive: str = "fail") -> bool:
         if on_inconclusive not in ("fail", "pass"):
-            raise InputError(f"on_inconclusive must be 'fail' or 'pass', not {on_inconclusive!r}.")
+            raise InputError(
+                f"on_inconclusive must be 'fail' or 'pass', not {on_inconclusive!r}.",
+                f"on_inconclusive 값은 'fail'이나 'pass'여야 합니다. 받은 값은 {on_inconclusive!r}입니다.",
+            )
         return self.verdict == "met" or (self.verdict == "undecided" and on_inconclusive == "pass")
 
     def summary(self, lang: str = "en") -> str:
@@ -147,7 +150,8 @@ class AuditResult(Result):
             return NotImplemented
         if self.comparison != other.comparison:
             raise InputError(
-                f"Audits add only with the same options: {self.settings()} and {other.settings()}."
+                f"Audits add only with the same options: {self.settings()} and {other.settings()}.",
+                f"옵션이 같은 감사만 더할 수 있는데, 각각 {self.settings()}, {other.settings()}입니다.",
             )
         source = self.source + other.source
         return AuditResult(self.counts + other.counts, source, self.comparison)
@@ -159,7 +163,10 @@ class AuditResult(Result):
         """Judge requirements such as "demographic_parity<=0.1" on every breakdown, without raising."""
         texts = [text for given in requirements for text in as_list(given)]
         if not texts:
-            raise InputError("require: give at least one requirement, such as 'demographic_parity<=0.1'.")
+            raise InputError(
+                "require: give at least one requirement, such as 'demographic_parity<=0.1'.",
+                "require: 'demographic_parity<=0.1' 같은 요구 조건을 하나 이상 지정하세요.",
+            )
         parsed = map(Requirement.parse, texts)
         return GateResult(self, [each for one in parsed for each in check(one, self._by_group, self.audit)])
 

@@ -12,7 +12,7 @@ from sklearn import get_config
 from sklearn.utils import _safe_indexing
 from sklearn.utils.metadata_routing import MetadataRequest, get_routing_for_object
 
-from evenhand.errors import InputError, listed
+from evenhand.errors import InputError, advising, listed
 from evenhand.models.fit_groups import pick_columns
 from evenhand.models.wrapped import final_step
 from evenhand.options import FITTING, with_shared_args
@@ -42,18 +42,25 @@ class Scorer:
         if groups is None:
             raise InputError(
                 "The scorer has no groups. Give scorer(..., by=column), or turn on scikit-learn's metadata "
-                "routing and pass sensitive_features to fit."
+                "routing and pass sensitive_features to fit.",
+                "scorer가 집단을 받지 못했습니다. scorer(..., by=column)처럼 열을 지정하거나, "
+                "scikit-learn의 메타데이터 라우팅을 켜고 fit에 sensitive_features를 넘기세요.",
             )
         needed = {"sensitive_features": groups} if _needs_groups(estimator) else {}
-        result = audit(
-            by=groups,
-            label=y,
-            decision=estimator.predict(X, **needed),
-            positive=self.positive,
-            selected=self.positive,
-            weight=sample_weight,
-            selection_is=self.selection_is,
-        )
+        with advising(
+            "Give `positive` to the scorer, and leave no value missing.",
+            "scorer에 `positive`를 지정하고, 빠진 값이 없게 하세요.",
+            ["positive"],
+        ):
+            result = audit(
+                by=groups,
+                label=y,
+                decision=estimator.predict(X, **needed),
+                positive=self.positive,
+                selected=self.positive,
+                weight=sample_weight,
+                selection_is=self.selection_is,
+            )
         accuracy, crossing = result.overall.rates["accuracy"].value, result.breakdowns[-1]
         if self.metric == "accuracy":
             return accuracy
@@ -108,11 +115,18 @@ def scorer(
         -0.5
     """
     if metric not in _METRICS:
-        raise InputError(f"metric must be one of {listed(_METRICS)}, not {metric!r}.")
+        raise InputError(
+            f"metric must be one of {listed(_METRICS)}, not {metric!r}.",
+            f"metric 값은 {listed(_METRICS)} 중에서 고르세요. 받은 값은 {metric!r}입니다.",
+        )
     if metric == "impact_ratio" and selection_is is None:
-        raise needs_direction("An impact ratio")
+        raise needs_direction("An impact ratio", "영향 비율")
     if strength is not None and (metric not in GAPS or not (isinstance(strength, Real) and strength >= 0)):
-        raise InputError(f"strength must be 0 or more and goes with a gap, not {strength!r} with {metric!r}.")
+        raise InputError(
+            f"strength must be 0 or more and goes with a gap, not {strength!r} with {metric!r}.",
+            f"strength는 0 이상이어야 하고 격차 지표에만 씁니다. 받은 값은 {strength!r}, 지표는 "
+            f"{metric!r}입니다.",
+        )
     return Scorer(metric, by, strength, positive, selection_is)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from evenhand.errors import InputError, listed, option
+from evenhand.errors import InputError, adding_to, listed, option
 from evenhand.language import Language
 from evenhand.models.penalty import check_penalty
 from evenhand.models.screening import screen
@@ -155,18 +155,32 @@ def mitigate(
     options = input_options(locals())
     check_penalty(constraint, strength)
     if not (isinstance(seed, Integral) and 0 <= seed < 2**32):
-        raise InputError(f"seed must be a whole number from 0 to {2**32 - 1:,}, not {seed!r}.")
+        raise InputError(
+            f"seed must be a whole number from 0 to {2**32 - 1:,}, not {seed!r}.",
+            f"seed 값은 0부터 {2**32 - 1:,}까지의 정수여야 합니다. 받은 값은 {seed!r}입니다.",
+        )
     comparison = Comparison(selection_is=selection_is, min_group=min_group, confidence=confidence)
     if label is None:
-        raise InputError(f"A model needs outcomes to learn from. Name their column with {option('label')}.")
+        raise InputError(
+            f"A model needs outcomes to learn from. Name their column with {option('label')}.",
+            f"모델이 배우려면 실제 결과가 필요합니다. 그 열을 {option('label')} 옵션으로 지정하세요.",
+        )
     named = None if inputs is None else as_list(inputs)
     rows = read_rows(data, by=by, label=label, inputs=named, exclude=as_list(exclude), options=options)
     counts, columns = _one_row_each(rows.counts, rows.inputs)
-    screened = screen(columns, counts, named is not None, rows.source.asked.exclude)
+    with adding_to("exclude", rows.source.asked.exclude):
+        screened = screen(columns, counts, named=named is not None)
     if not screened.inputs:
-        ids = f" ({listed(screened.ids)} looked like IDs or dates)" if screened.ids else ""
-        raise InputError(f"No column is left for a model to read{ids}. Name some with {option('inputs')}.")
-    experiment = Experiment(counts, screened.inputs, Split.of(counts, seed), min_group)
+        ids = listed(screened.ids)
+        english, korean = (
+            (f" ({ids} looked like IDs or dates)", f"({ids} 열은 ID나 날짜로 보입니다)") if ids else ("", "")
+        )
+        raise InputError(
+            f"No column is left for a model to read{english}. Name some with {option('inputs')}.",
+            f"모델이 읽을 열이 남지 않았습니다{korean}. {option('inputs')} 옵션으로 지정하세요.",
+        )
+    with adding_to("exclude", rows.source.asked.exclude):
+        experiment = Experiment(counts, screened.inputs, Split.of(counts, seed), min_group)
     with progress("Fitting models") as report:
         fixes = compare_fixes(experiment, constraint, float(strength), comparison, report)
     names = tuple(column.name for column in screened.inputs)
@@ -183,7 +197,9 @@ def _one_row_each(counts: Counts, inputs: Sequence[Input]) -> tuple[Counts, Sequ
     if (total := counts.people.sum()) > MOST_PEOPLE:
         raise InputError(
             f"count: the table stands for {total:,.0f} people, and models are compared on at most "
-            f"{MOST_PEOPLE:,}. Take a sample, or if these are survey weights use {option('weight')}."
+            f"{MOST_PEOPLE:,}. Take a sample, or if these are survey weights use {option('weight')}.",
+            f"count: 표의 인원이 {total:,.0f}명인데, 모델 비교는 {MOST_PEOPLE:,}명까지만 할 수 있습니다. "
+            f"표본을 뽑거나, 조사 가중치라면 {option('weight')} 옵션을 쓰세요.",
         )
     rows = np.repeat(np.arange(len(counts)), counts.people.astype(np.intp))
     each = replace(counts.take(rows), people=None)

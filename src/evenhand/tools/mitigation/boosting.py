@@ -67,11 +67,17 @@ class FairObjective:
         learning_rate: float = 0.3,
     ) -> None:
         if not (isinstance(learning_rate, Real) and 0 < learning_rate <= 1):
-            raise InputError(f"learning_rate must be above 0 and at most 1, not {learning_rate!r}.")
+            raise InputError(
+                f"learning_rate must be above 0 and at most 1, not {learning_rate!r}.",
+                f"learning_rate 값은 0 초과 1 이하여야 합니다. 받은 값은 {learning_rate!r}입니다.",
+            )
         check_paired(y=y, sensitive_features=sensitive_features)
         labels = np.asarray(y).ravel()
         if not np.isin(labels, [0, 1]).all():
-            raise InputError("y must hold only 0 and 1, as the boosting library's labels do.")
+            raise InputError(
+                "y must hold only 0 and 1, as the boosting library's labels do.",
+                "y에는 부스팅 라이브러리의 라벨처럼 0과 1만 있어야 합니다.",
+            )
         groups, group = group_codes(sensitive_features)
         self.label = labels.astype(bool)
         self.penalty = Penalty(constraint, strength, group)
@@ -98,7 +104,9 @@ class FairObjective:
         if not hasattr(self, "label"):
             raise InputError(
                 "This objective came from a pickle, which leaves out the training rows' labels and groups. "
-                "Make a new one to train with, in the process that trains."
+                "Make a new one to train with, in the process that trains.",
+                "피클에서 불러온 목적 함수에는 학습 행의 라벨과 집단이 들어 있지 않습니다. 학습하는 "
+                "프로세스에서 새로 만드세요.",
             )
         if hasattr(second, "get_label"):
             labels, logit, sample_weight = second.get_label(), first, second.get_weight()
@@ -107,7 +115,9 @@ class FairObjective:
         if not np.array_equal(labels, self.label):
             raise InputError(
                 f"This objective was made for other rows: its {len(self.label):,} labels are not the "
-                f"{len(labels):,} being trained on, in their order. Make one for each training set or fold."
+                f"{len(labels):,} being trained on, in their order. Make one for each training set or fold.",
+                f"다른 행에 맞춰 만든 목적 함수입니다. 가지고 있는 라벨 {len(self.label):,}개가 지금 "
+                f"학습하는 {len(labels):,}개와 값이나 순서가 다릅니다. 학습 집합이나 폴드마다 따로 만드세요.",
             )
         logit = np.array(logit, float)
         # A training starts from one value for all, or from margins that the user gave.

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from evenhand.errors import InputError, listed, option
+from evenhand.errors import InputError, answer, listed, option
 from evenhand.models.folds import Progress
 from evenhand.models.logistic import Model
 from evenhand.models.screening import check_group_count
@@ -24,6 +24,11 @@ from evenhand.tools.thresholds.exact import penalised_thresholds
 
 STRENGTHS = (0, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 7, 10, 15, 20, 30, 50, 100)
 """The penalty's strengths that tuning tries."""
+
+_NOBODY = {
+    "tpr": ("nobody with a positive label", "라벨이 양성인 사람"),
+    "fpr": ("nobody with a negative label", "라벨이 음성인 사람"),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,7 +137,9 @@ def _check_labels(training: Counts) -> None:
     if training.label is None or not np.bincount(training.label, training.mass, 2).all():
         raise InputError(
             f"label: the {len(training):,} training rows do not hold both a positive and a negative label, "
-            f"so there is nothing to learn. Check {option('label')} and {option('positive')}, or add rows."
+            f"so there is nothing to learn. Check {option('label')} and {option('positive')}, or add rows.",
+            f"label: 학습 집합 {len(training):,}행에 양성과 음성 라벨이 다 있지 않아 배울 것이 없습니다. "
+            f"{option('label')}, {option('positive')} 옵션을 확인하거나 행을 더 모으세요.",
         )
 
 
@@ -142,7 +149,9 @@ def _check_groups(experiment: Experiment, scored: Counts, constraint: str) -> No
     if len(compared) < 2:
         raise InputError(
             f"by: a fix needs two groups to compare, and found {listed(compared) or 'none'}. "
-            f"Check {option('by')}, or lower {option('min_group')}, which counts evaluation rows."
+            f"Check {option('by')}, or lower {option('min_group')}, which counts evaluation rows.",
+            f"by: 격차를 줄이려면 비교할 집단이 둘은 있어야 하는데 {len(compared)}개입니다. {option('by')} "
+            f"옵션을 확인하거나, 평가 집합의 행 수에 적용되는 {option('min_group')} 값을 낮추세요.",
         )
     rows = len(experiment.train.counts) + len(scored) + len(experiment.evaluation.counts)
     check_group_count(
@@ -157,16 +166,19 @@ def _check_groups(experiment: Experiment, scored: Counts, constraint: str) -> No
     cells, judged = Confusion.of(scored).mass, experiment.evaluation.counts.sizes
     for rate in GAPS[constraint].rates:
         if len(lacking := np.flatnonzero(experiment.compared & np.isnan(rate_values(cells, rate)))):
-            who = {"tpr": "nobody with a positive label", "fpr": "nobody with a negative label"}
-            fixes = ["Add rows"]
+            english, korean = _NOBODY.get(rate, ("nobody", "사람"))
+            names, answers = listed(group_name(scored.groups[index]) for index in lacking), []
             if np.count_nonzero(judged[experiment.compared] > judged[lacking].max()) > 1:
-                fixes.append(
-                    f"set small groups aside with {option('min_group', int(judged[lacking].max()) + 1)}"
+                least = int(judged[lacking].max()) + 1
+                answers.append(answer("Set small groups aside", "작은 집단을 뺍니다", min_group=least))
+            if rate in _NOBODY:
+                answers.append(
+                    answer("Compare selection rates", "선정률을 비교합니다", constraint="demographic_parity")
                 )
-            if rate in who:
-                fixes.append(f"use {option('constraint', 'demographic_parity')}")
             raise InputError(
-                f"by: among the {len(scored):,} calibration rows there is {who.get(rate, 'nobody')} in "
-                f"{listed(group_name(scored.groups[index]) for index in lacking)}, so {constraint} cannot "
-                f"be tuned. {', or '.join(fixes)}."
+                f"by: among the {len(scored):,} calibration rows there is {english} in {names}, so "
+                f"{constraint} cannot be tuned. Add rows.",
+                f"by: 보정 집합 {len(scored):,}행 가운데 {names} 집단에는 {korean}이 없어 {constraint} "
+                "격차를 조정할 수 없습니다. 행을 더 모으세요.",
+                *answers,
             )

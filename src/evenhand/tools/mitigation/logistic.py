@@ -11,11 +11,10 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from evenhand.errors import InputError
+from evenhand.errors import InputError, advising
 from evenhand.models.design import Design, Matrix
 from evenhand.models.encoder import Encoder, check_width
 from evenhand.models.fit_arguments import (
-    advising,
     check_paired,
     frame_inputs,
     is_frame,
@@ -110,7 +109,10 @@ class FairLogisticRegression(ClassifierMixin, BaseEstimator):  # type: ignore[mi
     ) -> list[Self]:
         """Give a fitted copy for each strength. X is encoded once, and each fit starts at the last."""
         if not isinstance(strengths, Iterable):
-            raise InputError(f"strengths must be a list of numbers, not {strengths!r}.")
+            raise InputError(
+                f"strengths must be a list of numbers, not {strengths!r}.",
+                f"strengths에는 숫자의 리스트를 넘기세요. 받은 값은 {strengths!r}입니다.",
+            )
         strengths = list(strengths)
         fits = clone(self)._fit_each(X, y, strengths, sample_weight, sensitive_features)
         return [copy(fitted).set_params(strength=one) for one, fitted in zip(strengths, fits, strict=True)]
@@ -156,7 +158,10 @@ class FairLogisticRegression(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         for strength in strengths:
             check_penalty(self.constraint, strength)
         if not (isinstance(self.C, Real) and 0 < self.C < np.inf):
-            raise InputError(f"C must be a finite number above 0, not {self.C!r}.")
+            raise InputError(
+                f"C must be a finite number above 0, not {self.C!r}.",
+                f"C 값은 0보다 큰 유한한 숫자여야 합니다. 받은 값은 {self.C!r}입니다.",
+            )
         X, given = split_groups(X, self.by, sensitive_features, needed=any(strengths))
         # The other two constraints treat the classes alike, so they need not be told which is positive.
         matters = self.constraint == "equal_opportunity" and any(strengths)
@@ -208,7 +213,10 @@ class FairLogisticRegression(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         if self.encoder_ is None:
             return _matrix(validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False))
         if not is_frame(X):
-            raise InputError(f"X must be a dataframe, as it was in fit, not a {type(X).__name__}.")
+            raise InputError(
+                f"X must be a dataframe, as it was in fit, not a {type(X).__name__}.",
+                f"학습할 때처럼 X가 데이터프레임이어야 하는데 {type(X).__name__}입니다.",
+            )
         validate_data(self, X, skip_check_array=True, reset=False)
         categories = {one.name: one for one in self.encoder_.categories}
         inputs = frame_inputs(X, categories)

@@ -49,7 +49,10 @@ def _weigh(
     classes, label = class_codes(y)
     check_paired(y=y, sensitive_features=sensitive_features, sample_weight=sample_weight)
     if len(classes) < 2:
-        raise InputError("y has one class or none, and reweighing needs at least two.")
+        raise InputError(
+            "y has one class or none, and reweighing needs at least two.",
+            "재가중을 하려면 y에 클래스가 둘 이상 있어야 합니다.",
+        )
     groups, group = group_codes(sensitive_features)
     needs_two_groups(groups)
     weight = read_weight(sample_weight, label)

@@ -112,7 +112,10 @@ def proxies(
     """
     options = input_options(locals())
     if by is None:
-        raise InputError(f"by: name the column that holds the group with {option('by')}.")
+        raise InputError(
+            f"by: name the column that holds the group with {option('by')}.",
+            f"by: 집단이 담긴 열을 {option('by')} 옵션으로 지정하세요.",
+        )
     Comparison(min_group=min_group, confidence=confidence)  # checks both before a long read
     rows = read_columns(data, inputs, options, by=by, exclude=exclude)
     named = data is not None and inputs is not None

@@ -39,7 +39,7 @@ class ProxyCheck:
         named: bool = False,
     ) -> None:
         check_confidence(confidence)
-        check_width(inputs, MOST_COLUMNS, "a proxy check")
+        check_width(inputs, MOST_COLUMNS, ("a proxy check", "대리 정보 검사"))
         self.compared = _compared_groups(counts, min_group)
         self.sample = take_sample(inputs, counts, np.isin(counts.group, self.compared), named)
         self._confidence = confidence
@@ -188,12 +188,19 @@ def _compared_groups(counts: Counts, min_group: int) -> list[int]:
         found = listed(f"{group_name(counts.groups[index])}: {sizes[index]:,.0f}" for index in known)
         raise InputError(
             f"by: a proxy check needs two groups of at least {fewest:,} people each, but {by} has "
-            f"{found or 'no groups'}. Use more rows or another column, or join numbers with {option('bins')}."
+            f"{found or 'no groups'}. Use more rows or another column, or join numbers with "
+            f"{option('bins')}.",
+            f"by: 대리 정보를 검사하려면 {fewest:,}명 이상인 집단이 둘은 있어야 합니다({by}의 집단별 인원은 "
+            f"{found or '없음'}). 행을 더 모으거나, 다른 열을 고르거나, 숫자라면 {option('bins')} 옵션으로 "
+            "묶으세요.",
         )
     if len(compared) > MOST_GROUPS:
         raise InputError(
             f"by: {by} has {len(compared):,} groups, and the limit for a proxy check is {MOST_GROUPS}. "
-            f"Leave out small groups with {option('min_group')}, or join numbers with {option('bins')}."
+            f"Leave out small groups with {option('min_group')}, or join numbers with {option('bins')}.",
+            f"by: {by}의 집단이 {len(compared):,}개인데, 대리 정보 검사는 {MOST_GROUPS}개까지만 할 수 "
+            f"있습니다. {option('min_group')} 옵션으로 작은 집단을 빼거나, 숫자라면 {option('bins')} "
+            "옵션으로 묶으세요.",
         )
     return compared
 

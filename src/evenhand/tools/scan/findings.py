@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from evenhand.errors import InputError, listed, option
+from evenhand.errors import InputError, answer, listed, option
 from evenhand.models.levels import Condition
 from evenhand.stats.arrays import Ints
 from evenhand.stats.comparison import Direction
@@ -28,7 +28,10 @@ _STANDS_OUT = 6.5
 
 def check_metric(metric: str) -> None:
     if not isinstance(metric, str) or metric not in SCANNED:
-        raise InputError(f"metric must be one of {listed(SCANNED)}, not {metric!r}.")
+        raise InputError(
+            f"metric must be one of {listed(SCANNED)}, not {metric!r}.",
+            f"metric 값은 {listed(SCANNED)} 중에서 고르세요. 받은 값은 {metric!r}입니다.",
+        )
 
 
 def worse_sides(metric: str, selection_is: Direction | None) -> tuple[Side, ...]:
@@ -42,13 +45,17 @@ def outcomes(counts: Counts, metric: str) -> Ints:
     rate = SCANNED[metric]
     if counts.label is None and rate.needs_label:
         raise InputError(
-            f"label: the metric {metric!r} needs the true outcomes. Name a column with {option('label')}, "
-            f"or scan the decisions alone with {option('metric', 'selection_rate')}."
+            f"label: the metric {metric!r} needs the true outcomes. Name a column with {option('label')}.",
+            f"label: {metric!r} 지표에는 실제 결과가 필요합니다. 그 열을 {option('label')} 옵션으로 "
+            "지정하세요.",
+            answer("Scan the decisions alone", "판정만 탐색합니다", metric="selection_rate"),
         )
     if counts.selected is None and rate.needs_decision:
         raise InputError(
             f"decision: the metric {metric!r} needs the decisions. "
-            f"Name a column with {option('decision')} or {option('score')}."
+            f"Name a column with {option('decision')} or {option('score')}.",
+            f"decision: {metric!r} 지표에는 판정이 필요합니다. 그 열을 {option('decision')} 또는 "
+            f"{option('score')} 옵션으로 지정하세요.",
         )
     cell = np.zeros(len(counts), np.uint8)
     for step, answers in ((2, counts.label), (1, counts.selected)):

@@ -57,7 +57,7 @@ def scan_subgroups(
     """Find where the rate is worse than elsewhere. `counts` has one entry for each row of `inputs`."""
     check_confidence(confidence)
     check_metric(metric)
-    check_width(inputs, MOST_COLUMNS, "a scan")
+    check_width(inputs, MOST_COLUMNS, ("a scan", "하위 집단 탐색"))
     _check_defined(counts, metric)
     sample = take_sample(
         sorted(inputs, key=lambda column: fold(column.name)), counts, np.ones(len(counts), bool), named
@@ -157,7 +157,9 @@ def _check_defined(counts: Counts, metric: str) -> None:
     if not (counted.any() if counts.mass is None else dot(counts.mass, counted)):
         raise InputError(
             f"metric: {metric!r} is undefined here, because nobody is in its denominator. "
-            f"Choose another with {option('metric')}."
+            f"Choose another with {option('metric')}.",
+            f"metric: 분모에 들어가는 사람이 없어 {metric!r} 지표가 정의되지 않습니다. {option('metric')} "
+            "옵션으로 다른 지표를 고르세요.",
         )
 
 

@@ -8,9 +8,9 @@ from dataclasses import replace
 from functools import partial
 from hashlib import sha256
 from math import isfinite
-from typing import Any
+from typing import Any, Literal
 
-from evenhand.errors import InputError, option
+from evenhand.errors import InputError, answer, option
 from evenhand.language import Language
 from evenhand.options import Column, DecimalMark, Several, Totals, Units, with_shared_args
 from evenhand.report.provenance import with_headcount
@@ -38,7 +38,7 @@ def fit_thresholds(
     constraint: str = "demographic_parity",
     max_gap: float | None = None,
     min_ratio: float | None = None,
-    confidence: float | None = 0.95,
+    confidence: float | Literal["none"] | None = 0.95,
     randomize: bool = False,
     single_threshold: bool = False,
     false_positive_cost: float = 1,
@@ -74,8 +74,8 @@ def fit_thresholds(
             equalized_odds, with a largest gap; or impact_ratio, with a least ratio and a direction.
         max_gap: The most that the highest group's rate may exceed the lowest's, such as 0.05.
         min_ratio: The least that a group's rate of the good outcome may be over the highest, such as 0.8.
-        confidence: How sure the bound must be to hold on new rows from the same population. None fits these
-            rows exactly, and promises nothing about others.
+        confidence: How sure the bound must be to hold on new rows from the same population. None, or "none",
+            fits these rows exactly, and promises nothing about others.
         randomize: Allow a lottery among a few thresholds in each group. Deciding then needs an ID.
         single_threshold: Give every group the same threshold.
         false_positive_cost: The cost of selecting someone whose label is negative.
@@ -101,13 +101,18 @@ def fit_thresholds(
     """
     options = input_options(locals())
     Comparison(selection_is=selection_is, min_group=min_group)
-    bound = Bound.asked(constraint, max_gap, min_ratio, confidence, selection_is)
+    bound = Bound.asked(
+        constraint, max_gap, min_ratio, None if confidence == "none" else confidence, selection_is
+    )
     costs, search = (
         Costs(false_positive_cost, false_negative_cost),
         _search(randomize, single_threshold, salt),
     )
     if label is None:
-        raise InputError(f"Give the true outcomes with {option('label')}.")
+        raise InputError(
+            f"Give the true outcomes with {option('label')}.",
+            f"실제 결과가 담긴 열을 {option('label')} 옵션으로 지정하세요.",
+        )
     counts, source = count_scores(data, by=by, label=label, score=score, options=options)
     problem = Problem(counts, bound, costs, min_group=min_group, binned=source.asked.score_bins > 0)
     outcome = fit(problem, search)
@@ -138,9 +143,18 @@ def fit_thresholds(
 
 def _search(randomize: bool, single_threshold: bool, salt: str | None) -> Search:
     if randomize and single_threshold:
-        raise InputError(f"Give {option('randomize', True)} or {option('single_threshold', True)}, not both.")
+        raise InputError(
+            f"Give {option('randomize')} or {option('single_threshold')}, not both.",
+            f"{option('randomize')}, {option('single_threshold')} 옵션은 함께 쓸 수 없습니다.",
+            answer("Allow a lottery", "추첨을 허용합니다", single_threshold=None),
+            answer("Give every group one threshold", "모든 집단에 같은 기준값을 씁니다", randomize=None),
+        )
     if salt is not None and not (randomize and isinstance(salt, str) and salt):
-        raise InputError(f"salt must be some text, and is only for {option('randomize', True)}.")
+        raise InputError(
+            f"salt must be some text, and is only for {option('randomize')}.",
+            f"salt는 비어 있지 않은 문자열이어야 하고, {option('randomize')} 옵션과 함께만 씁니다.",
+            answer("Do without it", "쓰지 않습니다", salt=None),
+        )
     if randomize:
         from evenhand.tools.thresholds.mixing import mixture_search
 

@@ -46,7 +46,10 @@ def thresholds_command(
     for path in written:
         check_writable(path, files)
     if len({path.expanduser().resolve() for path in written}) < len(written):
-        raise InputError("--out, --sql and --report must name different files.")
+        raise InputError(
+            "--out, --sql and --report must name different files.",
+            "--out, --sql, --report에는 서로 다른 파일을 지정하세요.",
+        )
     if holdout is not None:
         check_holdout(holdout)
     with _cautions_shown(output):
@@ -64,7 +67,10 @@ def _confidence(text: str) -> float | None:
     try:
         return None if text.strip().lower() == "none" else float(text)
     except ValueError:
-        raise InputError(f"confidence must be a number such as 0.95, or none, not {text!r}.") from None
+        raise InputError(
+            f"confidence must be a number such as 0.95, or none, not {text!r}.",
+            f"confidence 값은 0.95 같은 숫자나 none이어야 합니다. 받은 값은 {text!r}입니다.",
+        ) from None
 
 
 @options_of(Policy.apply)

@@ -133,7 +133,7 @@ def is_lazy(data: Any) -> bool:
 
 def decided_lazily(decider: Decider, reading: Reading, column: str) -> Any:
     """Give the engine's own frame with one more column. Nothing is checked, so what is unknown gives null."""
-    thresholds, table = decider.thresholds_for("a lazy frame"), reading.table
+    thresholds, table = decider.thresholds_for("a lazy frame", "지연 프레임"), reading.table
     engine = table.readers[0]
     assert isinstance(engine, Engine)
     check_free(table, column)

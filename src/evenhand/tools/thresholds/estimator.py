@@ -9,9 +9,8 @@ from sklearn.metrics import accuracy_score
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from evenhand.errors import InputError, listed
+from evenhand.errors import InputError, advising, listed
 from evenhand.models.fit_arguments import (
-    advising,
     check_paired,
     read_labels,
     read_weight,
@@ -131,7 +130,11 @@ class GroupThresholds(Wrapper):
             goal["max_gap"] = 0.05
         if weight is not None:
             goal["weight"] = weight
-        self.policy_ = fit_thresholds(by=groups, label=label, score=self._scores(X), **goal)
+        scores, own = self._scores(X), self.get_params(deep=False)
+        with advising(
+            "Check the groups and the estimator's scores.", "집단과 추정기의 점수를 확인하세요.", own
+        ):
+            self.policy_ = fit_thresholds(by=groups, label=label, score=scores, **goal)
         return self
 
     def predict(self, X: Any, *, sensitive_features: Any = None, id: Any = None) -> Any:
@@ -166,7 +169,10 @@ class GroupThresholds(Wrapper):
     def _split(self, group: Ints, label: Bools) -> tuple[Ints, Ints]:
         """Hold back the same share of every group and label, and at least one row of every group."""
         if not (isinstance(self.calibration_size, Real) and 0 < self.calibration_size < 1):
-            raise InputError(f"calibration_size must be between 0 and 1, not {self.calibration_size!r}.")
+            raise InputError(
+                f"calibration_size must be between 0 and 1, not {self.calibration_size!r}.",
+                f"calibration_size 값은 0과 1 사이여야 합니다. 받은 값은 {self.calibration_size!r}입니다.",
+            )
         order = check_random_state(self.random_state).permutation(len(label))
         order = order[np.lexsort((label[order], group[order]))]
         held = np.zeros(len(label), bool)
@@ -179,14 +185,20 @@ class GroupThresholds(Wrapper):
         if (theirs := list(getattr(model, "classes_", self.classes_))) != list(self.classes_):
             raise InputError(
                 f"y has the classes {listed(self.classes_.tolist())}, and the estimator was fitted on "
-                f"{listed(np.array(theirs).tolist())}. Give both the same labels."
+                f"{listed(np.array(theirs).tolist())}. Give both the same labels.",
+                f"y의 클래스는 {listed(self.classes_.tolist())}인데, 추정기가 학습한 클래스는 "
+                f"{listed(np.array(theirs).tolist())}입니다. 양쪽의 라벨을 맞추세요.",
             )
         if hasattr(model, "predict_proba"):
             scores = model.predict_proba(X)
         elif hasattr(model, "decision_function"):
             scores = model.decision_function(X)
         else:
-            raise InputError("estimator must have predict_proba or decision_function, to give scores to cut.")
+            raise InputError(
+                "estimator must have predict_proba or decision_function, to give scores to cut.",
+                "기준값을 적용할 점수가 필요하므로 estimator에 predict_proba나 decision_function이 있어야 "
+                "합니다.",
+            )
         if scores.ndim == 1:  # LightGBM's predict_proba too gives log-odds, under a custom objective.
             return scores if self._positive_index else -scores
         return scores[:, self._positive_index]

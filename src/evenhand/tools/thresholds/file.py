@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from evenhand.errors import InputError
+from evenhand.language import Words
 from evenhand.stats.confusion import Confusion
 from evenhand.stats.intervals import plain_count
 from evenhand.stats.metrics import CELLS
@@ -66,23 +67,28 @@ def to_text(record: PolicyRecord) -> str:
     return _laid_out(to_fields(record)) + "\n"
 
 
-def from_text(text: str | bytes, origin: str) -> PolicyRecord:
+def from_text(text: str | bytes, origin: Words) -> PolicyRecord:
     """`origin` names the text in messages."""
-    again = "Restore it from a copy, or fit the policy again."
+    again = ("Restore it from a copy, or fit the policy again.", "사본으로 되돌리거나 정책을 다시 만드세요.")
     try:
         fields = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(
-            f"{origin} is damaged, or is not a policy: it is not JSON ({error}). {again}"
+            f"{origin[0]} is damaged, or is not a policy: it is not JSON ({error}). {again[0]}",
+            f"{origin[1]}은 JSON이 아닙니다({error}). 손상되었거나 정책이 아닌 것 같습니다. {again[1]}",
         ) from None
     if not isinstance(fields, dict) or fields.get("kind") != KIND:
         raise InputError(
-            f"{origin} is not a policy. `evenhand thresholds --out` and `Policy.save` write one."
+            f"{origin[0]} is not a policy. `evenhand thresholds --out` and `Policy.save` write one.",
+            f"{origin[1]}은 정책이 아닙니다. 정책은 `evenhand thresholds --out`이나 `Policy.save`로 "
+            "만듭니다.",
         )
     if type(version := fields.get("format")) is int and version > FORMAT:
         raise InputError(
-            f"{origin} is a newer policy, in format {version}. Evenhand {__version__} reads up to format "
-            f"{FORMAT}: upgrade it."
+            f"{origin[0]} is a newer policy, in format {version}. Evenhand {__version__} reads up to format "
+            f"{FORMAT}: upgrade it.",
+            f"{origin[1]}은 더 새로운 형식({version})의 정책입니다. 지금 쓰는 Evenhand {__version__} 버전은 "
+            f"형식 {FORMAT}까지만 읽으니 업그레이드하세요.",
         )
     try:
         if version != FORMAT:
@@ -92,7 +98,10 @@ def from_text(text: str | bytes, origin: str) -> PolicyRecord:
         return _record(fields)
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
-        raise InputError(f"{origin} is a damaged policy: {cause}. {again}") from None
+        raise InputError(
+            f"{origin[0]} is a damaged policy: {cause}. {again[0]}",
+            f"{origin[1]}은 저장한 뒤에 바뀌었거나 손상된 정책입니다({cause}). {again[1]}",
+        ) from None
 
 
 def checksum(fields: Mapping[str, Any]) -> str:

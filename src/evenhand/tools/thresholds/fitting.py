@@ -6,7 +6,8 @@ from math import ceil, floor
 
 import numpy as np
 
-from evenhand.errors import InputError, option
+from evenhand.errors import InputError, answer, option
+from evenhand.language import Words
 from evenhand.stats.arrays import Floats, Ints, divide
 from evenhand.stats.intervals import confidence_level, rough_count
 from evenhand.stats.metrics import gap_values, rate_values
@@ -17,12 +18,18 @@ from evenhand.tools.thresholds.problem import Outcome, Problem, Search, one_for_
 
 WRONG_WAY = (
     "A higher score must mean that the positive label is more likely. For a risk score, make the bad "
-    "outcome the positive label, and call selection a harm."
+    "outcome the positive label, and call selection a harm.",
+    "점수가 높을수록 양성일 가능성이 커야 합니다. 위험 점수라면 나쁜 결과를 양성으로, 선정을 불이익으로 "
+    "지정하세요.",
 )
 
 _STEPS = 1000
 _SCALES = [1.1**power for power in range(1, 128)]
-_COUNTED = {"selection_rate": "people", "tpr": "positive labels", "fpr": "negative labels"}
+_COUNTED = {
+    "selection_rate": ("people", "인원"),
+    "tpr": ("positive labels", "양성 라벨"),
+    "fpr": ("negative labels", "음성 라벨"),
+}
 _GAPS = (0.01, 0.02, 0.03, 0.05, 0.075, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.75)
 _RATIOS = (0.98, 0.95, 0.9, 0.85, 0.8, 0.75, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1)
 _DEAR = 0.2
@@ -36,7 +43,7 @@ def fit(problem: Problem, search: Search) -> Outcome:
         return problem.exact(search)
     if outcome := useful_rule(problem, search, problem.bound.limit):
         return outcome
-    raise InputError(_refusal(problem, search))
+    raise _refusal(problem, search)
 
 
 def useful_rule(problem: Problem, search: Search, limit: float, scale: float = 1) -> Outcome | None:
@@ -60,66 +67,102 @@ def _rows_needed(problem: Problem, search: Search) -> int | None:
     return rough_count(_SCALES[first] * problem.people.sum()) if first < len(_SCALES) else None
 
 
-def _refusal(problem: Problem, search: Search) -> str:
+def _refusal(problem: Problem, search: Search) -> InputError:
     bound = problem.bound
     assert bound.confidence is not None
-    exact = f"{option('confidence', None)} gives the cheapest rule for these rows, useful or not"
-    exact += ", with no promise about new rows."
+    exact = answer(
+        "Take the cheapest rule for these rows, useful or not, with no promise about new rows",
+        "새 행에 대한 보장 없이, 실효성과 상관없이 이 행에서 비용이 가장 적은 규칙을 찾습니다",
+        confidence="none",
+    )
     if not problem.scores_help:
-        constant = "everybody" if problem.constant_threshold < 0 else "nobody"
-        return (
-            f"score: at these error costs no threshold is cheaper than selecting {constant}, so no rule is "
-            f"useful. {WRONG_WAY} {exact}"
+        constant = (
+            ("everybody", "모두 선정하는")
+            if problem.constant_threshold < 0
+            else ("nobody", "아무도 선정하지 않는")
         )
-    kind = "single threshold" if search is one_for_all else "rule"
+        return InputError(
+            f"score: at these error costs no threshold is cheaper than selecting {constant[0]}, so no rule "
+            f"is useful. {WRONG_WAY[0]}",
+            f"score: 이 오류 비용으로는 어떤 기준값도 {constant[1]} 것보다 낫지 않아 실효성 있는 규칙이 "
+            f"없습니다. {WRONG_WAY[1]}",
+            exact,
+            cause="no_useful_rule",
+        )
+    kind = ("single threshold", "단일 기준값") if search is one_for_all else ("rule", "규칙")
     asked = f"{bound.constraint} {'at or above' if bound.is_ratio else 'within'} {bound.limit:g}"
-    rows = _rows_needed(problem, search)
+    keeps = f"{bound.constraint} 값을 {bound.limit:g} {'이상으로' if bound.is_ratio else '이내로'}"
+    only = "Only selecting everybody or nobody, or a rule that gives up over half of what the scores gain,"
+    others = "모두 선정하거나, 아무도 선정하지 않거나, 점수가 주는 이득을 절반 넘게 버려야만"
+    rows, size, sure = _rows_needed(problem, search), problem.people.sum(), confidence_level(bound.confidence)
     if rows is None and not problem.exact(search).useful:
         sentences = [
-            f"{bound.limit_name}: no useful {kind} keeps {asked}, even on these rows. Only selecting "
-            "everybody or nobody, or a rule that gives up over half of what the scores gain, does.",
+            (
+                f"{bound.limit_name}: no useful {kind[0]} keeps {asked}, even on these rows. {only} does.",
+                f"{bound.limit_name}: 이 행에서조차 {keeps} 지키는 실효성 있는 {kind[1]}이 없습니다. "
+                f"{others} 지킬 수 있습니다.",
+            ),
             _furthest_apart(problem),
         ]
     else:
         sentences = [
-            f"{bound.limit_name}: these {problem.people.sum():,.0f} rows cannot show, with "
-            f"{confidence_level(bound.confidence)} confidence, that any useful {kind} keeps {asked} on new "
-            "rows. Only selecting everybody or nobody, or a rule that gives up over half of what the "
-            "scores gain, is sure to.",
+            (
+                f"{bound.limit_name}: these {size:,.0f} rows cannot show, with {sure} confidence, that any "
+                f"useful {kind[0]} keeps {asked} on new rows. {only} is sure to.",
+                f"{bound.limit_name}: {size:,.0f}행으로는 실효성 있는 {kind[1]}이 새 행에서도 {keeps} "
+                f"지킨다고 {sure} 신뢰수준에서 보장할 수 없습니다. {others} 확실히 지킬 수 있습니다.",
+            ),
             _limiting_group(problem),
         ]
+    answers = [exact]
     if (limit := tightest_limit(problem, search)) is None:
-        sentences.append("No looser bound can be certified either.")
+        sentences.append(("No looser bound can be certified either.", "한도를 늦추어도 보장할 수 없습니다."))
     else:
-        extreme = "largest" if bound.is_ratio else "smallest"
-        sentences.append(f"The {extreme} bound that can be certified is {option(bound.limit_name, limit)}.")
-    if rows is None:
-        sentences.append(f"More rows like these would not make {bound.limit:g} possible.")
-    else:
-        sentences.append(f"Certifying {bound.limit:g} would take roughly {rows:,} rows like these.")
-    return "\n".join([*sentences, exact])
+        tightest = f"The {'largest' if bound.is_ratio else 'smallest'} bound that can be certified"
+        answers.insert(0, answer(tightest, "보장할 수 있는 가장 엄격한 한도", **{bound.limit_name: limit}))
+    sentences.append(
+        (
+            f"More rows like these would not make {bound.limit:g} possible.",
+            "이런 행을 더 모아도 요청한 한도는 지킬 수 없습니다.",
+        )
+        if rows is None
+        else (
+            f"Certifying {bound.limit:g} would take roughly {rows:,} rows like these.",
+            f"요청한 한도를 보장하려면 이런 행이 약 {rows:,}개 필요합니다.",
+        )
+    )
+    english, korean = map("\n".join, zip(*sentences, strict=True))
+    return InputError(english, korean, *answers, cause="no_useful_rule")
 
 
-def _furthest_apart(problem: Problem) -> str:
+def _furthest_apart(problem: Problem) -> Words:
     cells = problem.with_one_threshold(problem.common_threshold).confusion.mass[problem.bounded]
     rate = max(problem.bound.rates, key=lambda rate: np.ptp(rate_values(cells, rate)))
     values = rate_values(cells, rate)
     low, high = (
-        f"{values[end]:.1%} for {group_name(problem.groups[problem.bounded[end]])!r}"
-        for end in (values.argmin(), values.argmax())
+        group_name(problem.groups[problem.bounded[end]]) for end in (values.argmin(), values.argmax())
     )
-    return f"At the best single threshold with no bound, {rate} runs from {low} to {high}."
+    return (
+        f"At the best single threshold with no bound, {rate} runs from {values.min():.1%} for {low!r} to "
+        f"{values.max():.1%} for {high!r}.",
+        f"한도 없이 고른 최선의 단일 기준값에서 {rate} 값은 {low!r} 집단의 {values.min():.1%}부터 {high!r} "
+        f"집단의 {values.max():.1%}까지 벌어집니다.",
+    )
 
 
-def _limiting_group(problem: Problem) -> str:
+def _limiting_group(problem: Problem) -> Words:
     rate, group = divmod(int(problem.sizes.argmin()), len(problem.bounded))
-    name = group_name(problem.groups[problem.bounded[group]])
+    name, size = group_name(problem.groups[problem.bounded[group]]), problem.sizes[rate, group]
     counted = _COUNTED[problem.bound.rates[rate]]
-    worth = "repeated rows worth " if problem.repeated else "weights worth " if problem.weighted else ""
-    text = f"The limiting group is {name!r}, with {worth}{problem.sizes[rate, group]:,.0f} {counted}."
+    worth = ("weights worth ", "가중치를 감안하면 ") if problem.weighted else ("", "")
+    if problem.repeated:
+        worth = ("repeated rows worth ", "같은 사람의 행을 감안하면 ")
+    english = f"The limiting group is {name!r}, with {worth[0]}{size:,.0f} {counted[0]}."
+    korean = f"자료가 가장 적은 집단은 {name!r}이며, {worth[1]}{counted[1]}이 {size:,.0f}명입니다."
     if len(problem.bounded) > 2:
-        text += f" {option('min_group')} puts small groups outside the bound."
-    return text
+        english += f" {option('min_group')} puts small groups outside the bound."
+        korean += f" 작은 집단은 {option('min_group')} 옵션으로 한도에서 뺄 수 있습니다."
+    return english, korean
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from evenhand.errors import InputError, listed, option
+from evenhand.errors import InputError, answer, listed, option
 from evenhand.stats.arrays import Floats, Ints
 from evenhand.stats.comparison import Direction, needs_direction
 from evenhand.stats.intervals import check_confidence
@@ -42,22 +42,43 @@ class Bound:
     ) -> Self:
         """Check the user's arguments."""
         if not isinstance(constraint, str) or constraint not in CONSTRAINTS:
-            raise InputError(f"constraint must be one of {listed(CONSTRAINTS)}, not {constraint!r}.")
+            raise InputError(
+                f"constraint must be one of {listed(CONSTRAINTS)}, not {constraint!r}.",
+                f"constraint 값은 {listed(CONSTRAINTS)} 중에서 고르세요. 받은 값은 {constraint!r}입니다.",
+            )
         is_ratio = constraint == "impact_ratio"
         limit, other = (min_ratio, max_gap) if is_ratio else (max_gap, min_ratio)
         name, other_name, example = (
             ("min_ratio", "max_gap", 0.8) if is_ratio else ("max_gap", "min_ratio", 0.05)
         )
         if limit is None or other is not None:
-            instead = "" if other is None else f", and no {other_name}"
+            instead = (
+                ("", "")
+                if other is None
+                else (f", and no {option(other_name)}", f"{option(other_name)} 대신 ")
+            )
             raise InputError(
-                f"constraint {constraint!r} needs a bound such as {option(name, example)}{instead}."
+                f"constraint {constraint!r} needs a bound in {option(name)}{instead[0]}.",
+                f"{constraint!r} 제약의 한도는 {instead[1]}{option(name)} 옵션으로 지정해야 합니다.",
+                answer(
+                    *(
+                        ("Use a common bound", "흔히 쓰는 한도로 합니다")
+                        if limit is None
+                        else ("Keep that bound", "그 한도만 씁니다")
+                    ),
+                    **{name: example if limit is None else limit}
+                    | ({} if other is None else {other_name: None}),
+                ),
             )
         if not (_is_number(limit) and 0 <= limit <= 1) or (is_ratio and limit == 0):
-            least = "above 0 and at most" if is_ratio else "from 0 to"
-            raise InputError(f"{name} must be a share {least} 1, such as {example}, not {limit!r}.")
+            least = ("above 0 and at most", "초과") if is_ratio else ("from 0 to", "이상")
+            raise InputError(
+                f"{name} must be a share {least[0]} 1, such as {example}, not {limit!r}.",
+                f"{name} 값은 {example}처럼 0 {least[1]} 1 이하의 비율이어야 합니다. 받은 값은 "
+                f"{limit!r}입니다.",
+            )
         if is_ratio and selection_is is None:
-            raise needs_direction("A bound on the impact ratio")
+            raise needs_direction("A bound on the impact ratio", "영향 비율의 한도가 뜻하는 것")
         if confidence is not None:
             check_confidence(confidence)
         return cls(constraint, float(limit), confidence, selection_is)
@@ -83,7 +104,10 @@ class Costs:
     def __post_init__(self) -> None:
         for error, cost in vars(self).items():
             if not (_is_number(cost) and 0 < cost < inf):
-                raise InputError(f"{error}_cost must be a number above 0, not {cost!r}.")
+                raise InputError(
+                    f"{error}_cost must be a number above 0, not {cost!r}.",
+                    f"{error}_cost 값은 0보다 큰 숫자여야 합니다. 받은 값은 {cost!r}입니다.",
+                )
 
     def gain(self, tp: Floats, fp: Floats) -> Floats:
         """Give the cost that these selections save, against selecting nobody."""

@@ -75,14 +75,15 @@ class Policy(Result):
                 text = saved.read(_LARGEST_FILE)
         except (OSError, ValueError) as error:
             raise InputError(
-                f"Cannot read the policy {str(path)!r}: {reason(error)}. Check the path."
+                f"Cannot read the policy {str(path)!r}: {reason(error)}. Check the path.",
+                f"정책 파일({str(path)!r})을 읽을 수 없습니다: {reason(error)}. 경로를 확인하세요.",
             ) from None
-        return cls(file.from_text(text, repr(str(path))))
+        return cls(file.from_text(text, (repr(str(path)), f"{str(path)!r} 파일")))
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
         """Read a policy from the text of its file, or from `to_json()`."""
-        return cls(file.from_text(text, "This text"))
+        return cls(file.from_text(text, ("This text", "이 문자열")))
 
     def save(self, path: FilePath) -> None:
         self._write(path, file.to_text(self.record).encode())
@@ -155,7 +156,7 @@ class Policy(Result):
         options = input_options(locals())
         decider, request = self.record.decider, Request(data, by, score, id, options)
         if is_lazy(data):
-            decider.thresholds_for("a lazy frame")
+            decider.thresholds_for("a lazy frame", "지연 프레임")
             with open_rows(decider, request) as reading:
                 return decided_lazily(decider, reading, column)
         decisions = self._decided(request, draw=True)
@@ -304,4 +305,7 @@ class Policy(Result):
 
 def check_holdout(rows: int) -> None:
     if not (isinstance(rows, Integral) and 0 < rows <= 10**12):
-        raise InputError(f"holdout must be a number of rows, from 1 to 10¹², not {rows!r}.")
+        raise InputError(
+            f"holdout must be a number of rows, from 1 to 10¹², not {rows!r}.",
+            f"holdout 값은 1부터 10¹²까지의 행 수여야 합니다. 받은 값은 {rows!r}입니다.",
+        )

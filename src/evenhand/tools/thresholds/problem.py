@@ -25,7 +25,7 @@ Search = Callable[["Problem", Window, float], Rule | None]
 
 _CLOSE_ENOUGH = 0.98
 _TRIES_AT_SHARING = 2
-_NEEDS = {"tpr": "positive", "fpr": "negative"}
+_NEEDS = {"tpr": ("positive", "양성"), "fpr": ("negative", "음성")}
 
 
 @dataclass(frozen=True, eq=False)
@@ -173,15 +173,23 @@ class Problem:
     def _check(self, min_group: int) -> None:
         if len(self.bounded) < 2:
             large = f" with at least {min_group:,} people (min_group)" if min_group else ""
-            found = listed(group_name(self.groups[index]) for index in self.bounded) or "none"
-            raise InputError(f"by: a bound needs two or more groups{large} to compare, and found {found}.")
+            korean = f"{min_group:,}명(min_group) 이상인 " if min_group else ""
+            found = listed(group_name(self.groups[index]) for index in self.bounded)
+            raise InputError(
+                f"by: a bound needs two or more groups{large} to compare, and found {found or 'none'}.",
+                f"by: 한도를 두려면 {korean}집단이 둘은 있어야 하는데 {len(self.bounded)}개입니다.",
+            )
         for rate in self.bound.rates:
             if lacking := [group_name(self.groups[i]) for i in self.bounded if _lacks(self.curves[i], rate)]:
                 raise InputError(
                     f"constraint {self.bound.constraint!r} compares the groups' {rate.upper()}, which is "
-                    f"undefined for {listed(lacking)}: no row there has a {_NEEDS[rate]} label. Add rows, "
+                    f"undefined for {listed(lacking)}: no row there has a {_NEEDS[rate][0]} label. Add rows, "
                     "choose another constraint, or put small groups outside the bound with "
-                    f"{option('min_group')}."
+                    f"{option('min_group')}.",
+                    f"{self.bound.constraint!r} 제약은 집단별 {rate.upper()} 값을 비교하는데, "
+                    f"{listed(lacking)} 집단에는 라벨이 {_NEEDS[rate][1]}인 행이 없어 값이 정의되지 "
+                    f"않습니다. 행을 더 모으거나, 다른 제약을 고르거나, {option('min_group')} 옵션으로 작은 "
+                    "집단을 한도에서 빼세요.",
                 )
 
 

@@ -81,7 +81,9 @@ class Decider:
         """Pair columns with the policy's: by name where they are the same ones, and otherwise by position."""
         if len(given) != len(self.by):
             raise InputError(
-                f"by: the policy needs {len(self.by)} ({listed(self.columns)}), but {len(given)} were given."
+                f"by: the policy needs {len(self.by)} ({listed(self.columns)}), but {len(given)} were given.",
+                f"by: 이 정책에는 열이 {len(self.by)}개({listed(self.columns)}) 필요한데 {len(given)}개를 "
+                "받았습니다.",
             )
         named = {fold(name): name for name in given}
         if len(named) == len(given) and named.keys() == set(map(fold, self.columns)):
@@ -92,16 +94,22 @@ class Decider:
         columns = self.columns if by is None else self.in_order(list(by))
         score = self.score if score is None else score
         if not all(isinstance(name, str) and name for name in (*columns, score)):
-            raise InputError(f"by and score must be the names of columns, not {listed([*columns, score])}.")
+            raise InputError(
+                f"by and score must be the names of columns, not {listed([*columns, score])}.",
+                f"by와 score에는 열 이름을 넘기세요. 받은 값은 {listed([*columns, score])}입니다.",
+            )
         parts = (replace(part, column=name) for part, name in zip(self.by, columns, strict=True))
         return replace(self, score=score, by=tuple(parts))
 
-    def thresholds_for(self, place: str) -> list[float]:
+    def thresholds_for(self, english: str, korean: str) -> list[float]:
         """Give each group's one threshold, for a place that cannot hold a lottery."""
         if self.salt is not None:
             raise InputError(
-                f"A randomised policy cannot run in {place}: engines share no hash, so one person could get "
-                "two answers. Decide a file or a table in memory, or fit without `randomize`."
+                f"A randomised policy cannot run in {english}: engines share no hash, so one person could "
+                "get two answers. Decide a file or a table in memory, or fit without `randomize`.",
+                f"무작위 정책은 {korean}에서 쓸 수 없습니다. 엔진마다 해시가 달라 한 사람이 서로 다른 "
+                "판정을 받을 수 있습니다. 파일이나 메모리의 표로 판정하거나, `randomize` 없이 정책을 "
+                "만드세요.",
             )
         return [steps[0].threshold for steps in self.rule]
 

@@ -61,9 +61,8 @@ def not_useful(record: PolicyRecord, limit: float | None, lang: Language, search
         )
     if limit is None:
         no_bound = lang.pick(
-            f" No looser bound gives a useful rule. {WRONG_WAY}",
-            " 한도를 늦추어도 실효성 있는 규칙은 없습니다. 점수가 높을수록 양성일 가능성이 커야 합니다. 위험 "
-            "점수라면 나쁜 결과를 양성으로, 선정을 불이익으로 지정하세요.",
+            f" No looser bound gives a useful rule. {WRONG_WAY[0]}",
+            f" 한도를 늦추어도 실효성 있는 규칙은 없습니다. {WRONG_WAY[1]}",
         )
         return fault + (no_bound if searched else "")
     name, best = measure_name(record.bound, lang), _within(record.bound, limit, lang)

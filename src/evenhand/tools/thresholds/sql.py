@@ -18,7 +18,7 @@ _SPAN = re.compile(r"(-?\d+ days?, )?\d\d?:\d\d:\d\d(\.\d{6})?")
 
 def to_sql(decider: Decider) -> str:
     """Give 1 or 0, and NULL for a group that fitting never saw or a score that is not a finite number."""
-    thresholds = decider.thresholds_for("SQL")
+    thresholds = decider.thresholds_for("SQL", "SQL")
     conditions = [_conditions(part) for part in decider.by]
     lines = ["CASE", f"  WHEN NOT COALESCE({_is_number(decider.score)}, FALSE) THEN NULL"]
     for group, threshold in zip(decider.groups, thresholds, strict=True):
@@ -98,5 +98,8 @@ def _number(value: float) -> str:
 
 def _quoted(text: str, quote: str) -> str:
     if "\0" in text:
-        raise InputError(f"SQL cannot hold the NUL character in {text!r}. Remove it, and fit again.")
+        raise InputError(
+            f"SQL cannot hold the NUL character in {text!r}. Remove it, and fit again.",
+            f"{text!r} 값에 든 NUL 문자는 SQL에 넣을 수 없습니다. 그 문자를 지우고 정책을 다시 만드세요.",
+        )
     return quote + text.replace(quote, quote * 2) + quote
