@@ -84,8 +84,9 @@ def test_repeating_rows_certifies_no_more_than_listing_each_once():
     for table in (SCORES, pl.read_csv(SCORES).unique("id")):
         with pytest.raises(evenhand.InputError, match="smallest bound") as refused:
             evenhand.fit_thresholds(table, **SCORED, max_gap=0.03)
-        refusals.append(str(refused.value).splitlines()[2])
+        refusals.append([one.options.get("max_gap") for one in refused.value.problems[0].answers])
     assert refusals[0] == refusals[1]
+    assert any(refusals[0])
 
 
 @pytest.mark.parametrize("weight", [None, "w"])

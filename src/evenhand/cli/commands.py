@@ -41,6 +41,12 @@ class Display:
 class Output(Display):
     report: Path | None = None
     """Also write a self-contained HTML report to this file."""
+    details: bool = False
+    """Print all the numbers, and not only the summary."""
+    title: str | None = None
+    """A title for the report, such as the model and the period."""
+    note: str | None = None
+    """Your own words under the title, such as the author or the conclusion."""
 
 
 DISPLAY, OUTPUT = Display(), Output()
@@ -68,7 +74,7 @@ def options_of(function: Callable[..., Any]) -> Callable[[F], F]:
         taken = {
             name: one.replace(annotation=_as_option(name, hints[name]))
             for name, one in inspect.signature(function).parameters.items()
-            if one.kind is one.KEYWORD_ONLY
+            if one.kind is one.KEYWORD_ONLY and name not in Output.__annotations__
         }
         parameters = sorted((taken | {one.name: one for one in own}).values(), key=lambda one: one.kind)
         about = (inspect.getdoc(command) or function.__doc__ or "").partition("\nArgs:")[0]
@@ -106,8 +112,10 @@ def check_output(output: Output, files: Sequence[str]) -> None:
 
 
 def show(result: Result, output: Display) -> None:
-    if isinstance(output, Output) and output.report is not None:
-        result.to_html(output.report, lang=output.lang)
+    if isinstance(output, Output):
+        result = result.presented(title=output.title, note=output.note, details=output.details)
+        if output.report is not None:
+            result.to_html(output.report, lang=output.lang)
     match output.format:
         case "json":
             print(result.to_json())
@@ -120,4 +128,4 @@ def show(result: Result, output: Display) -> None:
         case "table":
             from evenhand.report.terminal import draw
 
-            draw(result.document(Language(output.lang)))
+            draw(result.as_shown(Language(output.lang)))

@@ -61,6 +61,8 @@ class Section:
     blocks: Sequence[Block]
     report_only: bool = False
     """Background that a report's reader needs, and that would bury the answer in a terminal."""
+    is_detail: bool = False
+    """What a terminal prints only when asked for details. The first screen stands without it."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,9 @@ class Document:
     opening: str
     """What "selected" means, and which rows were read."""
     sections: Sequence[Section]
+    note: str = ""
+    """The user's own words, under the title."""
+    with_details: bool = False
 
 
 def visible(text: str) -> str:

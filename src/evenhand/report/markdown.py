@@ -11,7 +11,7 @@ _LIST_NUMBER = re.compile(r"^(\d+)([.)] )")
 
 
 def to_markdown(document: Document) -> str:
-    parts = [f"# {_escape(document.title)}", _escape(document.opening)]
+    parts = [f"# {_escape(document.title)}", *map(_escape, filter(None, [document.note, document.opening]))]
     for section in document.sections:
         if blocks := [text for block in section.blocks if (text := _block(block))]:
             parts += [f"## {_escape(section.heading)}", *blocks]

@@ -33,6 +33,10 @@ def p_value(value: float) -> str:
     return "<0.001" if value < 0.001 else decimal(value)
 
 
+def points_against(value: float, bound: float) -> str:
+    return against(round(100 * value, 12), round(100 * bound, 12), 1)
+
+
 def against(value: float, bound: float, places: int = 3) -> str:
     """Write a value with enough places that rounding does not carry it onto a bound."""
     while places < 12 and value != bound and round(value, places) == bound:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from evenhand.language import Language, sentences
@@ -10,9 +9,7 @@ from evenhand.report.document import Block, Section, Table
 from evenhand.report.numbers import people
 from evenhand.report.terms import unknown_name
 from evenhand.stats.comparison import Direction
-from evenhand.stats.counts import Counts
 from evenhand.stats.names import Group, group_name, spell
-from evenhand.stats.person import headcount
 from evenhand.tables.source import Asked, Source
 from evenhand.version import __version__
 
@@ -30,13 +27,6 @@ def opening(
     meaning = lang.pick(f"“Selected” means {rule}.", f"‘선정’의 뜻: {rule}.")
     direction = _direction(selection_is, lang) if selection_is or direction_matters else ""
     return sentences(meaning, direction, positive_meaning(source, lang), rows_read(source, lang))
-
-
-def with_headcount(source: Source, counts: Counts) -> Source:
-    """Record how many people the rows stand for, if a column says who they are."""
-    if not source.asked.person:
-        return source
-    return replace(source, remarks={**source.remarks, "people": headcount(counts)})
 
 
 def rows_read(source: Source, lang: Language) -> str:

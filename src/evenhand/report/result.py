@@ -3,10 +3,11 @@
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from copy import copy
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from evenhand.errors import InputError, answer
 from evenhand.language import Language
@@ -36,10 +37,18 @@ def check_report_name(path: FilePath, argument: str = "path") -> None:
         )
 
 
+@dataclass(frozen=True)
+class Presentation:
+    title: str | None = None
+    note: str | None = None
+    details: bool = False
+
+
 class Result(ABC):
     """A subclass gives its numbers and its words. The views load only when one is asked for."""
 
     source: Source
+    presentation = Presentation()
 
     @abstractmethod
     def to_dict(self) -> dict[str, Any]:
@@ -57,6 +66,20 @@ class Result(ABC):
         """Give the options that a report records, besides those for reading the input."""
         return {}
 
+    def presented(self, *, title: str | None = None, note: str | None = None, details: bool = False) -> Self:
+        """Give a copy whose text and reports carry a title and a note, and which prints its details."""
+        shown, before = copy(self), self.presentation
+        shown.presentation = Presentation(
+            title or before.title, note or before.note, details or before.details
+        )
+        return shown
+
+    def as_shown(self, lang: Language) -> Document:
+        document, own = self.document(lang), self.presentation
+        # The usual title says what was measured, so it moves down and is not lost.
+        note = "\n".join(filter(None, [own.title and document.title, own.note]))
+        return replace(document, title=own.title or document.title, note=note, with_details=own.details)
+
     def to_json(self) -> str:
         return json.dumps(self.to_dict(), indent=2, ensure_ascii=False, allow_nan=False)
 
@@ -73,10 +96,10 @@ class Result(ABC):
         about = self.document(Language(lang)).opening.translate(_PLAIN_MARKS)
         return visible(writing.csv_text(records, about))
 
-    def to_text(self, lang: str = "en") -> str:
+    def to_text(self, lang: str = "en", *, details: bool = False) -> str:
         from evenhand.report.terminal import to_text
 
-        return to_text(self.document(Language(lang)))
+        return to_text(self.presented(details=details).as_shown(Language(lang)))
 
     def to_markdown(self, lang: str = "en") -> str:
         from evenhand.report.markdown import to_markdown
@@ -117,10 +140,10 @@ class Result(ABC):
     def _repr_html_(self) -> str:
         from evenhand.report.html import to_fragment
 
-        return to_fragment(self.document(Language.EN))
+        return to_fragment(self.as_shown(Language.EN))
 
     def _recorded(self, lang: Language) -> Document:
-        document = self.document(lang)
+        document = self.as_shown(lang)
         record = source_section(self.source, lang, self.settings())
         return replace(document, sections=[*document.sections, record])
 

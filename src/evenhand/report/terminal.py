@@ -8,7 +8,7 @@ from rich.console import Console, RenderableType
 from rich.table import Table as Grid
 from rich.text import Text
 
-from evenhand.language import Language
+from evenhand.language import Language, Words
 from evenhand.report.document import Block, Bullets, Document, Paragraph, Table, visible
 from evenhand.report.numbers import people
 
@@ -22,29 +22,34 @@ class _Console(Console):
         raise BrokenPipeError  # Rich would exit with 1, which means a broken requirement
 
 
-def draw(document: Document, console: Console | None = None) -> None:
+def draw(document: Document, console: Console | None = None, details: str = "--details") -> None:
+    """`details` is how this interface asks for them."""
+    more = f"For the other numbers, use {details}.", f"나머지 수치는 {details} 옵션으로 볼 수 있습니다."
     console = console or _Console()
     console.width = min(console.width, _WIDTH) if console.is_terminal else _WIDTH
-    for part in _parts(document):
+    for part in _parts(document, more):
         # Sentences that go to a file or a pipe stay on one line, where a search can find them.
         console.print(part, soft_wrap=isinstance(part, Text) and not console.is_terminal)
 
 
 def to_text(document: Document) -> str:
     text = StringIO()
-    draw(document, Console(file=text, force_terminal=False, force_jupyter=False))
+    draw(document, Console(file=text, force_terminal=False, force_jupyter=False), "to_text(details=True)")
     return text.getvalue()
 
 
-def _parts(document: Document) -> Iterator[RenderableType]:
+def _parts(document: Document, more: Words) -> Iterator[RenderableType]:
     yield Text(visible(document.title), "bold")
-    yield Text(visible(document.opening))
-    for section in document.sections:
-        if not section.report_only:
-            yield ""
-            yield Text(visible(section.heading), "bold underline")
-            for block in section.blocks:
-                yield from _block(block, document.lang)
+    yield from (Text(visible(text)) for text in (document.note, document.opening) if text)
+    sections = [section for section in document.sections if not section.report_only]
+    shown = [section for section in sections if document.with_details or not section.is_detail]
+    for section in shown:
+        yield ""
+        yield Text(visible(section.heading), "bold underline")
+        parts = [part for block in section.blocks for part in _block(block, document.lang)]
+        yield from parts[1:]  # no blank line under a heading
+    if len(shown) < len(sections):
+        yield Text(document.lang.pick(*more), "dim")
 
 
 def _block(block: Block, lang: Language) -> Iterator[RenderableType]:

@@ -10,6 +10,7 @@ import numpy as np
 from evenhand.errors import InputError, Problems, answer, option
 from evenhand.stats.arrays import Bools
 from evenhand.stats.counts import Counts, cell_of
+from evenhand.stats.person import headcount
 from evenhand.tables import faults, layouts
 from evenhand.tables.cells import Cells
 from evenhand.tables.groups import find_groups, mistyped_unknowns
@@ -34,6 +35,8 @@ class Checked:
 
     def result(self) -> tuple[Counts, Source]:
         source = self.source
+        if source.asked.person:
+            source = replace(source, remarks={**source.remarks, "people": headcount(self.counts)})
         return self.counts, source if source.names else replace(source, digests=_DigestOfCounts(self.counts))
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any
 
 from evenhand.options import Column, DecimalMark, Several, Totals, Units, with_shared_args
-from evenhand.report.provenance import with_headcount
 from evenhand.stats.comparison import Comparison, Direction
 from evenhand.tables.counting import count_decisions
 from evenhand.tables.options import input_options
@@ -84,4 +83,4 @@ def audit(
         threshold=threshold,
         options=options,
     )
-    return AuditResult(counts, with_headcount(source, counts), comparison)
+    return AuditResult(counts, source, comparison)

@@ -13,7 +13,7 @@ from evenhand.errors import InputError, answer, listed, option
 from evenhand.language import Language
 from evenhand.options import Column, DecimalMark, Several, Totals, Units, with_shared_args
 from evenhand.report.document import Document, Record
-from evenhand.report.provenance import opening, with_headcount
+from evenhand.report.provenance import opening
 from evenhand.stats.comparison import Comparison, Direction
 from evenhand.stats.counts import Counts
 from evenhand.stats.names import YES_OR_NO, fold
@@ -157,7 +157,7 @@ def ll144(
     unknown = [*source.asked.unknown, *sorted({*no_answers, *values.unknown})]
     remarks = {"hispanic": as_texts(hispanic), "exclude_small": exclude_small, "unknown": unknown}
     remarks |= {"category": named} if named else {}
-    source = with_headcount(replace(source.amended(unknown=unknown), remarks=remarks), counts)
+    source = replace(source.amended(unknown=unknown), remarks={**source.remarks, **remarks})
     return LL144Result(counts, source, comparison, median, values)
 
 

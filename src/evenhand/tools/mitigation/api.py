@@ -16,7 +16,6 @@ from evenhand.models.screening import screen
 from evenhand.options import Column, DecimalMark, Names, Several, Totals, Units, with_shared_args
 from evenhand.progress import progress
 from evenhand.report.document import Document, Record
-from evenhand.report.provenance import with_headcount
 from evenhand.report.result import Result
 from evenhand.stats.changes import CHANGED_RATES
 from evenhand.stats.comparison import Comparison, Direction
@@ -185,9 +184,7 @@ def mitigate(
         fixes = compare_fixes(experiment, constraint, float(strength), comparison, report)
     names = tuple(column.name for column in screened.inputs)
     categorical = tuple(one.name for one in experiment.encoder.categories)
-    return MitigationResult(
-        fixes, names, categorical, screened.ids, int(seed), with_headcount(rows.source, counts)
-    )
+    return MitigationResult(fixes, names, categorical, screened.ids, int(seed), rows.source)
 
 
 def _one_row_each(counts: Counts, inputs: Sequence[Input]) -> tuple[Counts, Sequence[Input]]:

@@ -13,7 +13,6 @@ from evenhand.language import Language
 from evenhand.options import Column, DecimalMark, Names, Several, Totals, Units, with_shared_args
 from evenhand.progress import progress
 from evenhand.report.document import Document, Record
-from evenhand.report.provenance import with_headcount
 from evenhand.report.result import Result
 from evenhand.stats.comparison import Comparison
 from evenhand.stats.intervals import plain
@@ -122,7 +121,7 @@ def proxies(
     # The fits are many and small: threads gain nothing, and on a busy machine they cost several times over.
     with threadpool_limits(1, "blas"), progress("Checking columns") as report:
         found = find_proxies(rows.inputs, rows.counts, confidence, min_group, report, named)
-    return ProxiesResult(found, with_headcount(rows.source, rows.counts), min_group)
+    return ProxiesResult(found, rows.source, min_group)
 
 
 def _record(kind: str, name: str | None, strength: Strength, pearson: float | None = None) -> Record:

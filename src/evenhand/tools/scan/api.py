@@ -11,7 +11,6 @@ from evenhand.options import Column, DecimalMark, Names, Several, Totals, Units,
 from evenhand.progress import progress
 from evenhand.report.conditions import conditions_text
 from evenhand.report.document import Document, Record
-from evenhand.report.provenance import with_headcount
 from evenhand.report.result import Result
 from evenhand.stats.comparison import Comparison, Direction
 from evenhand.stats.intervals import plain_count
@@ -152,4 +151,4 @@ def scan(
         found = scan_subgroups(
             rows.inputs, rows.counts, metric, selection_is, confidence, min_group, report, named
         )
-    return ScanResult(found, with_headcount(rows.source, rows.counts), selection_is)
+    return ScanResult(found, rows.source, selection_is)

@@ -13,7 +13,6 @@ from typing import Any, Literal
 from evenhand.errors import InputError, answer, option
 from evenhand.language import Language
 from evenhand.options import Column, DecimalMark, Several, Totals, Units, with_shared_args
-from evenhand.report.provenance import with_headcount
 from evenhand.stats.comparison import Comparison, Direction
 from evenhand.tables.counting import count_scores
 from evenhand.tables.options import input_options
@@ -127,7 +126,7 @@ def fit_thresholds(
         costs,
         int(min_group),
         bool(single_threshold),
-        with_headcount(source, counts),
+        source,
         outcome.confusion,
         outcome.useful,
         problem.unknown,
