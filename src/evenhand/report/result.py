@@ -69,7 +69,8 @@ class Result(ABC):
     def presented(self, *, title: str | None = None, note: str | None = None, details: bool = False) -> Self:
         """Give a copy whose text and reports carry a title and a note, and which prints its details."""
         shown, before = copy(self), self.presentation
-        shown.presentation = Presentation(
+        # Some results are frozen.
+        vars(shown)["presentation"] = Presentation(
             title or before.title, note or before.note, details or before.details
         )
         return shown
