@@ -21,10 +21,12 @@ def opening(
     selected: str | None = None,
     *,
     direction_matters: bool = True,
+    word: str | None = None,
 ) -> str:
     """Say what "selected" means. `selected` replaces the rule that the source's options give."""
     rule = selected or _selection_rule(source.asked, lang)
-    meaning = lang.pick(f"“Selected” means {rule}.", f"‘선정’의 뜻: {rule}.")
+    also = (f", or “{word}”,", f"(‘{word}’)") if word else ("", "")
+    meaning = lang.pick(f"“Selected”{also[0]} means {rule}.", f"‘선정’{also[1]}의 뜻: {rule}.")
     direction = _direction(selection_is, lang) if selection_is or direction_matters else ""
     return sentences(meaning, direction, positive_meaning(source, lang), rows_read(source, lang))
 

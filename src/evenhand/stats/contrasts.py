@@ -65,6 +65,16 @@ def gap(plain: Limits, strict: Limits) -> Estimate:
     return Estimate(float(plain.value.max() - plain.value.min()), max(low, 0.0), min(high, 1.0))
 
 
+def widest_clear_pair(limits: Limits) -> tuple[int, int] | None:
+    """Give the higher and the lower group of the widest difference whose interval leaves out 0."""
+    if len(limits.value) < 2:
+        return None
+    high, low = _contenders(limits.value, -limits.below), _contenders(-limits.value, -limits.above)
+    each = difference(limits.take(high[:, None]), limits.take(low))
+    first, second = np.unravel_index(np.argmax(np.where(each.low > 0, each.value, 0)), each.value.shape)
+    return (int(high[first]), int(low[second])) if each.low[first, second] > 0 else None
+
+
 def ratio_to_highest_limits(plain: Limits, strict: Limits) -> tuple[Floats, Floats]:
     """Bound each rate over the highest true rate, which need not belong to the group that looks highest."""
     column = (slice(None), None)

@@ -11,6 +11,8 @@ from evenhand.stats.arrays import Floats, divide
 from evenhand.stats.contrasts import Limits
 from evenhand.stats.intervals import Estimate, clopper_pearson
 
+_MANY_STRATA, _TINY_STRATUM = 15, 8
+
 
 def shares(n1: Floats, n2: Floats) -> Floats:
     """Give each stratum's share of the pooled rates."""
@@ -39,6 +41,36 @@ def pooled_rates(k1: Floats, n1: Floats, k2: Floats, n2: Floats, tail: float) ->
     n = np.fmin(np.maximum(1 / leverage.sum(axis=1), least), np.where(most > 0, most, nan))
     limits = Limits(rates, *clopper_pearson(rates * n, n, tail))
     return limits.take(0), limits.take(1)
+
+
+def is_matched(n1: Floats, n2: Floats) -> bool:
+    """Whether the strata are many and tiny, as pairs are. Each rate's own limits then waste the matching."""
+    weight = shares(n1, n2)
+    return bool(1 / (weight**2).sum() >= _MANY_STRATA and weight @ (n1 + n2) <= _TINY_STRATUM)
+
+
+def matched(k1: Floats, n1: Floats, k2: Floats, n2: Floats, z: float) -> tuple[Estimate, Estimate]:
+    """Give the pooled difference and ratio, with the variance taken over strata.
+
+    One stratum is added in which only the group is selected, and one with only the reference. For pairs
+    that is Bonett and Price's (2012) interval. The ratio's is Fieller's, so the two always agree.
+    """
+    weight, rates = shares(n1, n2), np.array([k1 / n1, k2 / n2])
+    own, theirs = (rates @ weight).tolist()
+    weight, rates = np.append(weight, [(weight**2).sum()] * 2), np.hstack([rates, np.eye(2)])
+    weight /= weight.sum()
+    top, bottom = means = rates @ weight
+    spread = z * weight * (rates - means[:, None])
+    (of_top, shared), (_, of_bottom) = spread @ spread.T
+    reach = sqrt(of_top - 2 * shared + of_bottom)
+    low, high = max(top - bottom - reach, -1), min(top - bottom + reach, 1)
+    difference = Estimate(own - theirs, min(float(low), own - theirs), max(float(high), own - theirs))
+    if not theirs:
+        return difference, Estimate()
+    a, b, c = bottom**2 - of_bottom, top * bottom - shared, top**2 - of_top
+    root = b + sqrt(max(b**2 - a * c, 0))
+    low, high = c / root if c > 0 else 0, root / a if a > 0 else inf
+    return difference, Estimate(own / theirs, min(float(low), own / theirs), max(float(high), own / theirs))
 
 
 def pooled_odds_ratio(k1: Floats, n1: Floats, k2: Floats, n2: Floats, z: float) -> Estimate:

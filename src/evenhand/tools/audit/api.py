@@ -25,6 +25,10 @@ def audit(
     selection_is: Direction | None = None,
     min_group: int = 0,
     confidence: float = 0.95,
+    selected_means: str | None = None,
+    title: str | None = None,
+    note: str | None = None,
+    details: bool = False,
     positive: Several = None,
     negative: Several = None,
     selected: Several = None,
@@ -55,7 +59,11 @@ def audit(
         by: The column that holds the group. With several, each is audited alone, and then their crossing.
         within: Also compare inside each stratum of this column, such as a job, and pool the comparisons.
         reference: The group to compare with, as a value or column=value; one for each column of groups.
-            By default, findings use the largest and ratios the highest.
+            By default, the text uses the best off of the groups with enough people.
+        selected_means: Your word for being selected, such as approved. By default, the decision's own value.
+        title: A title for the text and the report.
+        note: Your own words under the title.
+        details: Print all the numbers, and not only the summary.
         min_group: List smaller groups, but leave them out of comparisons.
 
     Returns:
@@ -83,4 +91,6 @@ def audit(
         threshold=threshold,
         options=options,
     )
-    return AuditResult(counts, source, comparison)
+    result = AuditResult(counts, source, comparison)
+    result.selected_means = selected_means
+    return result.presented(title=title, note=note, details=details)

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from evenhand.cli.commands import OUTPUT, Files, Output, check_output, options_of, show
 from evenhand.errors import InputError, answer
 from evenhand.tools.audit.api import audit
+from evenhand.tools.audit.gate_input import MIN_COVERAGE
 from evenhand.tools.audit.requirements import Requirement
 
 _BROKEN, _UNDECIDED = 1, 3
@@ -18,6 +19,7 @@ def audit_command(
     *,
     require: tuple[str, ...] = (),
     on_inconclusive: Literal["fail", "pass"] | None = None,
+    min_coverage: float = MIN_COVERAGE,
     output: Output = OUTPUT,
     **options: Any,
 ) -> int:
@@ -27,6 +29,7 @@ def audit_command(
         require: A bound such as 'demographic_parity<=0.1' or 'impact_ratio>=0.8'. Repeatable.
             Exit status: 0 all are met, 1 one is clearly broken, 3 too little data to decide.
         on_inconclusive: What to do when there is too little data to decide a requirement. By default, fail.
+        min_coverage: A requirement is judged only if the group is known for this share of the people.
     """
     check_output(output, files)
     if on_inconclusive and not require:
@@ -43,7 +46,7 @@ def audit_command(
     if not require:
         show(result, output)
         return 0
-    gate = result.check(require)
+    gate = result.check(require, min_coverage=min_coverage)
     show(gate, output)
     if not gate:
         # Last, and apart from the result, so that it is the first thing seen in a failed job's log.

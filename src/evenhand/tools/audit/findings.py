@@ -1,6 +1,5 @@
 """What can be said of each group beside the reference, how surely, and by the tests used for hiring."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from math import nan
 from typing import Any
@@ -60,23 +59,12 @@ def find(audit: Audit) -> list[Finding]:
     return sorted(findings, key=lambda finding: (not finding.clear, -finding.touched))
 
 
-def with_echoes_later(findings: Sequence[Finding]) -> list[Finding]:
-    """Put a crossing's clear findings after the other clear ones, where one of its columns shows as much."""
-
-    def claims(finding: Finding) -> set[tuple[object, ...]]:
-        parts = zip(finding.by, finding.group.group, strict=True)
-        return {(*part, finding.rate, finding.difference.value > 0) for part in parts if finding.clear}
-
-    shown = {claim for finding in findings if len(finding.by) == 1 for claim in claims(finding)}
-    return sorted(findings, key=lambda one: (not one.clear, len(one.by) > 1 and bool(claims(one) & shown)))
-
-
 def _compare(breakdown: Breakdown, audit: Audit) -> list[Finding]:
     reference, others = breakdown.reference, len(breakdown.compared) - 1
     if reference is None or others == 0:
         return []
     rates = compared_rates(audit)
-    limits = breakdown.confusion.limits(rates, audit.comparison.tail / others)
+    limits = breakdown.confusion.limits(rates, audit.comparison.tail / breakdown.comparisons)
     differences = np.stack(difference(limits, limits.take(breakdown.groups.index(reference))), axis=-1)
     return [
         Finding(breakdown.by, rate, group, reference, Estimate(*estimate))

@@ -1,66 +1,138 @@
 """Findings as sentences in natural frequencies, for a reader who knows no statistics."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from math import ceil
-from typing import get_args
+from typing import Self
 
-from evenhand.language import Language, sentences
+from evenhand.language import Language, Words, sentences
 from evenhand.report import terms
-from evenhand.report.document import Paragraph, Section
+from evenhand.report.document import Paragraph
 from evenhand.report.numbers import people, percent, points
 from evenhand.report.provenance import named_values
-from evenhand.report.terms import verdict_lead, verdict_name
-from evenhand.stats.comparison import Direction
 from evenhand.stats.intervals import Estimate, confidence_level
-from evenhand.stats.metrics import (
-    GAPS,
-    NEGATIVES,
-    POSITIVES,
-    RATES,
-    SELECTED,
-    UNSELECTED,
-    Rate,
-    Verdict,
-)
+from evenhand.stats.metrics import NEGATIVES, POSITIVES, RATES, SELECTED, UNSELECTED, Rate
 from evenhand.stats.names import crossing_name, is_no_answer
-from evenhand.tables.source import Asked, Source
-from evenhand.tools.audit.findings import Finding, with_echoes_later
+from evenhand.tables.sides import is_standard
+from evenhand.tables.source import Asked
+from evenhand.tools.audit.findings import Finding
 from evenhand.tools.audit.groups import GroupResult
 from evenhand.tools.audit.measure import Audit, Breakdown
-from evenhand.tools.audit.tables_text import below_four_fifths
 
-MOST_FINDINGS = 5
 _MANY_NUMBERS = 20
 
 
-def findings_section(audit: Audit, findings: Sequence[Finding], source: Source, lang: Language) -> Section:
-    headlines = with_echoes_later(findings)[:MOST_FINDINGS]
-    shown = [_paragraph(finding, audit, source, lang) for finding in headlines]
-    clear = sum(finding.clear for finding in headlines)
-    shown[clear:clear] = _between_other_groups(audit, findings, lang)
-    blocks = [*cautions(audit, lang), *shown[:MOST_FINDINGS], *below_four_fifths(audit, lang)]
-    return Section(lang.pick("Findings", "주요 결과"), [*blocks, _tally(audit, findings, lang)])
+@dataclass(frozen=True)
+class Verb:
+    """What happened to those who were selected, in the reader's words."""
+
+    past: Words = SELECTED.verb
+    """It follows a number of people: "were approved"."""
+    heading: Words = ("Selected", "선정")
+
+    @classmethod
+    def of(cls, asked: Asked, given: str | None) -> Self:
+        """Take the word that was given, or else the decision's own value, if that is one word."""
+        own = asked.selected[0] if len(asked.selected) == 1 else ""
+        word = (given or "").strip() or (
+            own if own.isalpha() and len(own) > 1 and not is_standard(own) else ""
+        )
+        if not word:
+            return cls()
+        is_participle = word.isascii() and (given or word.lower().endswith("ed"))
+        english = f"were {word if given else word.lower()}" if is_participle else f"got “{word}”"
+        heading = word[0].upper() + word[1:]
+        return cls((english, f"‘{word}’ 판정을 받았습니다"), (heading, word))
 
 
-def _paragraph(finding: Finding, audit: Audit, source: Source, lang: Language) -> Paragraph:
-    lead = verdict_name(finding.verdict, lang).capitalize()
-    if finding.verdict == "undefined":
-        return Paragraph(_undefined(finding, lang), lead=lead + ".")
-    low, high = finding.difference.low, finding.difference.high
-    frequencies = _frequencies(finding, audit.weighted, source, lang)
-    if finding.clear:
-        size = _size(finding, audit.comparison.selection_is, lang)
-        return Paragraph(f"{frequencies} {size}", "alert", lead + ".")
-    if finding.verdict == "similar":
-        return Paragraph(frequencies, lead=lead + similar_within(finding.difference, lang))
-    name = finding.group.name
-    doubt = lang.pick(
-        f"The true rate for {name} could be anywhere from {points(-low)} points lower to {points(high)} "
-        "higher.",
-        f"{name} 집단의 실제 비율은 {points(-low)}%p 낮을 수도, {points(high)}%p 높을 수도 있습니다.",
-    )
-    return Paragraph(f"{frequencies} {doubt}", lead=lead + ".")
+@dataclass(frozen=True)
+class Wording:
+    audit: Audit
+    asked: Asked
+    verb: Verb
+    lang: Language
+
+    def headline(self, finding: Finding) -> Paragraph:
+        """Say who is worst off, against whom, by how much, and how surely."""
+        lang, name = self.lang, f"{finding.group.name} ({crossing_name(finding.by)})"
+        if self.audit.comparison.selection_is:
+            lead = lang.pick(f"Worst off: {name}", f"가장 불리한 집단: {name}")
+        else:
+            lead = lang.pick(f"Selected least: {name}", f"가장 적게 선정된 집단: {name}")
+        if not finding.difference.value:
+            lead = lang.pick("No group is behind", "뒤처진 집단이 없습니다")
+        elif not finding.clear:
+            lead += lang.pick(", but not clearly", ", 다만 뚜렷하지 않음")
+        return Paragraph(self.comparison(finding), "alert" if finding.clear else "plain", lead + ".")
+
+    def comparison(self, finding: Finding, *, judged: bool = True) -> str:
+        """Give both groups' frequencies, the difference, and its interval."""
+        lang, pair = self.lang, (finding.group, finding.reference)
+        rates = [group.rates[finding.rate] for group in pair]
+        base = _base([rate.value for rate in rates], finding.clear)
+        own, theirs = (people(round(base * rate.value)) for rate in rates)
+        own_count, their_count = (self.counted(group, finding.rate) for group in pair)
+        who, what = self._who_and_what(RATES[finding.rate], own == "1")
+        every, (group, reference) = people(base), (group.name for group in pair)
+        frequencies = lang.pick(
+            f"In {group}, {own} in {every} {who}{what} ({own_count}), against {theirs} in {every} in "
+            f"{reference} ({their_count}).",
+            f"{who}{every}명당 {group} 집단은 {own}명({own_count}), {reference} 집단은 "
+            f"{theirs}명({their_count})이 {what}.",
+        )
+        return f"{frequencies} {self._size(finding, judged)}"
+
+    def counted(self, group: GroupResult, rate: str = "selection_rate") -> str:
+        own = group.rates[rate]
+        above, below = people(own.numerator), people(own.denominator)
+        # Under weights a rate is not its counts' quotient, and the two would seem to disagree.
+        if self.audit.weighted:
+            return self.lang.pick(f"weighted; {below} counted", f"가중치 적용, 실제 {below}")
+        return self.lang.pick(f"{above} of {below}", f"{above}/{below}")
+
+    def _size(self, finding: Finding, judged: bool) -> str:
+        lang, one = self.lang, finding.difference
+        places = 3 if finding.clear and min(abs(one.low), abs(one.high)) < 0.0005 else 1
+        size, sure = points(abs(one.value), places), confidence_level(self.audit.comparison.confidence)
+        side = lang.pick("lower", "낮습니다") if one.value < 0 else lang.pick("higher", "높습니다")
+        if finding.clear:
+            least, most = (points(end, places) for end in sorted(map(abs, (one.low, one.high))))
+            verdict = lang.pick(", a clear difference", ". 우연으로 보기 어려운 뚜렷한 차이입니다") * judged
+            return lang.pick(
+                f"That is {size} points {side} ({sure} interval: {least} to {most}){verdict}.",
+                f"{size}%p {side}({sure} 신뢰구간 {least}~{most}){verdict}.",
+            )
+        seen = lang.pick(f"That is {size} points {side}.", f"{size}%p {side}.") if one.value else ""
+        if finding.verdict == "similar":
+            return sentences(
+                seen, terms.verdict_name("similar", lang).capitalize() + similar_within(one, lang)
+            )
+        return sentences(
+            seen,
+            lang.pick(
+                f"There is too little data to tell: allowing for chance, it could be {points(-one.low)} "
+                f"points lower or {points(one.high)} higher.",
+                f"자료가 적어 판단할 수 없습니다. 우연을 감안하면 {points(-one.low)}%p 낮을 수도, "
+                f"{points(one.high)}%p 높을 수도 있습니다.",
+            ),
+        )
+
+    def _who_and_what(self, rate: Rate, one: bool) -> tuple[str, str]:
+        """Say whom a rate counts and what happened to them, in the table's own words for the label."""
+        lang, label = self.lang, self.asked.label
+        labels = {
+            POSITIVES: named_values(self.asked.positive, lang) or lang.pick("positive", "양성"),
+            NEGATIVES: named_values(self.asked.negative, lang) or lang.pick("negative", "음성"),
+        }
+        who, what = "", lang.pick(*(self.verb.past if rate.counts is SELECTED else rate.counts.verb))
+        if value := labels.get(rate.among):
+            who = lang.pick(f"whose {label} is {value} ", f"{label} 값이 {value}인 사람 ")
+        elif rate.among in (SELECTED, UNSELECTED):
+            chosen = self.verb.past if rate.among is SELECTED else UNSELECTED.verb
+            who = lang.pick(f"who {chosen[0]} ", rate.among.noun[1].format("").removesuffix("명") + "사람 ")
+        if value := labels.get(rate.counts):
+            what = lang.pick(f"had {value} as their {label}", f"{label} 값이 {value}인 사람이었습니다")
+        return (who.replace("were ", "was "), what.replace("were ", "was ")) if one else (who, what)
 
 
 def similar_within(difference: Estimate, lang: Language) -> str:
@@ -69,165 +141,8 @@ def similar_within(difference: Estimate, lang: Language) -> str:
     return lang.pick(f": any difference is below {most} points.", f": 차이가 있더라도 {most}%p 미만입니다.")
 
 
-def _frequencies(finding: Finding, weighted: bool, source: Source, lang: Language) -> str:
-    rates = [group.rates[finding.rate] for group in (finding.group, finding.reference)]
-    base = _base([rate.value for rate in rates], finding.clear)
-    own, theirs = (people(round(base * rate.value)) for rate in rates)
-    # Under weights a rate is not its counts' quotient, and the two would seem to disagree.
-    counts = lang.pick("weighted; {1} counted", "가중치 적용, 실제 {1}명") if weighted else "{0}/{1}"
-    own_count, their_count = (
-        counts.format(people(rate.numerator), people(rate.denominator)) for rate in rates
-    )
-    who, what = _who_and_what(RATES[finding.rate], own == "1", source.asked, lang)
-    by, every = crossing_name(finding.by), people(base)
-    group, reference = finding.group.name, finding.reference.name
-    return lang.pick(
-        f"By {by}{who}: {own} in {every} {what} in the group {group} ({own_count}), against {theirs} in "
-        f"{every} in the group {reference} ({their_count}).",
-        f"{by} 기준으로 {who}{every}명당 {group} 집단은 {own}명({own_count}), "
-        f"{reference} 집단은 {theirs}명({their_count})이 {what}.",
-    )
-
-
-def _who_and_what(rate: Rate, one: bool, asked: Asked, lang: Language) -> tuple[str, str]:
-    """Say whom a rate counts and what happened to them, in the table's own words for the label."""
-    label = asked.label
-    labels = {
-        POSITIVES: named_values(asked.positive, lang) or lang.pick("positive", "양성"),
-        NEGATIVES: named_values(asked.negative, lang) or lang.pick("negative", "음성"),
-    }
-    if value := labels.get(rate.among):
-        who = lang.pick(f", among people whose {label} is {value}", f"{label} 값이 {value}인 사람 ")
-    elif rate.among is SELECTED:
-        who = lang.pick(", among those selected", "선정된 사람 ")
-    elif rate.among is UNSELECTED:
-        who = lang.pick(", among those not selected", "선정되지 않은 사람 ")
-    else:
-        who = ""
-    if value := labels.get(rate.counts):
-        return who, lang.pick(f"had {value} as their {label}", f"{label} 값이 {value}인 사람이었습니다")
-    what = lang.pick(*rate.counts.verb).replace("were ", "was " if one else "were ")
-    is_mistake = rate.among in labels and rate.better < 0
-    return who, lang.pick(f"{what} by mistake", f"잘못 {what}") if is_mistake else what
-
-
-def _base(rates: Sequence[float], must_differ: bool) -> int:
-    """Choose "of every 100" unless that rounds a rare event to never, or hides a clear difference."""
-    for base in (100, 1_000, 10_000, 100_000):
-        counts = [round(base * rate) for rate in rates]
-        is_true = all(0 < count < base or rate in (0, 1) for count, rate in zip(counts, rates, strict=True))
-        if is_true and not (must_differ and counts[0] == counts[1]):
-            return base
-    return 1_000_000
-
-
-def _size(finding: Finding, direction: Direction | None, lang: Language) -> str:
-    less = finding.difference.value < 0
-    ends = sorted(map(abs, (finding.difference.low, finding.difference.high)))
-    places = 1 if ends[0] >= 0.0005 else 3
-    least, most = (points(end, places) for end in ends)
-    name = finding.group.name
-    size = lang.pick(
-        f"That is {'less' if less else 'more'} often for {name}, by {least} to {most} percentage points.",
-        f"{name} 집단의 비율이 {least}~{most}%p 더 {'낮습니다' if less else '높습니다'}.",
-    )
-    if direction is None or RATES[finding.rate].counts is not SELECTED:
-        return size
-    worse = (finding.group if less == (direction == "benefit") else finding.reference).name
-    return size + lang.pick(f" It is worse for {worse}.", f" {worse} 집단에 불리한 차이입니다.")
-
-
-def _undefined(finding: Finding, lang: Language) -> str:
-    pair = [finding.group, finding.reference]
-    names = lang.listing([group.name for group in pair if not group.rates[finding.rate].defined])
-    rate, why = terms.name(finding.rate, lang), terms.why_undefined(finding.rate, lang)
-    by, first, second = crossing_name(finding.by), finding.group.name, finding.reference.name
-    return lang.pick(
-        f"By {by}: the {rate.lower()} of {first} cannot be compared with that of {second}: in {names}, "
-        f"{why}.",
-        f"{by} 기준으로 {first} 집단과 {second} 집단의 {rate} 비교는 할 수 없습니다({names}: {why}).",
-    )
-
-
-def _between_other_groups(audit: Audit, findings: Sequence[Finding], lang: Language) -> Iterator[Paragraph]:
-    """Report clear gaps that no comparison with the reference shows, as when it lies between two groups."""
-    explained = {(finding.by, finding.rate) for finding in findings if finding.clear}
-    for breakdown in audit.breakdowns:
-        for name, gap in GAPS.items():
-            rate, *more = gap.rates
-            if (
-                more
-                or (breakdown.by, rate) in explained
-                or gap.verdict(breakdown.gaps[name]) != "clear_difference"
-            ):
-                continue
-            defined = [group for group in breakdown.compared if group.rates[rate].defined]
-            ranked = sorted(defined, key=lambda group: group.rates[rate].value)
-            lowest, highest = (_with_rate(group, rate) for group in (ranked[0], ranked[-1]))
-            text = lang.pick(
-                f"By {breakdown.name}: the {terms.name(rate, lang).lower()} is not the same in every group. "
-                f"It runs from {lowest} to {highest}.",
-                f"{breakdown.name} 기준으로 {terms.name(rate, lang)} 값이 집단마다 다릅니다. "
-                f"최저 {lowest}, 최고 {highest}.",
-            )
-            yield Paragraph(text, "alert", verdict_lead("clear_difference", lang))
-
-
-def _with_rate(group: GroupResult, name: str) -> str:
-    rate = group.rates[name]
-    return f"{percent(rate.value)} ({group.name}, {people(rate.numerator)}/{people(rate.denominator)})"
-
-
-def _tally(audit: Audit, findings: Sequence[Finding], lang: Language) -> Paragraph:
-    if not findings:
-        text = lang.pick(
-            "There are fewer than two groups to compare, so no gap or ratio can be measured.",
-            "비교할 집단이 둘 미만이어서 격차와 비율을 잴 수 없습니다.",
-        )
-        return Paragraph(text, lead=verdict_lead("undefined", lang))
-    verdicts = Counter(finding.verdict for finding in findings)
-    sure = confidence_level(audit.comparison.confidence)
-    parts = [
-        lang.pick(
-            f"Intervals allow for chance, with {sure} confidence.",
-            f"신뢰구간은 우연을 감안한 범위이며, 신뢰수준은 {sure}입니다.",
-        )
-    ]
-    if len(findings) > MOST_FINDINGS:
-        each = lang.listing(
-            [
-                lang.pick("“{}” in {}", "{} {}건").format(verdict_name(kind, lang), people(verdicts[kind]))
-                for kind in get_args(Verdict)
-                if verdicts[kind]
-            ]
-        )
-        total = people(len(findings))
-        parts.append(
-            lang.pick(
-                f"Clear differences come first, then what touches the most people. Of {total} comparisons, "
-                f"the finding is {each}.",
-                f"비교 {total}건 중 뚜렷한 차이를 먼저, 많은 사람에게 해당하는 순으로 보였습니다. 전체: "
-                f"{each}.",
-            )
-        )
-    if audit.weighted:
-        parts.append(
-            lang.pick(
-                f"Rates are weighted; counts are {'rows' if audit.repeated else 'people'}.",
-                f"비율에는 가중치를 적용했고, 인원은 실제 {'행' if audit.repeated else '사람'} 수입니다.",
-            )
-        )
-    parts.append(
-        lang.pick(
-            "The numbers show differences; they cannot say why they arise, or whether they are justified.",
-            "숫자는 차이를 보여 줄 뿐, 그 이유나 정당성을 말해 주지는 않습니다.",
-        )
-    )
-    return Paragraph(" ".join(parts), "note")
-
-
 def cautions(audit: Audit, lang: Language) -> Iterator[Paragraph]:
-    parts = [_one_decision(audit, lang)]
+    parts = []
     for breakdown in audit.single_columns:
         parts += [not_compared(breakdown, lang), _no_answers(breakdown, lang), _numbers(breakdown, lang)]
     if text := sentences(*parts):
@@ -247,20 +162,6 @@ def not_compared(breakdown: Breakdown, lang: Language) -> str:
     return lang.pick(
         f"Comparisons by {breakdown.name} leave out {share} of the people: {'; '.join(reasons)}.",
         f"{breakdown.name} 기준 비교에서는 전체의 {share}가 빠졌습니다({'; '.join(reasons)}).",
-    )
-
-
-def _one_decision(audit: Audit, lang: Language) -> str:
-    if 0 < audit.overall.selected < audit.overall.n:
-        return ""
-    who = (
-        lang.pick("Everyone was selected", "모두 선정되어")
-        if audit.overall.selected
-        else lang.pick("Nobody was selected", "아무도 선정되지 않아")
-    )
-    return lang.pick(
-        f"{who}, so the groups cannot differ. Check what “selected” means, above.",
-        f"{who} 집단 사이에 차이가 날 수 없습니다. 위에 적힌 ‘선정’의 뜻을 확인하세요.",
     )
 
 
@@ -284,3 +185,13 @@ def _numbers(breakdown: Breakdown, lang: Language) -> str:
         f"{breakdown.name} 열의 숫자 {people(numbers)}개를 각각 집단으로 보았습니다. 구간으로 묶으려면 bins "
         "옵션을 쓰세요.",
     )
+
+
+def _base(rates: Sequence[float], must_differ: bool) -> int:
+    """Choose "of every 100" unless that rounds a rare event to never, or hides a clear difference."""
+    for base in (100, 1_000, 10_000, 100_000):
+        counts = [round(base * rate) for rate in rates]
+        is_true = all(0 < count < base or rate in (0, 1) for count, rate in zip(counts, rates, strict=True))
+        if is_true and not (must_differ and counts[0] == counts[1]):
+            return base
+    return 1_000_000

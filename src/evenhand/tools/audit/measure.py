@@ -36,6 +36,8 @@ _LIMIT_COLUMN = {key: column for column, key in enumerate(_LIMITS)}
 class GapEstimate(Estimate):
     left_out: tuple[Group, ...] = ()
     """Groups whose rate is undefined."""
+    clear_only_in: str | None = None
+    """Of a gap with two rates: the smaller one, if it alone is clear."""
 
     def to_dict(self) -> dict[str, Any]:
         return {**Estimate.to_dict(self), "left_out": [list(group) for group in self.left_out]}
@@ -53,6 +55,15 @@ class Breakdown:
     benchmark: GroupResult | None
     """What impact ratios divide by: the group that was named, or else the one with the highest rate."""
     confusion: Confusion
+    is_named: bool = False
+    """Whether the user named the reference."""
+    pairs: int = 0
+    """If the reference was chosen by its rate: how many comparisons that choice could have led to."""
+
+    @property
+    def comparisons(self) -> int:
+        """How many comparisons with the reference an interval allows for."""
+        return self.pairs or max(len(self.compared) - 1, 1)
 
     @property
     def name(self) -> str:
@@ -160,6 +171,7 @@ def break_down(counts: Counts, comparison: Comparison, references: Mapping[str, 
         reference=max(in_gaps, key=lambda group: group.n, default=None) if named is None else results[named],
         benchmark=None if benchmark is None else results[benchmark],
         confusion=confusion,
+        is_named=named is not None,
     )
 
 
@@ -192,7 +204,9 @@ def _gaps(limits: Limits, groups: Sequence[GroupResult], labelled: bool) -> dict
         value, low, high = np.max([(part.value, part.low, part.high) for part in parts], axis=0).tolist()
         lacking = undefined[:, [_LIMIT_COLUMN[name, rate] for rate in rates]].any(axis=1)
         left_out = [groups[index].group for index in np.flatnonzero(lacking).tolist()]
-        gaps[name] = GapEstimate(value, low, high, tuple(left_out))
+        larger, smaller = (parts[at] for at in np.argsort([-part.value for part in parts])[[0, -1]])
+        only = rates[parts.index(smaller)] if smaller.low > 0 == larger.low else None
+        gaps[name] = GapEstimate(value, low, high, tuple(left_out), only)
     return gaps
 
 

@@ -1,29 +1,23 @@
 """An audit's sections and charts, in the order that a reader needs them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 
-import numpy as np
-
-from evenhand.language import Language, sentences
+from evenhand.language import Language
 from evenhand.report import terms
-from evenhand.report.document import Block, Bullets, Chart, Paragraph, Record, Section, Table
-from evenhand.report.numbers import against, decimal, people, percent
-from evenhand.stats.intervals import Estimate, confidence_level
+from evenhand.report.document import Block, Bullets, Paragraph, Section, Table
+from evenhand.report.numbers import people, percent
 from evenhand.stats.metrics import COMPARED_RATES, RATES
-from evenhand.tables.source import Source
-from evenhand.tools.audit import report as charts
 from evenhand.tools.audit import tables_text as tables
-from evenhand.tools.audit.findings import Finding, compared_rates
-from evenhand.tools.audit.findings_text import findings_section
-from evenhand.tools.audit.groups import FOUR_FIFTHS, GroupResult
+from evenhand.tools.audit.charts import calibration_chart, rate_chart, ratio_chart
+from evenhand.tools.audit.findings import Finding, compared_rates, find
+from evenhand.tools.audit.findings_text import Wording
 from evenhand.tools.audit.measure import Audit, Breakdown
-from evenhand.tools.audit.tables_text import ratio_note, selection_table, unknown_note
+from evenhand.tools.audit.strata import Stratified
+from evenhand.tools.audit.strata_text import within_sections
+from evenhand.tools.audit.summary import summary_section
+from evenhand.tools.audit.tables_text import selection_table
 
 _OTHER_RATES = [rate for rate in RATES if rate not in COMPARED_RATES]
-MOST_ROWS = 24
-_SERIES = 8  # as many as the charts have colours
-_LEAST_BIN = 10  # fewer people make a line that is all noise
-_LONGEST_NAME = 44
 
 
 def title(audit: Audit, lang: Language) -> str:
@@ -31,19 +25,20 @@ def title(audit: Audit, lang: Language) -> str:
     return lang.pick(f"Audit of {count} decisions, by {by}", f"판정 {count}건의 집단별 감사 결과({by} 기준)")
 
 
-def audit_sections(
-    audit: Audit, findings: Sequence[Finding], source: Source, lang: Language, within: Sequence[Section] = ()
-) -> list[Section]:
-    sections = [findings_section(audit, findings, source, lang), *within, _who(audit, lang)]
+def audit_sections(words: Wording, within: Sequence[Stratified]) -> list[Section]:
+    """`words.audit` has one comparison group in each breakdown."""
+    audit, lang = words.audit, words.lang
+    findings = find(audit)
+    sections = [summary_section(words, findings, within)]
+    sections += [*(within_sections(within, audit, lang) if within else []), _who(audit, lang)]
+    ratios = [ratio_chart(audit, lang)]
     for rate in compared_rates(audit):
-        blocks = [charts.rate_chart(audit, rate, lang)]
-        if rate == "selection_rate":
-            blocks.append(charts.ratio_chart(audit, lang))
+        blocks = ratios if rate == "selection_rate" else [rate_chart(audit, rate, lang)]
         sections.append(Section(terms.question(rate, lang), blocks, report_only=True))
     if audit.overall.calibration is not None:
         heading = lang.pick("Does a score mean the same in every group?", "점수의 뜻이 모든 집단에서 같은가?")
         confidence = audit.comparison.confidence
-        drawn = [charts.calibration_chart(part, confidence, lang) for part in audit.single_columns]
+        drawn = [calibration_chart(part, confidence, lang) for part in audit.single_columns]
         sections.append(Section(heading, drawn, report_only=True))
     sections.append(_limits(audit, lang))
     sections += [_numbers(breakdown, audit, findings, lang) for breakdown in audit.breakdowns]
@@ -80,7 +75,7 @@ def _numbers(breakdown: Breakdown, audit: Audit, findings: Sequence[Finding], la
         selection_table(breakdown, audit, lang),
     ]
     heading = lang.pick(f"The numbers, by {breakdown.name}", f"{breakdown.name} 기준 수치")
-    return Section(heading, [block for block in blocks if block is not None])
+    return Section(heading, [block for block in blocks if block is not None], is_detail=True)
 
 
 def _limits(audit: Audit, lang: Language) -> Section:
@@ -124,105 +119,4 @@ def _limits(audit: Audit, lang: Language) -> Section:
     ]
     return Section(
         lang.pick("What this cannot tell", "이 감사로 알 수 없는 것"), [Bullets(items)], report_only=True
-    )
-
-
-def rate_chart(audit: Audit, rate: str, lang: Language) -> Chart:
-    def describe(group: GroupResult) -> tuple[Estimate, str]:
-        own = group.rates[rate]
-        return own, f"{percent(own.value)}  ({people(own.numerator)}/{people(own.denominator)})"
-
-    title = terms.full_name(rate, lang)
-    datasets: dict[str, list[Record]] = {"rows": list(_rows(audit, describe)), "domain": [{"value": 0}]}
-    return Chart("report.plots:intervals", datasets, _caption(title, audit, lang), {"x": title})
-
-
-def ratio_chart(audit: Audit, lang: Language) -> Chart:
-    def describe(group: GroupResult) -> tuple[Estimate, str]:
-        return group.impact_ratio, against(group.impact_ratio.value, FOUR_FIFTHS)
-
-    title = terms.name("impact_ratio", lang)
-    rows = list(_rows(audit, describe))
-    datasets: dict[str, list[Record]] = {
-        "rows": rows,
-        "rules": [{"value": FOUR_FIFTHS}],
-        "domain": [{"value": 0}, {"value": 1}],
-    }
-    line = lang.pick("The dashed line is four fifths.", "점선은 4/5입니다.")
-    caption = sentences(_caption(title, audit, lang), line, ratio_note(audit, lang))
-    return Chart("report.plots:intervals", datasets, caption, {"x": title, "format": ".1f"})
-
-
-def calibration_chart(breakdown: Breakdown, confidence: float, lang: Language) -> Chart:
-    groups = _largest(breakdown, _SERIES)
-    bins: list[Record] = []
-    for series, group in enumerate(groups):
-        if (own := group.calibration) is not None:
-            table = np.column_stack([own.mean_score, own.positive_rate, *own.limits(confidence)])
-            for values in table[(own.sample > 0) & (own.people >= _LEAST_BIN)].tolist():
-                bins.append(
-                    {"series": series, **dict(zip(("score", "rate", "low", "high"), values, strict=True))}
-                )
-    caption = sentences(
-        lang.pick(
-            f"By {breakdown.name}. On the dashed line, a score of 70% means that 70 in 100 are positive. The "
-            "expected calibration error (ECE) is the mean distance from that line.",
-            f"{breakdown.name} 기준. 점선 위에서는 점수 70%가 100명 중 70명이 양성이라는 뜻입니다. "
-            "기대 보정 오차(ECE)는 점선에서 벗어난 평균 거리입니다.",
-        ),
-        lang.pick(
-            f"Points with under {_LEAST_BIN} people are not drawn.",
-            f"{_LEAST_BIN}명 미만인 점은 그리지 않았습니다.",
-        ),
-        _only_largest(breakdown, _SERIES, lang),
-        unknown_note(breakdown, lang),
-    )
-    labels = lang.pick(
-        {"x": "Mean score", "y": "Share who are positive"}, {"x": "평균 점수", "y": "실제 양성 비율"}
-    )
-    legend = [f"{group.name} (ECE {decimal(group.ece)})" for group in groups]
-    return Chart("report.plots:calibration", {"bins": bins}, caption, labels, legend)
-
-
-def _rows(audit: Audit, describe: Callable[[GroupResult], tuple[Estimate, str]]) -> Iterator[Record]:
-    for position, breakdown in enumerate(audit.breakdowns):
-        if position:
-            yield {"name": "", "text": "", "series": 0, **Estimate().to_dict()}
-        groups = _largest(breakdown, MOST_ROWS)
-        for series, group in enumerate(groups):
-            estimate, text = describe(group)
-            name = group.name if len(breakdown.by) > 1 else f"{breakdown.name}: {group.name}"
-            yield {
-                "name": name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…",
-                "text": text,
-                "series": series if len(groups) <= _SERIES else None,
-                **Estimate.to_dict(estimate),
-            }
-
-
-def _largest(breakdown: Breakdown, most: int) -> list[GroupResult]:
-    kept = set(sorted(breakdown.groups, key=lambda group: -group.n)[:most])
-    return [group for group in breakdown.groups if group in kept]
-
-
-def _only_largest(breakdown: Breakdown, most: int, lang: Language) -> str:
-    if len(breakdown.groups) <= most:
-        return ""
-    total = people(len(breakdown.groups))
-    return lang.pick(
-        f"Of {total} groups by {breakdown.name}, the {most} largest are drawn; the tables hold all.",
-        f"{breakdown.name} 기준 {total}개 집단 중 인원이 많은 {most}개만 그렸고, 표에는 모두 있습니다.",
-    )
-
-
-def _caption(title: str, audit: Audit, lang: Language) -> str:
-    sure = confidence_level(audit.comparison.confidence)
-    return sentences(
-        lang.pick(
-            f"{title}. A dot is what was seen; its line is where the true value lies, with {sure} "
-            "confidence.",
-            f"{title}. 점은 관측값이고, 선은 실제 값이 있을 범위({sure} 신뢰구간)입니다.",
-        ),
-        *(_only_largest(breakdown, MOST_ROWS, lang) for breakdown in audit.breakdowns),
-        *(unknown_note(breakdown, lang) for breakdown in audit.breakdowns),
     )

@@ -2,20 +2,22 @@
 
 import operator
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
 import numpy as np
 
 from evenhand.errors import InputError, listed, option
-from evenhand.stats.arrays import Floats
+from evenhand.stats.arrays import Floats, divide
 from evenhand.stats.comparison import Comparison, needs_direction
 from evenhand.stats.counts import Counts
-from evenhand.stats.intervals import Estimate, plain_count, rough_count
+from evenhand.stats.intervals import Estimate, plain, plain_count, rough_count
 from evenhand.stats.metrics import GAPS, RATES
-from evenhand.tools.audit.groups import GroupResult
+from evenhand.stats.names import Group
+from evenhand.tools.audit.groups import GroupResult, favoured
 from evenhand.tools.audit.measure import Audit, Breakdown, break_down, groupings
+from evenhand.tools.audit.strata import stratify
 
 Outcome = Literal["met", "broken", "undecided"]
 
@@ -92,10 +94,29 @@ class Check:
     rows_needed: int | None = None
     """For an undecided check: about how many rows in all would decide it, if the rates stayed as they are.
     None where no number of such rows would."""
+    broken_in: Mapping[Group, "Check"] = field(default_factory=dict)
+    """The strata that clearly break the bound, allowing for their number, though the whole does not."""
+
+    @property
+    def n(self) -> float:
+        """How many people the verdict covers."""
+        return sum(group.n for group in self.breakdown.compared)
+
+    @property
+    def selected(self) -> float:
+        return sum(group.selected for group in self.breakdown.compared)
+
+    @property
+    def selection_rate(self) -> float:
+        """The share of those people who were selected."""
+        mass = self.breakdown.confusion.mass[[group.compared for group in self.breakdown.groups]]
+        return float(divide(favoured(mass, None).sum(), mass.sum()))
 
     @property
     def verdict(self) -> Outcome:
-        return self.requirement.judge(self.estimate)
+        """One decision for everybody meets most bounds, and shows nothing about the rule that made it."""
+        verdict = self.requirement.judge(self.estimate)
+        return "undecided" if verdict == "met" and self.selection_rate in (0, 1) else verdict
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -105,7 +126,13 @@ class Check:
             "estimate": self.estimate.to_dict(),
             "verdict": self.verdict,
             "rows_needed": self.rows_needed,
-            "n": plain_count(sum(group.n for group in self.breakdown.compared)),
+            "n": plain_count(self.n),
+            "selected": plain_count(self.selected),
+            "selection_rate": plain(self.selection_rate),
+            "broken_in": [
+                {"stratum": list(name), "estimate": one.estimate.to_dict()}
+                for name, one in self.broken_in.items()
+            ],
         }
 
 
@@ -124,10 +151,27 @@ def check(requirement: Requirement, counts: Counts, audit: Audit) -> list[Check]
     checks = []
     for part, breakdown in zip(groupings(counts), audit.breakdowns, strict=True):
         checked = _check(requirement, breakdown, comparison)
-        if checked.verdict == "undecided" and checked.estimate.defined:
+        if checked.verdict == "undecided" and checked.estimate.defined and 0 < checked.selection_rate < 1:
             checked = replace(checked, rows_needed=_rows_needed(requirement, part, comparison, references))
         checks.append(checked)
     return checks
+
+
+def with_broken_strata(checks: Sequence[Check], counts: Counts, audit: Audit) -> list[Check]:
+    """Look inside each stratum of `counts`, whose last columns are the strata's."""
+    width = len(audit.breakdowns[-1].by)
+    strata = len({group[width:] for group in counts.groups if None not in group[width:]})
+    strict = replace(audit.comparison, confidence=1 - (1 - audit.comparison.confidence) / max(strata, 1))
+    within = {result.by: result.strata for result in stratify(counts, replace(audit, comparison=strict))}
+
+    def broken(whole: Check) -> dict[Group, Check]:
+        parts = {
+            name: _check(whole.requirement, part, strict) for name, part in within[whole.breakdown.by].items()
+        }
+        found = [(name, one) for name, one in parts.items() if one.verdict == "broken"]
+        return dict(sorted(found, key=lambda pair: -abs(pair[1].estimate.value - whole.requirement.bound)))
+
+    return [one if one.verdict == "broken" else replace(one, broken_in=broken(one)) for one in checks]
 
 
 def overall_verdict(checks: Iterable[Check]) -> Outcome:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from evenhand.language import Language, sentences
 from evenhand.report import terms
 from evenhand.report.document import Paragraph, Section, Tone
-from evenhand.report.numbers import against, people
+from evenhand.report.numbers import against, people, percent, points_against
 from evenhand.stats.metrics import GAPS
+from evenhand.stats.names import group_name
 from evenhand.tools.audit.findings_text import not_compared
 from evenhand.tools.audit.requirements import Check, Outcome, overall_verdict
 from evenhand.tools.audit.tables_text import gap_note
@@ -32,12 +33,45 @@ def verdict_paragraph(check: Check, lang: Language) -> Paragraph:
     text = sentences(
         lang.pick(f"{check.requirement}, by {name}:", f"{name} 기준 {check.requirement}:"),
         _measured(check, lang),
+        _covered(check, lang),
+        _broken_strata(check, lang),
         gap_note(metric, check.breakdown.gaps[metric], lang) if metric in GAPS else "",
         _reference_behind(check, lang),
         not_compared(check.breakdown, lang),
         _what_next(check, lang),
     )
-    return Paragraph(text, tone, lang.pick(english, korean) + ".")
+    lead = lang.pick(english, korean) + "."
+    return Paragraph(text, "alert" if check.broken_in else tone, lead)
+
+
+def _figures(check: Check, lang: Language) -> tuple[str, str, str]:
+    """Write the value, with its unit, and its interval's ends."""
+    metric, one = check.requirement.metric, check.estimate
+    write = against if metric == "impact_ratio" else points_against
+    unit = lang.pick(" points", "%p") if metric in GAPS else "%" * (metric != "impact_ratio")
+    value, low, high = (write(end, check.requirement.bound) for end in (one.value, one.low, one.high))
+    return value + unit, low, high + unit
+
+
+def _covered(check: Check, lang: Language) -> str:
+    count, share = people(check.n), percent(check.selection_rate)
+    if check.breakdown.confusion.by_person is not None:
+        return lang.pick(
+            f"It covers {count} rows, {share} of them selected.",
+            f"대상 {count}건 중 {share}가 선정되었습니다.",
+        )
+    return lang.pick(
+        f"It covers {count} people, {share} of them selected.", f"대상 {count}명 중 {share}가 선정되었습니다."
+    )
+
+
+def _broken_strata(check: Check, lang: Language) -> str:
+    each = [f"{group_name(name)} ({_figures(one, lang)[0]})" for name, one in check.broken_in.items()]
+    names = lang.listing(each, 5)
+    return names and lang.pick(
+        f"Yet it is clearly broken in {names}. To judge one of these alone, use the option “where”.",
+        f"다만 {names}에서는 뚜렷이 위반합니다. 그 부분만 따로 판정하려면 where 옵션을 쓰세요.",
+    )
 
 
 def _measured(check: Check, lang: Language) -> str:
@@ -47,9 +81,7 @@ def _measured(check: Check, lang: Language) -> str:
             "it is undefined, since a denominator is zero or there are too few groups.",
             "분모가 0이거나 집단이 부족하여 미정의입니다.",
         )
-    value, low, high = (
-        against(end, check.requirement.bound) for end in (estimate.value, estimate.low, estimate.high)
-    )
+    value, low, high = _figures(check, lang)
     what = lang.pick(" or ", " 또는 ").join(
         terms.name(rate, lang).lower() for rate in check.requirement.rates
     )
@@ -89,6 +121,11 @@ def _reference_behind(check: Check, lang: Language) -> str:
 
 
 def _what_next(check: Check, lang: Language) -> str:
+    if check.verdict == "undecided" and check.selection_rate in (0, 1):
+        return lang.pick(
+            "With one decision for everybody, groups cannot differ. Check what “selected” means.",
+            "모두 같은 판정을 받으면 집단 사이에 차이가 날 수 없습니다. ‘선정’의 뜻을 확인하세요.",
+        )
     if check.verdict != "undecided" or not check.estimate.defined:
         return ""
     if check.rows_needed is not None:

@@ -18,13 +18,22 @@ from evenhand.stats.names import crossing_name, fold, fold_group, group_name
 from evenhand.tables.options import as_list
 from evenhand.tables.source import Source
 from evenhand.tools.audit.findings import Finding, compare_selection, find
+from evenhand.tools.audit.findings_text import Verb, Wording
+from evenhand.tools.audit.gate_input import MIN_COVERAGE, check_gate_input
 from evenhand.tools.audit.groups import GroupResult
 from evenhand.tools.audit.measure import Audit, Breakdown, measure
 from evenhand.tools.audit.report import audit_sections, title
-from evenhand.tools.audit.requirements import Check, Outcome, Requirement, check, overall_verdict
+from evenhand.tools.audit.requirements import (
+    Check,
+    Outcome,
+    Requirement,
+    check,
+    overall_verdict,
+    with_broken_strata,
+)
 from evenhand.tools.audit.requirements_text import gate_section, verdict_paragraph
+from evenhand.tools.audit.standings import with_one_comparison
 from evenhand.tools.audit.strata import Stratified, stratify
-from evenhand.tools.audit.strata_text import within_section
 
 _SETTINGS = ("reference", "selection_is", "min_group", "confidence")
 
@@ -34,7 +43,8 @@ class GateResult(Result):
 
     Attributes:
         verdict: "met", "broken" or "undecided".
-        checks: Each requirement on each breakdown, with its `estimate`, `verdict` and `rows_needed`.
+        checks: Each requirement on each breakdown, with its `estimate`, `verdict` and `rows_needed`, the
+            people `n` that it covers, their `selection_rate`, and the strata that it is `broken_in`.
 
     Examples:
         >>> result = evenhand.audit(by=["F", "F", "M", "M"], decision=[1, 0, 1, 0])
@@ -45,6 +55,7 @@ class GateResult(Result):
 
     def __init__(self, audited: Result, checks: Sequence[Check]) -> None:
         self.audited, self.checks, self.source = audited, tuple(checks), audited.source
+        self.presentation = audited.presentation
 
     @property
     def verdict(self) -> Outcome:
@@ -81,6 +92,8 @@ class GateResult(Result):
                 "by": check.breakdown.name,
                 "requirement": str(check.requirement),
                 "verdict": check.verdict,
+                "n": plain_count(check.n),
+                "selection_rate": plain(check.selection_rate),
             }
             for check in self.checks
         ]
@@ -108,6 +121,8 @@ class AuditResult(Result):
         >>> "tpr" in result  # it needs a label
         False
     """
+
+    selected_means: str | None = None
 
     def __init__(self, counts: Counts, source: Source, comparison: Comparison | None = None) -> None:
         self.counts, self.source, self.comparison = counts, source, comparison or Comparison()
@@ -154,13 +169,19 @@ class AuditResult(Result):
                 f"옵션이 같은 감사만 더할 수 있는데, 각각 {self.settings()}, {other.settings()}입니다.",
             )
         source = self.source + other.source
-        return AuditResult(self.counts + other.counts, source, self.comparison)
+        both = AuditResult(self.counts + other.counts, source, self.comparison)
+        both.presentation, both.selected_means = self.presentation, self.selected_means
+        return both
 
     def __radd__(self, other: Literal[0]) -> "AuditResult":
         return self if other == 0 else NotImplemented  # `sum` starts from 0
 
-    def check(self, *requirements: str | Iterable[str]) -> GateResult:
-        """Judge requirements such as "demographic_parity<=0.1" on every breakdown, without raising."""
+    def check(self, *requirements: str | Iterable[str], min_coverage: float = MIN_COVERAGE) -> GateResult:
+        """Judge requirements such as "demographic_parity<=0.1" on every breakdown. No verdict raises.
+
+        It asks, with an `InputError`, if the group is known for under `min_coverage` of the people, or the
+        threshold lies outside the scores.
+        """
         texts = [text for given in requirements for text in as_list(given)]
         if not texts:
             raise InputError(
@@ -168,14 +189,21 @@ class AuditResult(Result):
                 "require: 'demographic_parity<=0.1' 같은 요구 조건을 하나 이상 지정하세요.",
             )
         parsed = map(Requirement.parse, texts)
-        return GateResult(self, [each for one in parsed for each in check(one, self._by_group, self.audit)])
+        checks = [each for one in parsed for each in check(one, self._by_group, self.audit)]
+        check_gate_input(self.audit, self.counts, self.source.asked, min_coverage)
+        if self.source.asked.within:
+            checks = with_broken_strata(checks, self.counts, self.audit)
+        return GateResult(self, checks)
 
     def require(
-        self, *requirements: str | Iterable[str], on_inconclusive: Literal["fail", "pass"] = "fail"
+        self,
+        *requirements: str | Iterable[str],
+        on_inconclusive: Literal["fail", "pass"] = "fail",
+        min_coverage: float = MIN_COVERAGE,
     ) -> GateResult:
         """Raise AssertionError if a requirement is broken or, by default, undecided. Made for tests."""
         __tracebackhide__ = True
-        gate = self.check(*requirements)
+        gate = self.check(*requirements, min_coverage=min_coverage)
         if not gate.passes(on_inconclusive):
             raise AssertionError(gate.summary())
         return gate
@@ -209,10 +237,11 @@ class AuditResult(Result):
         return rows + [row for stratified in self.within for row in self._within_records(stratified)]
 
     def document(self, lang: Language) -> Document:
-        within = [within_section(self.within, self.audit, lang)] if self.within else []
-        meaning = opening(self.source, self.comparison.selection_is, lang)
-        sections = audit_sections(self.audit, self.findings, self.source, lang, within)
-        return Document(lang, title(self.audit, lang), meaning, sections)
+        shown, asked = with_one_comparison(self.audit), self.source.asked
+        within = stratify(self.counts, shown) if asked.within else []
+        words = Wording(shown, asked, Verb.of(asked, self.selected_means), lang)
+        meaning = opening(self.source, self.comparison.selection_is, lang, word=self.selected_means)
+        return Document(lang, title(shown, lang), meaning, audit_sections(words, within))
 
     def _record(self, kind: str, by: str, group: GroupResult) -> dict[str, Any]:
         counts = {name: plain_count(count) for name, count in group.counts.items()}

@@ -45,6 +45,12 @@ class Pooled:
     higher_in: tuple[Group, ...] = ()
     """The strata in which the group's own rate is clearly the higher."""
     lower_in: tuple[Group, ...] = ()
+    reference_people: float = 0
+
+    @property
+    def is_thin(self) -> bool:
+        """Whether most of both groups have nobody of the other in their stratum."""
+        return self.people < self.group.n / 2 and self.reference_people < self.reference.n / 2
 
     @property
     def verdict(self) -> Verdict:
@@ -58,7 +64,7 @@ class Pooled:
     def reverses(self) -> bool:
         """Whether the two differences point opposite ways. Where neither is clear, that is only noise."""
         values = self.overall_difference.value, self.difference.value
-        opposite = min(values) < -_EVEN and max(values) > _EVEN
+        opposite = min(values) < -_EVEN and max(values) > _EVEN and not self.is_thin
         return opposite and (self.clear or _SELECTION.verdict(self.overall_difference) == "clear_difference")
 
     def to_dict(self) -> dict[str, Any]:
@@ -102,19 +108,19 @@ class Stratified:
 
 def stratify(counts: Counts, audit: Audit) -> list[Stratified]:
     """Take `counts` by the audit's columns and then the strata's, and repeat each breakdown within them."""
-    first_stratum = len(audit.breakdowns[-1].by)
-    within = list(range(first_stratum, len(counts.by)))
-    references = audit.comparison.references(
-        counts.by[:first_stratum], [group[:first_stratum] for group in counts.groups]
-    )
+    width = len(audit.breakdowns[-1].by)
+    named = audit.comparison.references(counts.by[:width], [group[:width] for group in counts.groups])
     results = []
     for breakdown in audit.breakdowns:
         columns = [counts.by.index(column) for column in breakdown.by]
-        crossed = counts.grouped_by(columns + within)
+        crossed = counts.grouped_by([*columns, *range(width, len(counts.by))])
         parts, unknown = _split(crossed, len(columns))
+        references = named
+        if breakdown.pairs and breakdown.reference:  # chosen by its rate, and kept in every stratum
+            references = dict(zip(breakdown.by, map(str, breakdown.reference.group), strict=True))
         strata = {name: break_down(part, audit.comparison, references) for name, part in parts.items()}
         pooled = _pool(breakdown, strata, audit.comparison, crossed)
-        results.append(Stratified(breakdown.by, counts.by[first_stratum:], strata, unknown, pooled))
+        results.append(Stratified(breakdown.by, counts.by[width:], strata, unknown, pooled))
     return results
 
 
@@ -149,7 +155,7 @@ def _pool(
         total[rows, column], people[rows, column] = size, part.confusion.sizes
 
     others = [group for group in whole.compared if group is not reference]
-    tail = comparison.tail / max(len(others), 1)
+    tail = comparison.tail / whole.comparisons
     mass = whole.confusion.mass
     favoured_rate = divide(favoured(mass, comparison.selection_is), mass.sum(axis=1))
     overall = favoured_limits(whole.confusion, comparison.selection_is, tail)
@@ -183,13 +189,17 @@ def _pool(
             limits = favoured_limits(mixed, comparison.selection_is, tail)
             # The two large-sample formulas take every row for a person.
             rates, odds_ratio, p_value = (limits.take(0), limits.take(1)), _UNDEFINED, nan
+        like_for_like, pooled_ratio = _difference(*rates), _ratio(*rates)
+        if crossed.person is None and mantel_haenszel.is_matched(tables[1], tables[3]):
+            like_for_like, pooled_ratio = mantel_haenszel.matched(*tables, normal_quantile(1 - tail))
         each = difference(in_strata.take(own), in_strata.take(theirs))
         return replace(
             ignoring_strata,
             strata=int(both.sum()),
             people=float(people[own, both].sum()),
-            ratio=_ratio(*rates),
-            difference=_difference(*rates),
+            reference_people=float(people[theirs, both].sum()),
+            ratio=pooled_ratio,
+            difference=like_for_like,
             odds_ratio=odds_ratio,
             p_value=p_value,
             higher_in=tuple(compress(strata, each.low > 0)),

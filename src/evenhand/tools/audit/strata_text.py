@@ -8,7 +8,7 @@ from evenhand.report.document import Block, Paragraph, Section, Table
 from evenhand.report.numbers import against, decimal, p_value, people, signed
 from evenhand.report.terms import verdict_lead, verdict_name
 from evenhand.stats.names import crossing_name, group_name
-from evenhand.tools.audit.findings_text import MOST_FINDINGS, similar_within
+from evenhand.tools.audit.findings_text import similar_within
 from evenhand.tools.audit.measure import Audit
 from evenhand.tools.audit.strata import Pooled, Stratified
 from evenhand.tools.audit.tables_text import (
@@ -19,37 +19,43 @@ from evenhand.tools.audit.tables_text import (
     unknown_note,
 )
 
+_USUAL_FINDINGS, _MOST_FINDINGS = 3, 12
 
-def within_section(results: Sequence[Stratified], audit: Audit, lang: Language) -> Section:
-    within = crossing_name(results[0].within)
-    pooled = [comparison for result in results for comparison in result.pooled]
-    pooled.sort(
-        key=lambda comparison: (
-            not comparison.reverses,
-            not _shows_a_difference(comparison),
-            -comparison.group.n,
-        )
-    )
-    harm = audit.comparison.selection_is == "harm"
-    blocks: list[Block] = [
-        _paragraph(comparison, within, harm, lang) for comparison in pooled[:MOST_FINDINGS]
-    ]
+
+def within_sections(results: Sequence[Stratified], audit: Audit, lang: Language) -> list[Section]:
+    within, harm = crossing_name(results[0].within), audit.comparison.selection_is == "harm"
+    pooled = sorted((comparison for result in results for comparison in result.pooled), key=_urgency)
+    most = min(max(sum(map(_shows_a_difference, pooled)), _USUAL_FINDINGS), _MOST_FINDINGS)
+    blocks: list[Block] = [_paragraph(comparison, within, harm, lang) for comparison in pooled[:most]]
+    rest = people(len(pooled[most:]))
     caution = lang.pick(
         f"Comparing within {within} removes whatever acts through {within}. If people were sorted into it "
         "with bias, or it is itself a biased judgement, this comparison hides that bias.",
         f"{within} 안에서 비교하면 그 열을 거쳐 생기는 차이는 보이지 않습니다. 그 열의 배정이나 평가 자체가 "
         "편향되어 있다면, 이 비교는 그 편향을 가립니다.",
     )
-    blocks.append(Paragraph(caution))
+    cut = lang.pick(
+        f"Milder comparisons left out here: {rest}.", f"차이가 덜한 비교 {rest}건은 생략했습니다."
+    )
+    blocks.append(Paragraph(sentences(cut * (len(pooled) > most), caution), "note"))
+    tables: list[Block] = []
     for result, whole in zip(results, audit.breakdowns, strict=True):
         if result.pooled:
-            blocks.append(_pooled_table(result, audit, lang))
-        blocks.append(_strata_table(result, audit, unknown_note(whole, lang), lang))
-    return Section(lang.pick(f"Within each {within}", f"{within}별 비교"), blocks)
+            tables.append(_pooled_table(result, audit, lang))
+        tables.append(_strata_table(result, audit, unknown_note(whole, lang), lang))
+    return [
+        Section(lang.pick(f"Within each {within}", f"{within}별 비교"), blocks),
+        Section(lang.pick(f"The numbers, within {within}", f"{within}별 수치"), tables, is_detail=True),
+    ]
+
+
+def _urgency(pooled: Pooled) -> tuple[bool, float, float]:
+    size = abs(pooled.difference.value) if pooled.clear else 0
+    return not _shows_a_difference(pooled), -size, -pooled.group.n
 
 
 def _shows_a_difference(pooled: Pooled) -> bool:
-    return pooled.clear or bool(pooled.higher_in or pooled.lower_in)
+    return pooled.clear or pooled.reverses or bool(pooled.higher_in or pooled.lower_in)
 
 
 def _paragraph(pooled: Pooled, within: str, harm: bool, lang: Language) -> Paragraph:
@@ -63,7 +69,8 @@ def _paragraph(pooled: Pooled, within: str, harm: bool, lang: Language) -> Parag
     rate = (
         lang.pick("rate of not being selected", "미선정률") if harm else lang.pick("selection rate", "선정률")
     )
-    sizes, strata = _sizes(pooled, within, rate, lang), sentences(*_clear_strata(pooled, rate, lang))
+    sizes = sentences(_sizes(pooled, within, rate, lang), _sharing(pooled, within, lang))
+    strata = sentences(*_clear_strata(pooled, rate, lang))
     if pooled.reverses:
         surely = (
             lang.pick("The reversed difference is clear.", "뒤집힌 차이는 뚜렷합니다.")
@@ -79,6 +86,19 @@ def _paragraph(pooled: Pooled, within: str, harm: bool, lang: Language) -> Parag
     lead = lang.pick("Like for like, ", "같은 조건끼리 비교하면 ") + verdict_name(pooled.verdict, lang)
     lead += similar_within(pooled.difference, lang) if pooled.verdict == "similar" else "."
     return Paragraph(text, "alert" if pooled.clear else "plain", lead)
+
+
+def _sharing(pooled: Pooled, within: str, lang: Language) -> str:
+    shared, total = pooled.people + pooled.reference_people, pooled.group.n + pooled.reference.n
+    if shared == total:
+        return ""
+    only = lang.pick("only ", "뿐") * pooled.is_thin
+    return lang.pick(
+        f"This rests on {only}{people(shared)} of their {people(total)}: those who share a value of "
+        f"{within} with the other group.",
+        f"두 집단 {people(total)}명 중 상대 집단과 {within} 값이 같아 비교한 사람은 "
+        f"{people(shared)}명{only}입니다.",
+    )
 
 
 def _sizes(pooled: Pooled, within: str, rate: str, lang: Language) -> str:
@@ -177,9 +197,9 @@ def _strata_table(result: Stratified, audit: Audit, unknown_group: str, lang: La
     )
     note = sentences(
         lang.pick(
-            "Each ratio is to the stratum's reference, where one was named and is there, and else to its "
+            "Each ratio is to the comparison group where the stratum has it, and else to its "
             "highest rate. It is undefined with one group, or a rate of 0 to divide by.",
-            "영향 비율은 지정한 기준 집단이 그 층에 있으면 그 집단, 없으면 비율이 가장 높은 집단 대비입니다. "
+            "영향 비율은 비교 기준 집단이 그 층에 있으면 그 집단, 없으면 비율이 가장 높은 집단 대비입니다. "
             "집단이 하나뿐이거나 분모가 0이면 미정의입니다.",
         ),
         ratio_note(audit, lang),

@@ -1,16 +1,16 @@
 """A breakdown's numbers as tables, each beside its interval and its counts."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from evenhand.language import Language, sentences
 from evenhand.report import terms
-from evenhand.report.document import Paragraph, Table
+from evenhand.report.document import Table
 from evenhand.report.numbers import UNDEFINED, against, decimal, p_value, people, percent, points
 from evenhand.report.terms import verdict_name
 from evenhand.stats.intervals import Estimate
 from evenhand.stats.metrics import GAPS
 from evenhand.stats.names import group_name
-from evenhand.tools.audit.findings import Finding, Selection, compare_selection
+from evenhand.tools.audit.findings import Finding, compare_selection
 from evenhand.tools.audit.groups import FOUR_FIFTHS, GroupResult, RateEstimate
 from evenhand.tools.audit.measure import Audit, Breakdown, GapEstimate
 
@@ -98,7 +98,7 @@ def rates_table(
     )
     headings = [
         breakdown.name,
-        lang.pick("People", "인원"),
+        terms.unit_heading(audit.repeated, lang),
         *(terms.short_name(rate, lang) for rate in metrics),
     ]
     return Table(headings, rows, lang.pick(f"Rates by {breakdown.name}", f"{breakdown.name} 기준 비율"), note)
@@ -110,13 +110,13 @@ def gaps_table(breakdown: Breakdown, audit: Audit, lang: Language) -> Table:
     for name in names:
         gap = breakdown.gaps[name]
         compares = lang.pick(" or ", " 또는 ").join(terms.short_name(rate, lang) for rate in GAPS[name].rates)
-        interval = f"{decimal(gap.low)}–{decimal(gap.high)}" if gap.defined else UNDEFINED
+        interval = f"{points(gap.low)}–{points(gap.high)}" if gap.defined else UNDEFINED
         judged = verdict_name(GAPS[name].verdict(gap), lang)
-        rows.append([f"{terms.full_name(name, lang)}\n{compares}", judged, decimal(gap.value), interval])
+        rows.append([f"{terms.full_name(name, lang)}\n{compares}", judged, points(gap.value), interval])
     note = sentences(
         lang.pick(
-            "A gap is the highest group's rate minus the lowest's: 0.100 is 10 percentage points.",
-            "격차는 가장 높은 집단의 비율에서 가장 낮은 집단의 비율을 뺀 값이며, 0.100은 10%p입니다.",
+            "A gap is the highest group's rate minus the lowest's, in percentage points.",
+            "격차는 가장 높은 집단의 비율에서 가장 낮은 집단의 비율을 뺀 값이며, 단위는 %p입니다.",
         ),
         *(gap_note(name, breakdown.gaps[name], lang) for name in names),
         unknown_note(breakdown, lang),
@@ -126,8 +126,22 @@ def gaps_table(breakdown: Breakdown, audit: Audit, lang: Language) -> Table:
 
 
 def gap_note(name: str, gap: GapEstimate, lang: Language) -> str:
-    """Say why a gap is undefined, or whom it leaves out."""
+    """Say which part makes a gap clear, why it is undefined, or whom it leaves out."""
     title = terms.name(name, lang)
+    return sentences(_clear_part(title, gap, lang), _left_out(title, gap, lang))
+
+
+def _clear_part(title: str, gap: GapEstimate, lang: Language) -> str:
+    if gap.clear_only_in is None:
+        return ""
+    rate = terms.name(gap.clear_only_in, lang).lower()
+    return lang.pick(
+        f"{title} is clear because of its smaller part, the gap in {rate}; the larger part could be chance.",
+        f"{title}: 뚜렷한 것은 둘 중 작은 쪽인 {rate} 격차이며, 큰 쪽은 우연일 수 있습니다.",
+    )
+
+
+def _left_out(title: str, gap: GapEstimate, lang: Language) -> str:
     if gap.left_out:
         names = lang.listing([group_name(group) for group in gap.left_out])
         if gap.defined:
@@ -160,33 +174,6 @@ def _undefined_note(breakdown: Breakdown, rate: str, lang: Language) -> str:
     )
 
 
-def below_four_fifths(audit: Audit, lang: Language) -> Iterator[Paragraph]:
-    """Name the groups whose ratio is low. Where selection is rare, a small difference can hide that."""
-    parts = [_low_ratios(breakdown, lang) for breakdown in audit.breakdowns]
-    if text := sentences(*parts):
-        meaning = lang.pick(
-            "Each figure is a group's rate over the other's; under 0.8 is a common warning sign.",
-            "수치는 집단의 비율을 비교 대상의 비율로 나눈 값이며, 0.8 미만이면 흔히 경고 신호로 봅니다.",
-        )
-        lead = lang.pick("Below four fifths.", "4/5 규칙 미달.")
-        yield Paragraph(sentences(text, meaning, ratio_note(audit, lang)), lead=lead)
-
-
-def _low_ratios(breakdown: Breakdown, lang: Language) -> str:
-    low = [group for group in breakdown.compared if group.impact_ratio.value < FOUR_FIFTHS]
-    if not low or breakdown.benchmark is None:
-        return ""
-    low.sort(key=lambda group: (group.impact_ratio.high >= FOUR_FIFTHS, -group.n))
-    doubt = lang.pick(" (may truly reach 0.8)", "(실제로는 0.8 이상일 수도 있음)")
-    each = [
-        f"{group.name} {against(group.impact_ratio.value, FOUR_FIFTHS, 2)}"
-        + (doubt if group.impact_ratio.high >= FOUR_FIFTHS else "")
-        for group in low
-    ]
-    benchmark, named = _with_counts(breakdown.benchmark, lang), lang.listing(each, 3)
-    return lang.pick(f"Against {benchmark}: {named}.", f"{benchmark} 대비: {named}.")
-
-
 def _with_counts(group: GroupResult, lang: Language) -> str:
     selected, n = people(group.selected), people(group.n)
     return lang.pick(
@@ -202,7 +189,7 @@ def selection_table(breakdown: Breakdown, audit: Audit, lang: Language) -> Table
     rows = [
         [
             compared.group.name,
-            _four_fifths(compared, lang),
+            four_fifths(compared.group.impact_ratio, lang),
             estimate_cell(compared.group.impact_ratio),
             p_value(compared.p_value),
             decimal(compared.shortfall, 1),
@@ -215,10 +202,10 @@ def selection_table(breakdown: Breakdown, audit: Audit, lang: Language) -> Table
     )
     unit = terms.unit(audit.repeated, lang)
     highest = lang.pick(
-        f"{benchmark} does best, and so is compared with; the options “reference” and “min group” change "
-        "that.",
-        f"결과가 가장 좋은 {benchmark} 집단과 비교했습니다. reference 또는 min group 옵션으로 바꿀 수 "
-        "있습니다.",
+        f"{benchmark} is the best off of the groups with enough people; the option “reference” names "
+        "another.",
+        f"인원이 충분한 집단 중 결과가 가장 좋은 {benchmark} 집단과 비교했습니다. reference 옵션으로 바꿀 "
+        "수 있습니다.",
     )
     no_test = lang.pick(
         "Fisher's test does not apply to weights.", "가중치가 있으면 Fisher 검정을 쓸 수 없습니다."
@@ -235,7 +222,7 @@ def selection_table(breakdown: Breakdown, audit: Audit, lang: Language) -> Table
             f"영향 비율: 집단의 비율을 {benchmark} 집단의 비율로 나눈 값. Fisher p: 우연만으로 이만큼 "
             f"차이가 날 확률. 부족 인원: {benchmark} 집단과 같은 비율이 되는 데 모자라는 인원.",
         ),
-        "" if comparisons[0].benchmark is breakdown.reference else highest,
+        "" if breakdown.is_named else highest,
         ratio_note(audit, lang),
         "" if comparisons[0].group.impact_ratio.defined else no_ratio,
         no_test if audit.weighted or audit.repeated else "",
@@ -250,9 +237,21 @@ def selection_table(breakdown: Breakdown, audit: Audit, lang: Language) -> Table
     return Table([breakdown.name, *headings], rows, caption, note, text_columns=2)
 
 
-def _four_fifths(compared: Selection, lang: Language) -> str:
-    ratio = compared.group.impact_ratio
+def four_fifths(ratio: Estimate, lang: Language) -> str:
     if not ratio.defined:
         return UNDEFINED
-    side = lang.pick("below", "미달") if compared.below_four_fifths else lang.pick("not below", "미달 아님")
-    return side + (lang.pick(" (uncertain)", "(불확실)") if ratio.low < FOUR_FIFTHS <= ratio.high else "")
+    if ratio.value < FOUR_FIFTHS:
+        return lang.pick(
+            *(
+                ("clearly below", "뚜렷이 미달")
+                if ratio.high < FOUR_FIFTHS
+                else ("below, could be chance", "미달, 우연일 수 있음")
+            )
+        )
+    return lang.pick(
+        *(
+            ("clearly reached", "뚜렷이 충족")
+            if ratio.low >= FOUR_FIFTHS
+            else ("reached, could be chance", "충족, 우연일 수 있음")
+        )
+    )

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from datetime import date
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,7 +18,7 @@ from evenhand.report.document import Document, Record
 from evenhand.report.provenance import opening
 from evenhand.stats.comparison import Comparison, Direction
 from evenhand.stats.counts import Counts
-from evenhand.stats.names import YES_OR_NO, fold
+from evenhand.stats.names import YES_OR_NO, Group, fold
 from evenhand.tables.counting import count_decisions, count_scores
 from evenhand.tables.options import as_texts, input_options
 from evenhand.tables.source import Source
@@ -34,6 +36,7 @@ class LL144Result(AuditResult):
 
     Attributes:
         median: The whole sample's median score. None for decisions.
+        date: The day on which the tables were made.
 
     Examples:
         >>> evenhand.ll144(sex=["Female", "Male"] * 2, race=["Asian"] * 4, score=[1, 2, 3, 4]).median
@@ -49,27 +52,37 @@ class LL144Result(AuditResult):
         values: Categorised,
     ) -> None:
         super().__init__(counts, source, comparison)
-        self.median, self._values = median, values
+        self.median, self._values, self.date = median, values, date.today()
+
+    @cached_property
+    def ties(self) -> dict[Group, float]:
+        """For each crossed category, the people whose score is the median itself."""
+        if self.counts.score is None:
+            return {}
+        tied = self.counts.take(self.counts.score == self.median)
+        return dict(zip(tied.groups, tied.sizes.tolist(), strict=True))
 
     def settings(self) -> Mapping[str, Any]:
         return {**super().settings(), "median": self.median}
 
     def to_dict(self) -> dict[str, Any]:
-        return {**super().to_dict(), "median": self.median, "notice": words.notice(Language.EN)}
+        return {
+            **super().to_dict(),
+            "median": self.median,
+            "date": str(self.date),
+            "notice": words.notice(Language.EN),
+        }
 
     def records(self) -> list[Record]:
         return [*super().records(), {"kind": "notice", "notice": words.notice(Language.EN)}]
 
     def document(self, lang: Language) -> Document:
-        score = str(self.source.asked.score)
-        rule = None if self.median is None else words.above_median(score, self.median, lang)
-        meaning = opening(self.source, self.comparison.selection_is, lang, rule)
-        return Document(
-            lang,
-            words.title(lang),
-            meaning,
-            words.ll144_sections(self.audit, bool(rule), self.source, self._values, lang),
-        )
+        source, direction, scoring = self.source, self.comparison.selection_is, self.median is not None
+        meaning = opening(source, direction, lang)
+        if self.median is not None:
+            meaning = words.scoring_opening(source, self.median, direction, lang)
+        sections = words.ll144_sections(self.audit, scoring, source, self._values, self.ties, lang)
+        return Document(lang, words.title(self.date, lang), meaning, sections)
 
 
 @with_shared_args()

@@ -1,0 +1,279 @@
+"""An audit's first screen: who is worst off, and then a line for each group."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from evenhand.language import Language, sentences
+from evenhand.report import terms
+from evenhand.report.document import Block, Bullets, Paragraph, Section, Table
+from evenhand.report.numbers import UNDEFINED, against, people, percent, signed
+from evenhand.stats.contrasts import ratio_limits
+from evenhand.stats.intervals import Estimate, confidence_level
+from evenhand.stats.names import crossing_name
+from evenhand.tools.audit.charts import MOST_ROWS, rate_chart
+from evenhand.tools.audit.findings import Finding, compared_rates
+from evenhand.tools.audit.findings_text import Wording, cautions
+from evenhand.tools.audit.groups import FOUR_FIFTHS, GroupResult
+from evenhand.tools.audit.measure import Breakdown
+from evenhand.tools.audit.standings import headline, widest, widest_clear_gap, worse_sign, worst_first
+from evenhand.tools.audit.strata import Stratified
+
+_RATE = "selection_rate"
+_USUAL_ROWS, _MOST_ROWS = 10, 30
+"""A list is cut at the first, unless more groups than that stand out."""
+
+
+def summary_section(
+    words: Wording, findings: Sequence[Finding], within: Sequence[Stratified] = (), *, tables: bool = True
+) -> Section:
+    """`words.audit` has one comparison group in each breakdown, and `findings` are against those."""
+    audit, lang, heading = words.audit, words.lang, words.lang.pick("Findings", "주요 결과")
+    if (first := headline(audit, findings)) is None:
+        text = lang.pick(
+            "There are fewer than two groups to compare, so no gap or ratio can be measured.",
+            "비교할 집단이 둘 미만이어서 격차와 비율을 잴 수 없습니다.",
+        )
+        return Section(
+            heading, [Paragraph(text, lead=terms.verdict_lead("undefined", lang)), *cautions(audit, lang)]
+        )
+    own = {finding.group: finding for finding in findings if finding.rate == _RATE}
+    opening = words.headline(first)
+    more = _further_behind(first, words), _like_for_like(first, within, lang)
+    opening = _one_decision(words) or replace(opening, text=sentences(opening.text, *more))
+    listed = [(part, _listed(part, own, words)) for part in audit.breakdowns if len(part.compared) > 1]
+    most = (MOST_ROWS + 1) // len(audit.breakdowns) - 1  # so that the chart fits on the first page
+    chart = rate_chart(audit, _RATE, lang, lang.pick(*words.verb.heading), max(most, 3))
+    blocks: list[Block] = [opening, *cautions(audit, lang), *_wider_gaps(first, own, words), chart]
+    if tables:
+        blocks += [_table(part, groups, own, words) for part, groups in listed]
+    blocks += [*_error_rates(findings, words), _how_to_read(listed, words, tables)]
+    return Section(heading, blocks)
+
+
+def _one_decision(words: Wording) -> Paragraph | None:
+    overall, lang = words.audit.overall, words.lang
+    if 0 < overall.selected < overall.n:
+        return None
+    lead = (
+        ("Everyone was selected.", "모두 선정되었습니다.")
+        if overall.selected
+        else ("Nobody was selected.", "아무도 선정되지 않았습니다.")
+    )
+    text = lang.pick(
+        "So the groups cannot differ. Check what “selected” means, above.",
+        "그래서 집단 사이에 차이가 날 수 없습니다. 위에 적힌 ‘선정’의 뜻을 확인하세요.",
+    )
+    return Paragraph(text, "alert", lang.pick(*lead))
+
+
+def _like_for_like(first: Finding, within: Sequence[Stratified], lang: Language) -> str:
+    """Keep a reader from stopping at a headline that the strata contradict."""
+    pair = {first.group, first.reference}
+    pooled = [
+        one
+        for result in within
+        for one in result.pooled
+        if {one.group, one.reference} == pair and not one.is_thin
+    ]
+    if not pooled or not (pooled[0].reverses or pooled[0].clear != first.clear):
+        return ""
+    change = (
+        ("it reverses", "방향이 뒤집힙니다")
+        if pooled[0].reverses
+        else ("it is clear", "차이가 뚜렷합니다")
+        if pooled[0].clear
+        else ("it is not clear", "차이가 뚜렷하지 않습니다")
+    )
+    name = crossing_name(within[0].within)
+    return lang.pick(
+        f"Within the same {name}, though, {change[0]}: see below.",
+        f"다만 {name} 값이 같은 사람끼리 비교하면 {change[1]}(아래 참고).",
+    )
+
+
+def _further_behind(first: Finding, words: Wording) -> str:
+    """Own up to the groups that look worse still, but are too small to lead with."""
+    audit, lang = words.audit, words.lang
+    groups = worst_first(next(part for part in audit.breakdowns if part.by == first.by).compared, audit)
+    sign, value = worse_sign(_RATE, audit), first.group.rates[_RATE].value
+    behind = [
+        f"{one.name} ({words.counted(one)})" for one in groups if sign * (one.rates[_RATE].value - value) > 0
+    ]
+    return lang.listing(behind, 3) and lang.pick(
+        f"Further behind, but with too little data to tell: {lang.listing(behind, 3)}.",
+        f"더 뒤처져 보이지만 자료가 적어 판단할 수 없는 집단: {lang.listing(behind, 3)}.",
+    )
+
+
+def _wider_gaps(first: Finding, own: dict[GroupResult, Finding], words: Wording) -> Iterator[Paragraph]:
+    """State each breakdown's widest clear gap, where neither the headline nor its table shows it."""
+    audit, lang = words.audit, words.lang
+    for part in audit.breakdowns:
+        shown = [one for one in (first, *own.values()) if one.by == part.by and one.clear]
+        gap = widest_clear_gap(part, _RATE, audit)
+        if gap and widest([*shown, gap]) is gap:
+            lead = lang.pick(
+                f"The widest clear gap by {part.name}.", f"{part.name} 기준으로 가장 큰 뚜렷한 격차."
+            )
+            yield Paragraph(words.comparison(gap, judged=False), "alert", lead)
+
+
+def _is_low(group: GroupResult) -> bool:
+    return group.impact_ratio.value < FOUR_FIFTHS
+
+
+def _listed(part: Breakdown, own: dict[GroupResult, Finding], words: Wording) -> list[GroupResult]:
+    """Choose a table's groups. One that stands out is never cut while a milder one stays."""
+    groups = worst_first(part.compared, words.audit)
+    notable = [one for one in groups if one in own and (own[one].clear or _is_low(one))]
+    notable.sort(key=lambda one: -abs(own[one].difference.value))
+    kept = {part.reference, *notable[:_MOST_ROWS]}
+    for group in groups:
+        if len(kept) < _USUAL_ROWS:
+            kept.add(group)
+    return [group for group in groups if group in kept]
+
+
+def _table(
+    part: Breakdown, groups: Sequence[GroupResult], own: dict[GroupResult, Finding], words: Wording
+) -> Table:
+    audit, lang = words.audit, words.lang
+    is_harm, harms = audit.comparison.selection_is == "harm", _harm_ratios(part, words)
+
+    def row(group: GroupResult) -> list[str]:
+        rate = group.rates[_RATE]
+        counts = f"{people(rate.numerator)}/{people(rate.denominator)}"
+        if group not in own:
+            return [
+                group.name,
+                lang.pick("comparison group", "비교 기준"),
+                percent(rate.value),
+                counts,
+                *[""] * (2 + is_harm),
+            ]
+        one = own[group].difference
+        value, low, high = (signed(100 * end, 1) for end in (one.value, one.low, one.high))
+        size = lang.pick(f"{value} ({low} to {high})", f"{value} ({low}~{high})")
+        ratios = [_ratio(group.impact_ratio), *([_ratio(harms[group])] if is_harm else [])]
+        return [
+            group.name,
+            _judged(own[group], lang),
+            percent(rate.value),
+            counts,
+            size if one.defined else UNDEFINED,
+            *ratios,
+        ]
+
+    columns = [
+        part.name,
+        lang.pick("Finding", "판단"),
+        lang.pick(*words.verb.heading),
+        terms.unit_heading(audit.repeated, lang),
+    ]
+    columns += lang.pick(["Difference", "Ratio", "Harm ratio"], ["차이", "영향 비율", "불이익 비율"])[
+        : 2 + is_harm
+    ]
+    cut = [own[group] for group in set(part.compared) - set(groups)]
+    clear, low = sum(one.clear for one in cut), sum(_is_low(one.group) for one in cut)
+    note = lang.pick(
+        f"And {people(len(cut))} milder: {people(clear)} clearly different, {people(low)} below 4/5.",
+        f"차이가 더 작은 {people(len(cut))}개 집단은 생략했습니다(뚜렷한 차이 {people(clear)}개, 4/5 미달 "
+        f"{people(low)}개).",
+    )
+    return Table(columns, list(map(row, groups)), note=note if cut else "", text_columns=2)
+
+
+def _judged(finding: Finding, lang: Language) -> str:
+    verdict = {
+        "clear_difference": ("clearly lower", "뚜렷이 낮음")
+        if finding.difference.value < 0
+        else ("clearly higher", "뚜렷이 높음"),
+        "similar": ("similar", "비슷함"),
+        "too_little_data": ("cannot tell", "판단 불가"),
+        "undefined": ("undefined", "미정의"),
+    }[finding.verdict]
+    return lang.pick(*verdict) + lang.pick(", below 4/5", ", 4/5 미달") * _is_low(finding.group)
+
+
+def _ratio(ratio: Estimate) -> str:
+    value, low, high = (against(end, FOUR_FIFTHS, 2) for end in (ratio.value, ratio.low, ratio.high))
+    return f"{value} ({low}–{high})" if ratio.defined else UNDEFINED
+
+
+def _harm_ratios(part: Breakdown, words: Wording) -> dict[GroupResult, Estimate]:
+    """Give each group's rate of being selected over the comparison group's, as lenders state denials."""
+    limits = part.confusion.limits([_RATE], words.audit.comparison.tail / part.comparisons).take(
+        (slice(None), 0)
+    )
+    theirs = limits.take(part.groups.index(part.reference))
+    ends = zip(part.groups, limits.value, *ratio_limits(limits, theirs), strict=True)
+    return {
+        group: Estimate(value / theirs.value, low, high) if theirs.value else Estimate()
+        for group, value, low, high in ends
+    }
+
+
+def _error_rates(findings: Sequence[Finding], words: Wording) -> Iterator[Block]:
+    audit, lang, items = words.audit, words.lang, []
+    for rate in compared_rates(audit)[1:]:
+        if (first := headline(audit, findings, rate)) and first.clear:
+            name, by = terms.name(rate, lang), crossing_name(first.by)
+            items.append(
+                lang.pick(f"{name}, by {by}. ", f"{name}({by} 기준). ")
+                + words.comparison(first, judged=False)
+            )
+    verdicts = Counter(finding.verdict for finding in findings if finding.rate != _RATE)
+    if items:
+        yield Bullets(items)
+    elif verdicts:
+        unsure, total = people(verdicts.total() - verdicts["similar"]), people(verdicts.total())
+        yield Paragraph(
+            lang.pick(
+                f"No error rate clearly differs. In {unsure} of {total} comparisons there is too little "
+                "data to tell.",
+                f"뚜렷이 다른 오류율은 없습니다. 비교 {total}건 중 {unsure}건은 자료가 적어 판단할 수 "
+                "없습니다.",
+            )
+        )
+
+
+def _how_to_read(
+    listed: Sequence[tuple[Breakdown, list[GroupResult]]], words: Wording, tables: bool
+) -> Paragraph:
+    audit, lang = words.audit, words.lang
+    sure, direction = confidence_level(audit.comparison.confidence), audit.comparison.selection_is
+    ratio = {
+        "benefit": (
+            "Ratio: a rate over the comparison group's.",
+            "영향 비율은 비교 기준 집단 대비 배수입니다.",
+        ),
+        "harm": (
+            "Ratio compares the rates of not being selected, and harm ratio those of being selected.",
+            "영향 비율은 선정되지 않은 비율끼리, 불이익 비율은 선정된 비율끼리 비교합니다.",
+        ),
+        None: (
+            "Ratios assume that being selected is a benefit.",
+            "영향 비율은 선정이 혜택이라고 가정한 값입니다.",
+        ),
+    }[direction]
+    is_any_low = any(_is_low(group) for _, groups in listed for group in groups)
+    of_tables = sentences(
+        lang.pick(
+            f"Differences are in percentage points, with {sure} intervals.",
+            f"차이의 단위는 %p이고, 괄호 안은 {sure} 신뢰구간입니다.",
+        ),
+        lang.pick(*ratio),
+        lang.pick(
+            "Below 4/5 (0.8) is a common warning sign; it may be chance where the interval reaches 0.8.",
+            "4/5(0.8) 미달은 흔히 쓰는 경고 신호이며, 구간이 0.8에 닿으면 우연일 수 있습니다.",
+        )
+        * is_any_low,
+        lang.pick("Rates are weighted, and counts are not.", "비율에만 가중치를 적용했습니다.")
+        * audit.weighted,
+    )
+    limit = lang.pick(
+        "The numbers cannot say why groups differ, or whether that is justified.",
+        "숫자는 차이의 이유나 정당성을 말해 주지 않습니다.",
+    )
+    return Paragraph(sentences(of_tables * tables, limit), "note")
