@@ -126,7 +126,11 @@ def test_the_smallest_table_with_no_inputs_still_gives_four_chapters(read):
         (lambda rows: rows.iloc[np.arange(200_001) % 900], {}, "more than 200,000 rows"),
         (lambda rows: rows.assign(region="North"), {}, "only 'North'"),
         (lambda rows: rows.assign(hired="yes"), {}, "same outcome"),
-        (lambda rows: rows.assign(offer=rows.hired), {}, "'offer' is a copy of the label.*exclude"),
+        (
+            lambda rows: rows.assign(offer=rows.hired),
+            {},
+            "(?s)'offer' is a copy of the label.*exclude='offer'",
+        ),
         (lambda rows: rows.assign(area=rows.region), {}, "'area' is a copy of the group"),
         (lambda rows: rows.assign(w=2), {"weight": "w"}, "--weight"),
     ],

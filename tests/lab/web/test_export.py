@@ -49,15 +49,15 @@ def test_an_edit_to_an_exported_file_is_never_lost(tmp_path):
 
 
 def test_an_interrupted_export_can_be_followed_by_a_newer_one(tmp_path, monkeypatch):
-    write = Path.write_bytes
+    replace = Path.replace
 
-    def interrupted(path, content):
+    def interrupted(draft, path):
         if path.name == "main.js":
             raise KeyboardInterrupt
-        write(path, content)
+        replace(draft, path)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Path, "write_bytes", interrupted)
+        patch.setattr(Path, "replace", interrupted)
         with pytest.raises(KeyboardInterrupt):
             export(SITE, tmp_path)
     export(NEWER, tmp_path)

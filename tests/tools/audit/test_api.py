@@ -185,7 +185,7 @@ def test_each_column_has_its_own_reference(frame):
     assert result["impact_ratio", "M"].value > 1
     with pytest.raises(InputError, match="'F', 'M'"):
         evenhand.audit(frame, **COLUMNS, reference="Female")
-    with pytest.raises(InputError, match="Name the column"):
+    with pytest.raises(InputError, match=r"(?s)reference='sex=F'.*reference='site=F'"):
         evenhand.audit(frame.assign(site=frame.sex), **COLUMNS, reference="F")
 
 

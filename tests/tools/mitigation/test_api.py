@@ -184,7 +184,11 @@ def test_records_hold_each_change_beside_its_value(result):
 @pytest.mark.parametrize(
     ("table", "settings", "message"),
     [
-        (ADULT.assign(rich=truth(ADULT)), {}, "'rich' is a copy of the label.*exclude='rich'"),
+        (
+            ADULT.assign(rich=truth(ADULT)),
+            {},
+            r"(?s)'rich' is a copy of the label.*exclude=\['race', 'rich'\]",
+        ),
         (ADULT.assign(title=ADULT["sex"].str[0]), {}, "'title' is a copy of the group 'sex'"),
         (ADULT, {"inputs": ["age", "sex"]}, "'sex' is a copy of the group"),
         (ADULT, {"inputs": ["wage"]}, "wage"),

@@ -143,7 +143,7 @@ def test_the_bound_holds_on_new_rows_where_the_exact_fit_breaks_it():
 @pytest.mark.parametrize("options", [{}, {"randomize": True}, {"single_threshold": True}])
 def test_what_a_refusal_offers_is_true(options):
     rows = scored(600, groups="aab", places=2)
-    with pytest.raises(InputError, match="confidence=None") as refusal:
+    with pytest.raises(InputError, match="confidence='none'") as refusal:
         fit_thresholds(rows, **COLUMNS, max_gap=0.02, **options)
     smallest = float(re.search(r"max_gap=([\d.]+)", str(refusal.value))[1])
     assert fit_thresholds(rows, **COLUMNS, max_gap=smallest, **options).useful
@@ -276,12 +276,15 @@ def test_the_gate_confirms_what_the_policy_said_it_would(goal):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({}, "needs a bound such as `max_gap"),
+        ({}, "(?s)needs a bound in `max_gap`.*max_gap=0.05"),
         ({"max_gap": 5}, "from 0 to 1"),
         ({"max_gap": float("nan")}, "from 0 to 1"),
         ({"max_gap": 0.1, "constraint": "predictive_parity"}, "must be one of"),
         ({"max_gap": 0.1, "constraint": "impact_ratio"}, "`min_ratio"),
-        ({"min_ratio": 0.8, "constraint": "impact_ratio"}, "benefit .* or a harm"),
+        (
+            {"min_ratio": 0.8, "constraint": "impact_ratio"},
+            "(?s)benefit or a harm.*selection_is='benefit'.*selection_is='harm'",
+        ),
         ({"max_gap": 0.1, "confidence": 95}, "confidence must be"),
         ({"max_gap": 0.1, "false_positive_cost": -1}, "false_positive_cost must be"),
         ({"max_gap": 0.1, "randomize": True, "single_threshold": True}, "not both"),
