@@ -22,7 +22,9 @@ NOISE, SCORES = (Path(__file__).with_name(f"repeated_{name}.csv") for name in ("
 SCORED = {"by": "sex", "label": "y", "score": "score"}
 TOOLS = {
     "audit": lambda table, **more: evenhand.audit(table, **SCORED, within="job", **more),
-    "ll144": lambda table, **more: evenhand.ll144(table, sex="sex", race="job", score="score", **more),
+    "ll144": lambda table, **more: evenhand.ll144(
+        table, sex="sex", race="job", category=["x=White", "y=Asian", "z=Black"], score="score", **more
+    ),
     "thresholds": lambda table, **more: evenhand.fit_thresholds(table, **SCORED, max_gap=0.25, **more),
     "mitigate": lambda table, **more: evenhand.mitigate(table, by="sex", label="y", inputs=["score"], **more),
     "proxies": lambda table, **more: evenhand.proxies(table, by="sex", inputs=["score", "job"], **more),
