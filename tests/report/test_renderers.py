@@ -65,3 +65,26 @@ def test_a_notebook_gets_a_fragment_and_a_plot_that_need_no_network(awkward, tmp
     assert (
         len(ElementTree.fromstring(plot._repr_svg_()).findall("./{*}g/{*}svg")) == len(plot.to_altair()) == 6
     )
+
+
+def rows_of(result):
+    return list(csv.DictReader(io.StringIO(result.to_csv())))
+
+
+@pytest.mark.parametrize("name", ["a×b λ", "a × b", "×", "“x” ≥ −1"])
+def test_csv_keeps_the_users_names_as_they_are(name):
+    table = {name: ["p", "q"] * 2, "sex": list("FFMM"), "ok≤": ["○", "×", "×", "○"]}
+    rows = rows_of(evenhand.audit(table, by=[name, "sex"], decision="ok≤", selected="×", rejected="○"))
+    assert {row["by"] for row in rows} == {"", name, "sex", f"{name} x sex"}
+    assert "ok≤ is ×" in rows[0]["about"]
+
+
+def test_csv_keeps_the_users_values_as_they_are():
+    table = {"age": ["≥65", "≤64"] * 60, "title": ["a", "b"] * 60}
+    assert "≥65 60" in rows_of(evenhand.proxies(table, by="age"))[0]["about"]
+
+
+def test_csv_of_ascii_input_is_ascii():
+    table = {"a": ["p", "q"] * 2, "b": list("FFMM"), "y": [0, 1, 1, 0], "s": [-4, -3, -2, -1]}
+    assert evenhand.audit(table, by=["a", "b"], label="y", score="s", threshold=-2).to_csv().isascii()
+    assert evenhand.ll144(table, sex="b", race="a", score="s").to_csv().isascii()

@@ -1,6 +1,7 @@
 """What every result can be turned into."""
 
 import json
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from copy import copy
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 FilePath = str | PathLike[str]
 
 # Our own marks should not make a table need the byte order mark that trips some readers.
-_PLAIN_MARKS = str.maketrans({"“": '"', "”": '"', "≥": ">=", "≤": "<=", "×": "x", "−": "-", "λ": "lambda"})
+_PLAIN_MARKS = {"“": '"', "”": '"', "≥": ">=", "≤": "<=", "×": "x", "−": "-", "λ": "lambda"}
 
 
 def check_report_name(path: FilePath, argument: str = "path") -> None:
@@ -90,11 +91,19 @@ class Result(ABC):
 
     def to_csv(self, lang: str = "en") -> str:
         """Give `records()`. A last column says, in the first row, what was read and what it means."""
+        asked = self.source.asked
+        # A column's name may itself hold the mark that joins a crossing, so names match first.
+        names = sorted((*asked.by, *asked.within), key=len, reverse=True)
+        parts = re.compile("|".join([*map(re.escape, filter(None, names)), "( × )"]))
         records = [
-            {**record, "by": record["by"].translate(_PLAIN_MARKS)} if record.get("by") else record
+            {**record, "by": parts.sub(lambda part: " x " if part[1] else part[0], record["by"])}
+            if record.get("by")
+            else record
             for record in self.records()
         ]
-        about = self.document(Language(lang)).opening.translate(_PLAIN_MARKS)
+        theirs = str([asked, self.source.skipped, self.source.spellings, self.settings(), records])
+        ours = {ord(mark): plain for mark, plain in _PLAIN_MARKS.items() if mark not in theirs}
+        about = self.document(Language(lang)).opening.translate(ours)
         return visible(writing.csv_text(records, about))
 
     def to_text(self, lang: str = "en", *, details: bool = False) -> str:
