@@ -1,5 +1,7 @@
 """Fit the user's own estimator inside one of ours, and hand it the weights and the groups."""
 
+import re
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,6 +13,11 @@ from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, get_ro
 from sklearn.utils.validation import has_fit_parameter
 
 from evenhand.errors import InputError
+
+# All that CalibratedClassifierCV and BaggingClassifier do, however deep they lie, when they drop weights.
+_DROPPED = (
+    "Since .* does not appear to accept sample_weight|When fitting .* recommended to use bootstrap=True"
+)
 
 
 class Wrapper(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
@@ -32,7 +39,25 @@ class Wrapper(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # type: igno
 
 def fit_clone(estimator: Any, X: Any, y: Any, weight: Any, groups: Any, params: Mapping[str, Any]) -> Any:
     """Fit a copy. The weights must reach the final classifier; the groups do if it takes them."""
-    estimator = clone(estimator)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", _DROPPED)
+        try:
+            return _fit(clone(estimator), X, y, weight, groups, params)
+        except UserWarning as warning:
+            if not re.match(_DROPPED, str(warning)):
+                raise
+            raise InputError(
+                "estimator: the model inside would be fitted without the weights. Give "
+                "CalibratedClassifierCV a classifier that takes sample_weight, as in "
+                "make_pipeline(encoder, CalibratedClassifierCV(classifier)), and give BaggingClassifier "
+                "bootstrap=True.",
+                "estimator: 안쪽 모델이 가중치 없이 학습됩니다. CalibratedClassifierCV에는 "
+                "make_pipeline(encoder, CalibratedClassifierCV(classifier))처럼 sample_weight를 받는 "
+                "분류기를 넣고, BaggingClassifier에는 bootstrap=True를 지정하세요.",
+            ) from warning
+
+
+def _fit(estimator: Any, X: Any, y: Any, weight: Any, groups: Any, params: Mapping[str, Any]) -> Any:
     given = {"sensitive_features": groups} | ({} if weight is None else {"sample_weight": weight})
     if get_config()["enable_metadata_routing"]:
         requested = get_routing_for_object(estimator).consumes("fit", list(given))
@@ -56,7 +81,7 @@ def fit_clone(estimator: Any, X: Any, y: Any, weight: Any, groups: Any, params: 
 
 
 def _check_routed_weights(estimator: Any) -> None:
-    """A scaler or a scorer may be all that asked for the weights."""
+    """A scaler, a scorer, a calibration or one of several voters may be all that asked for the weights."""
     final = final_step(estimator)[1]
     if not get_routing_for_object(final).consumes("fit", ["sample_weight"]):
         raise InputError(
@@ -65,6 +90,12 @@ def _check_routed_weights(estimator: Any) -> None:
             f"estimator: {type(final).__name__} 추정기가 sample_weight를 요청하지 않아 가중치 없이 학습하게 "
             "됩니다. 그 추정기에서 set_fit_request(sample_weight=True)를 호출하세요.",
         )
+    inside = final.get_params(deep=False)
+    if "bootstrap" in inside or isinstance(final, Wrapper):  # Bagging draws its rows by weight.
+        return
+    for inner in (inside.get("estimator"), *dict(inside.get("estimators") or ()).values()):
+        if hasattr(inner, "fit"):
+            _check_routed_weights(inner)
 
 
 def final_step(estimator: Any) -> tuple[str, Any]:

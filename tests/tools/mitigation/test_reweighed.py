@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 from sklearn import config_context
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.ensemble import BaggingClassifier, VotingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
@@ -67,3 +69,60 @@ def test_weights_that_only_a_scaler_requests_are_refused(X, y, sex):
         inner = make_pipeline(scaler, LogisticRegression().set_fit_request(sample_weight=False))
         with pytest.raises(InputError, match="LogisticRegression does not request sample_weight"):
             Reweighed(inner).fit(X[["age"]], y, sensitive_features=sex)
+
+
+def scaled(last):
+    return make_pipeline(StandardScaler(), last)
+
+
+@pytest.mark.parametrize(
+    "inner",
+    [
+        CalibratedClassifierCV(scaled(LogisticRegression())),
+        CalibratedClassifierCV(KNeighborsClassifier()),
+        CalibratedClassifierCV(GridSearchCV(LogisticRegression(), {"C": [1]})),
+        scaled(VotingClassifier([("one", CalibratedClassifierCV(KNeighborsClassifier()))])),
+        BaggingClassifier(CalibratedClassifierCV(KNeighborsClassifier())),
+        BaggingClassifier(bootstrap=False),
+        VotingClassifier([("one", CalibratedClassifierCV(KNeighborsClassifier()))], n_jobs=2),
+    ],
+)
+@pytest.mark.filterwarnings("ignore")
+def test_an_estimator_that_would_swallow_the_weights_is_refused(X, y, sex, inner):
+    with pytest.raises(InputError, match="weights"):
+        Reweighed(inner).fit(X[["age"]], y, sensitive_features=sex)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_search_cannot_choose_a_model_that_swallows_the_weights(X, y, sex):
+    search = GridSearchCV(CalibratedClassifierCV(), {"estimator": [scaled(LogisticRegression())]})
+    with pytest.raises(ValueError, match="accept sample_weight"):
+        Reweighed(search).fit(X[["age"]], y, sensitive_features=sex)
+
+
+def test_routed_weights_must_reach_every_classifier_inside(X, y, sex):
+    with config_context(enable_metadata_routing=True):
+        asks = LogisticRegression().set_fit_request(sample_weight=True)
+        for inner in (
+            CalibratedClassifierCV(
+                make_pipeline(StandardScaler().set_fit_request(sample_weight=True), KNeighborsClassifier())
+            ),
+            VotingClassifier([("asks", asks), ("cannot", KNeighborsClassifier())]),
+        ):
+            with pytest.raises(InputError, match="KNeighborsClassifier does not request"):
+                Reweighed(inner).fit(X[["age"]], y, sensitive_features=sex)
+
+
+@pytest.mark.parametrize("routing", [False, True])
+def test_calibration_and_bagging_that_pass_the_weights_on_close_the_gap(y, sex, routing):
+    man = (sex == "Male").to_numpy(float)[:, None]
+    with config_context(enable_metadata_routing=routing):
+        last = LogisticRegression()
+        if routing:
+            last = make_pipeline(last.set_fit_request(sample_weight=True))
+        for inner in (
+            CalibratedClassifierCV(last),
+            BaggingClassifier(LinearDiscriminantAnalysis(), random_state=0),  # it draws rows by weight
+        ):
+            model = Reweighed(inner).fit(man, y, sensitive_features=sex)
+            assert np.ptp(model.predict_proba(man)[:, 1]) < 0.03
