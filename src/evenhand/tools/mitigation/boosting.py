@@ -6,6 +6,9 @@ is learnt. So this is the method of multipliers: a mild penalty acts at once, an
 rounds, until the two add up to the whole penalty's gradient.
 """
 
+import inspect
+import re
+from collections.abc import Mapping
 from numbers import Real
 from typing import Any, Self
 
@@ -26,6 +29,8 @@ _LONGEST = 1.8
 """The longest step, in Newton steps. At 2 the groups would swing for ever."""
 _MULTIPLIER_STEP = 0.3
 """The share of the mild penalty's gradient that a round adds to the multipliers. Under 1 is stable."""
+_ON_LOG_ODDS = {"none", "null", "na", "custom", "auc", "aucpr", "average_precision"}
+"""The libraries' metrics that need no probabilities, and their ways to name none."""
 
 
 @with_shared_args(like=FairLogisticRegression, shared=FITTING)
@@ -35,6 +40,9 @@ class FairObjective:
     It belongs to one training set, in one order. It checks the library's labels against `y` in every round,
     so that a fold or a shuffle cannot pair rows with other people's groups. It carries its multipliers
     from round to round, so it serves one training at a time; each new one starts afresh.
+
+    The booster's `scale_pos_weight` or `is_unbalance` weighs the cross-entropy, and not the gap. Early
+    stopping on a metric that would take log-odds for probabilities is an error: see `log_loss`.
 
     Args:
         y: The training labels, 0 or 1.
@@ -108,10 +116,7 @@ class FairObjective:
                 "피클에서 불러온 목적 함수에는 학습 행의 라벨과 집단이 들어 있지 않습니다. 학습하는 "
                 "프로세스에서 새로 만드세요.",
             )
-        if hasattr(second, "get_label"):
-            labels, logit, sample_weight = second.get_label(), first, second.get_weight()
-        else:
-            labels, logit = first, second
+        labels, logit, weight = _read_call(first, second, sample_weight)
         if not np.array_equal(labels, self.label):
             raise InputError(
                 f"This objective was made for other rows: its {len(self.label):,} labels are not the "
@@ -119,26 +124,94 @@ class FairObjective:
                 f"다른 행에 맞춰 만든 목적 함수입니다. 가지고 있는 라벨 {len(self.label):,}개가 지금 "
                 f"학습하는 {len(labels):,}개와 값이나 순서가 다릅니다. 학습 집합이나 폴드마다 따로 만드세요.",
             )
-        logit = np.array(logit, float)
         # A training starts from one value for all, or from margins that the user gave.
         if self._training is not None and np.ptp(logit) and not np.array_equal(logit, self._training.start):
             return self._training.next_round(logit)
-        weight = None if sample_weight is None or not len(sample_weight) else np.asarray(sample_weight, float)
         if self.penalty.strength:
             needs_comparison(self.penalty.constraint, self._groups, self.penalty.group, self.label, weight)
-        self._training = _MethodOfMultipliers(logit, self.label, self.penalty, weight, self.learning_rate)
+        library, arguments = _train_call()
+        _check_early_stopping(library, arguments)
+        scale = _class_weights(dict(arguments.get("params", {})), self.label)
+        self._training = _MethodOfMultipliers(
+            logit, self.label, self.penalty, weight, scale, self.learning_rate
+        )
         return self._training.first_round()
+
+    @staticmethod
+    def log_loss(first: Any, second: Any, sample_weight: Any = None) -> tuple[str, float, bool]:
+        """Measure log-odds for LightGBM's early stopping, as `feval` or `eval_metric`."""
+        labels, logit, weight = _read_call(first, second, sample_weight)
+        return "log_loss", float(np.average(np.logaddexp(0, logit) - labels * logit, weights=weight)), False
+
+
+def _read_call(first: Any, second: Any, weight: Any) -> tuple[Any, Floats, Floats | None]:
+    """Give the labels, logits and weights, in whichever form the library passed them."""
+    if hasattr(second, "get_label"):
+        first, second, weight = second.get_label(), first, second.get_weight()
+    weight = None if weight is None or not len(weight) else np.asarray(weight, float)
+    return first, np.array(second, float), weight
+
+
+def _train_call() -> tuple[str, Mapping[str, Any]]:
+    """Find the library's `train` among the callers, since neither tells an objective its settings."""
+    frame = inspect.currentframe()
+    while frame := frame and frame.f_back:
+        library = frame.f_globals.get("__name__", "").partition(".")[0]
+        if library in ("lightgbm", "xgboost") and frame.f_code.co_name == "train":
+            return library, frame.f_locals
+    return "", {}
+
+
+def _check_early_stopping(library: str, arguments: Mapping[str, Any]) -> None:
+    """A metric that takes log-odds for probabilities worsens as the model learns, and stops it at once."""
+    settings = dict(arguments.get("params", {}))
+    callbacks = [type(one).__name__ for one in arguments.get("callbacks") or ()]
+    if not ("EarlyStopping" in str(callbacks) or (settings.get("early_stopping_round") or 0) > 0):
+        return
+    named = [settings.get(name) or "" for name in ("metric", "metrics", "metric_types", "eval_metric")]
+    metrics = re.findall(r"[\w@.-]+", str(named).lower())
+    if library == "lightgbm" and not _ON_LOG_ODDS.issuperset(metrics):
+        fix = "metric='None', feval=objective.log_loss (LGBMClassifier.fit: eval_metric=objective.log_loss)"
+    elif library == "xgboost" and not (
+        str(settings.get("objective")).endswith(":logistic")
+        or arguments.get("custom_metric")
+        or (metrics and metrics[-1] in _ON_LOG_ODDS)  # XGBoost watches only the last
+    ):
+        fix = "{'objective': 'binary:logistic'}"
+    else:
+        return
+    raise InputError(
+        "Early stopping would end this training too soon, because its metric takes log-odds for "
+        f"probabilities. Train with {fix}.",
+        "조기 종료의 지표가 로그 오즈를 확률로 읽어 학습이 너무 일찍 끝납니다. 다음 설정으로 학습하세요: "
+        f"{fix}.",
+    )
+
+
+def _class_weights(settings: Mapping[str, Any], label: Bools) -> Floats:
+    """Give each row the weight that the library's own objective would give its class."""
+    unbalanced = (settings.get(name) for name in ("is_unbalance", "unbalance", "unbalanced_sets"))
+    if any(str(one).lower() in ("true", "+") for one in unbalanced):
+        own = np.where(label, label.sum(), (~label).sum())
+        return own.max() / own
+    return np.where(label, float(settings.get("scale_pos_weight") or 1), 1.0)
 
 
 class _MethodOfMultipliers:
     """One booster's training, from the logits `start`."""
 
     def __init__(
-        self, start: Floats, label: Bools, penalty: Penalty, weight: Floats | None, learning_rate: float
+        self,
+        start: Floats,
+        label: Bools,
+        penalty: Penalty,
+        weight: Floats | None,
+        scale: Floats,
+        learning_rate: float,
     ) -> None:
         self.start = start
         self._label, self._strength, self._learning_rate = label, penalty.strength, learning_rate
-        self._mass = np.ones(len(label)) if weight is None else weight
+        self._mass = scale if weight is None else scale * weight
         self._disparity = Disparity.of(penalty.constraint, penalty.group, label, weight)
         self._multipliers = np.zeros(self._disparity.cells)
 
