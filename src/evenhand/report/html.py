@@ -8,6 +8,8 @@ from markupsafe import Markup
 
 from evenhand.report.document import Chart, Document, visible
 
+_LETTERS_IN_A_LINE = 72
+
 
 def to_html(document: Document) -> str:
     return _templates().get_template("report.html").render(document=document, sections=document.sections)
@@ -22,7 +24,16 @@ def to_fragment(document: Document) -> str:
 def _drawing(chart: Chart) -> dict[str, Any]:
     from evenhand.report.plot import legend, to_svg  # takes a second, so only when there is a chart
 
-    return {"svg": Markup(to_svg(chart)), "legend": legend(chart)}
+    return {
+        "svg": Markup(to_svg(chart)),
+        "narrow": Markup(to_svg(chart, narrow=True)),
+        "legend": legend(chart),
+    }
+
+
+def _crowds(heading: str, columns: int) -> bool:
+    """Whether a word is over its share of a printed line. Bytes count Korean letters as the wider ones."""
+    return any(len(word.encode(errors="replace")) * columns > _LETTERS_IN_A_LINE for word in heading.split())
 
 
 @cache
@@ -35,5 +46,7 @@ def _templates() -> Environment:
         lstrip_blocks=True,
         finalize=lambda value: visible(value) if type(value) is str else value,
     )
-    environment.filters.update(drawing=_drawing, kind=lambda block: type(block).__name__.lower())
+    environment.filters.update(
+        drawing=_drawing, crowds=_crowds, kind=lambda block: type(block).__name__.lower()
+    )
     return environment

@@ -9,10 +9,11 @@ from typing import Any
 
 import altair as alt
 import vl_convert
+from altair.utils.schemapi import debug_mode
 
 from evenhand.errors import InputError
 from evenhand.report.document import Chart, visible
-from evenhand.report.theme import COLOURS, FONT, FONT_SIZE, GLYPHS, INK, WIDTH, text_width
+from evenhand.report.theme import COLOURS, FONT, FONT_SIZE, GLYPHS, INK, NARROW, WIDTH, text_width
 from evenhand.stats.intervals import plain
 
 _LINE, _MARGIN = 18, 12
@@ -69,19 +70,25 @@ def _heading(chart: Chart) -> Iterator[str]:
         yield f'<tspan fill="{colour}">{shape}</tspan> {escape(visible(name))}'
 
 
-def to_spec(chart: Chart) -> dict[str, Any]:
+def to_spec(chart: Chart, *, narrow: bool = False) -> dict[str, Any]:
     """Give the chart as Vega-Lite, with its rows."""
-    spec = resolve_name(f"evenhand.{chart.kind}")(chart).to_dict(validate=False)
-    return _drawable({**spec, "datasets": {**spec.get("datasets", {}), **chart.datasets}})
+    draw = resolve_name(f"evenhand.{chart.kind}")
+    with debug_mode(False):  # Altair would check every part against its schema, which is slow
+        spec = (draw(chart, NARROW) if narrow else draw(chart)).to_dict(validate=False)
+    return _drawable({**spec, "datasets": {**chart.datasets, **spec.get("datasets", {})}})
 
 
-def to_svg(chart: Chart) -> str:
-    return vl_convert.vegalite_to_svg(to_spec(chart), allowed_base_urls=[])
+def to_svg(chart: Chart, *, narrow: bool = False) -> str:
+    spec = to_spec(chart, narrow=narrow)
+    # Measuring in the renderer's own font is four times as fast as searching the computer's for each label.
+    spec["config"]["font"] = "Liberation Sans"
+    svg = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
+    return re.sub(r'(<text [^<>]*)font-family="Liberation Sans"', rf'\1font-family="{FONT}"', svg)
 
 
 def legend(chart: Chart) -> list[tuple[str, str, str]]:
-    """Give each series' name, colour and shape."""
-    return list(zip(chart.legend, COLOURS, GLYPHS, strict=False))
+    """Give each series' name, colour and shape. A blank name passes over a colour."""
+    return [series for series in zip(chart.legend, COLOURS, GLYPHS, strict=False) if series[0]]
 
 
 def _drawable(value: Any) -> Any:

@@ -5,6 +5,8 @@ from unicodedata import east_asian_width
 
 import altair as alt
 
+from evenhand.report.document import visible
+
 # From Okabe and Ito's palette for colour blindness. The first two are orange and green, not pink and blue.
 COLOURS = ("#D55E00", "#009E73", "#0072B2", "#E69F00", "#7B4FA3", "#56B4E9", "#CC79A7", "#6B7280")
 SHAPES = (
@@ -22,7 +24,10 @@ GLYPHS = "●■▲◆▼✚◀▶"
 INK, MUTED, GRID = "#1F2937", "#5B6472", "#E5E7EB"
 FONT = "system-ui, 'Segoe UI', 'Noto Sans', 'Noto Sans CJK KR', 'Malgun Gothic', Arial, sans-serif"
 FONT_SIZE = 12
+LINE_HEIGHT = 14
 WIDTH = 720
+NARROW = 336
+"""The width of a chart's second layout: a 360 px phone, less the page's margins."""
 
 
 def by_series(field: str = "series") -> dict[str, Any]:
@@ -36,17 +41,49 @@ def by_series(field: str = "series") -> dict[str, Any]:
 
 def text_width(text: str) -> int:
     """Overestimate a label's width. The renderer may lack the reader's fonts, so it cannot measure."""
-    return round(FONT_SIZE * sum(1.05 if east_asian_width(letter) in "WF" else 0.62 for letter in text))
+    return round(FONT_SIZE * sum(map(_ems, text)))
 
 
-def framed(chart: Any, height: int, left: int = 64, right: int = 24, width: int = WIDTH) -> Any:
+def _ems(letter: str) -> float:
+    if east_asian_width(letter) in "WF" or letter in "MWmw%@—…":
+        return 1.05
+    if letter in " ijlrtf.,:;/()'":
+        return 0.42
+    return 0.65 if letter.isascii() and (letter.islower() or letter.isdigit()) else 0.84
+
+
+def wrapped(text: str, width: int) -> list[str]:
+    """Break a label into lines that fit: at spaces, and inside a word that is too long by itself."""
+    lines = [""]
+    for word in visible(text).split():
+        if text_width(joined := f"{lines[-1]} {word}".lstrip()) <= width:
+            lines[-1] = joined
+            continue
+        if text_width(word) <= width:
+            lines.append(word)
+            continue
+        for letter in f" {word}" if lines[-1] else word:
+            if text_width(lines[-1] + letter) > width:
+                lines.append("")
+            lines[-1] += letter
+    return lines
+
+
+def x_title(text: str, left: int, right: int, width: int) -> list[str]:
+    """Break an axis title, which is centred between the margins, so that it stays in the frame."""
+    return wrapped(text, width - abs(left - right))
+
+
+def framed(
+    chart: Any, height: int, left: int = 64, right: int = 24, width: int = WIDTH, title_lines: int = 1
+) -> Any:
     """Give a chart its size and style. `width` includes the margins, and `height` does not."""
     return (
         chart.properties(
             width=width - left - right,
             height=height,
             autosize=alt.AutoSizeParams(type="none"),
-            padding={"left": left, "right": right, "top": 12, "bottom": 46},
+            padding={"left": left, "right": right, "top": 12, "bottom": 32 + LINE_HEIGHT * title_lines},
         )
         .configure(font=FONT, background="white")
         .configure_view(stroke=None)

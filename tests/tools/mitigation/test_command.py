@@ -38,7 +38,7 @@ def test_it_says_what_got_worse_and_names_no_winner(cli, file):
 def test_the_report_has_its_charts_and_keeps_text_as_text(cli, file, tmp_path, lang, words):
     assert cli("mitigate", file, *OUTCOME, "--lang", lang, "--report", tmp_path / "fixes.html").status == 0
     page = (tmp_path / "fixes.html").read_text(encoding="utf-8")
-    assert page.count("<svg") == 3
+    assert page.count("<svg") == 2 * 3  # a broad and a narrow layout of each
     assert words in page
     assert "<b>Male" not in page
 

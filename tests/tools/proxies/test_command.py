@@ -36,6 +36,6 @@ def test_the_report_has_its_charts_and_keeps_text_as_text(cli, table, tmp_path):
         cli("proxies", table, "--by", "sex", "--count", "n", "--lang", "ko", "--report", report).status == 0
     )
     html = report.read_text(encoding="utf-8")
-    assert html.count("<svg") == 2
+    assert html.count("<svg") == 2 * 2  # a broad and a narrow layout of each
     assert "&lt;b&gt;nurse" in html
     assert "<b>nurse" not in html

@@ -94,7 +94,7 @@ def test_the_report_has_both_charts_and_the_other_formats_every_rule(cli, table,
     fit = ("thresholds", "rows.csv", *COLUMNS, "--max-gap", 0.05)
     done = cli(*fit, "--report", "r.html", "--sql", "p.sql", "--out", "p.json", "--format", "csv")
     report = (tmp_path / "r.html").read_text(encoding="utf-8")
-    assert report.count("<svg") == 2
+    assert report.count("<svg") == 2 * 2  # a broad and a narrow layout of each
     assert "<script" not in report
     assert (tmp_path / "p.sql").read_text(encoding="utf-8").strip() == Policy.load("p.json").to_sql()
     kinds = {row["kind"] for row in csv.DictReader(done.out.splitlines())}

@@ -24,7 +24,7 @@ from evenhand.tools.thresholds.rule_text import (
 )
 
 _MOST_GROUPS = 6
-_BLUE, _GREY = 2, 7  # kinds of rule do not take the first groups' colours
+_BLUE, _PURPLE, _GREY = 2, 4, 7  # kinds of rule do not take the first groups' colours
 
 
 def comparison_section(record: PolicyRecord, others: Alternatives, lang: Language) -> Section:
@@ -100,13 +100,15 @@ def frontier_section(record: PolicyRecord, others: Alternatives, lang: Language)
 def _cost_chart(record: PolicyRecord, others: Alternatives, lang: Language) -> Chart:
     each = lang.pick("Thresholds by group", "집단별 기준값")
     single = lang.pick("One threshold", "단일 기준값")
-    rivals = [others.per_group] if record.single_threshold else [others.single, others.baseline]
-    own_name, rival_name = (single, each) if record.single_threshold else (each, single)
+    names, rivals = {_BLUE: single, _GREY: each}, {_GREY: others.per_group}
+    if not record.single_threshold:
+        unbound = lang.pick("One threshold, no bound", "단일 기준값, 한도 없음")
+        names = {_BLUE: each, _PURPLE: unbound, _GREY: single}
+        rivals = {_GREY: others.single, _PURPLE: others.baseline}
     points: list[dict[str, object]] = [
         {"value": one.value, "y": one.cost, "series": _BLUE, "line": True} for one in others.frontier
     ]
-    points[len(points) // 2]["name"] = own_name
-    points += [{"value": one.value, "y": one.cost, "series": _GREY, "name": rival_name} for one in rivals]
+    points += [{"value": one.value, "y": one.cost, "series": series} for series, one in rivals.items()]
     caption = lang.pick(
         "Each bound's cheapest rule: what it reaches on the fitting rows, and its cost",
         "한도마다 비용이 가장 적은 규칙이 기준값을 정한 데이터에서 도달한 값과 그 비용",
@@ -120,6 +122,7 @@ def _cost_chart(record: PolicyRecord, others: Alternatives, lang: Language) -> C
         {"points": points, "own": _own_value(record, others)},
         caption,
         labels,
+        [names.get(series, "") for series in range(_GREY + 1)],
     )
 
 
