@@ -23,6 +23,11 @@ SIZES = [  # for each group, its people in each stratum; the last group is the r
     [(100, 50, 400), (900, 50, 100)],
     [(400, 100, 20), (100, 100, 900)],
     [(30, 30, 30), (30, 30, 30)],
+    *(
+        [(own,) * strata, (theirs,) * strata]
+        for own, theirs in [(1, 1), (1, 6), (3, 3)]
+        for strata in (18, 90)
+    ),
 ]
 RATES = [(0.01, 0.01, 0.01), (0.05, 0.5, 0.95), (0.3, 0.35, 0.4)]
 
@@ -36,7 +41,7 @@ class Design(NamedTuple):
 def simulate(design: Design, count: int = SAMPLES) -> tuple[float, float]:
     """Give how often the ratio's interval holds the truth, and how often a difference is called clear."""
     random, sizes = np.random.default_rng(0), np.array(design.sizes)
-    chances = np.outer([design.ratio] + [1] * (len(sizes) - 1), design.rates)
+    chances = np.outer([design.ratio] + [1] * (len(sizes) - 1), np.resize(design.rates, sizes.shape[1]))
     names = tuple((str(group), str(stratum)) for group, stratum in np.ndindex(sizes.shape))
     group, selected = np.divmod(np.arange(2 * sizes.size), 2)
     comparison = Comparison(reference=len(sizes) - 1)

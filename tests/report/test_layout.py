@@ -80,7 +80,9 @@ def result(tool):
     scored = table | {"score": score}
     return {
         "audit": lambda: evenhand.audit(scored, by=["sex", "race"], label="hired", score="score"),
-        "ll144": lambda: evenhand.ll144(scored, sex="sex", race="race", score="score"),
+        "ll144": lambda: evenhand.ll144(
+            scored, sex="sex", race="race", score="score", category={name: name for name in NAMES}
+        ),
         "thresholds": lambda: evenhand.fit_thresholds(
             scored, by="race", label="hired", score="score", max_gap=0.5, confidence=None
         ),

@@ -87,4 +87,8 @@ def test_csv_keeps_the_users_values_as_they_are():
 def test_csv_of_ascii_input_is_ascii():
     table = {"a": ["p", "q"] * 2, "b": list("FFMM"), "y": [0, 1, 1, 0], "s": [-4, -3, -2, -1]}
     assert evenhand.audit(table, by=["a", "b"], label="y", score="s", threshold=-2).to_csv().isascii()
-    assert evenhand.ll144(table, sex="b", race="a", score="s").to_csv().isascii()
+    assert (
+        evenhand.ll144(table, sex="b", race="a", score="s", category=["p=White", "q=Asian"])
+        .to_csv()
+        .isascii()
+    )

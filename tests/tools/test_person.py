@@ -148,7 +148,7 @@ def test_a_person_in_every_stratum_counts_once():
     assert pooled.difference.to_dict() == pytest.approx(once.findings[0].difference.to_dict())
     assert not pooled.odds_ratio.defined
     assert result.to_dict()["selection"][0]["p_value"] is None
-    assert "Fisher's test does not apply where a person has several rows" in result.to_text()
+    assert "Fisher's test does not apply where a person has several rows" in result.to_text(details=True)
 
 
 def test_each_stratum_is_judged_by_its_people():

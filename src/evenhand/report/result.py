@@ -4,7 +4,6 @@ import json
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from copy import copy
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -69,11 +68,11 @@ class Result(ABC):
 
     def presented(self, *, title: str | None = None, note: str | None = None, details: bool = False) -> Self:
         """Give a copy whose text and reports carry a title and a note, and which prints its details."""
-        shown, before = copy(self), self.presentation
-        # Some results are frozen.
-        vars(shown)["presentation"] = Presentation(
-            title or before.title, note or before.note, details or before.details
-        )
+        before = self.presentation
+        after = Presentation(title or before.title, note or before.note, details or before.details)
+        # Not `copy`, which would keep only what a policy saves; and some results are frozen.
+        shown = object.__new__(type(self))
+        vars(shown).update(vars(self), presentation=after)
         return shown
 
     def as_shown(self, lang: Language) -> Document:

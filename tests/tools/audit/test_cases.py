@@ -81,7 +81,7 @@ def test_a_group_without_positives_has_no_tpr(audit):
 
 
 def test_the_reason_for_an_undefined_rate_is_shown():
-    text = evenhand.audit(by=AABB, label=[1, 0, 0, 0], decision=[1, 0, 0, 0]).to_text()
+    text = evenhand.audit(by=AABB, label=[1, 0, 0, 0], decision=[1, 0, 0, 0]).to_text(details=True)
     assert "TPR is undefined in b: no one has a positive label" in text
 
 
@@ -109,7 +109,7 @@ def test_the_unknown_is_in_every_table_and_chart(container):
         for block in section.blocks
     ]
     drawn = [block for block in blocks if hasattr(block, "caption")]
-    assert len(drawn) == 11
+    assert len(drawn) == 12
     for block in drawn:
         assert ": 1 (in the total" in str(block) or "'(unknown)', '1'" in str(block)
     assert result.to_frame().filter(pl.col("kind") == "unknown")["n"].to_list() == [1]

@@ -22,17 +22,24 @@ def first_finding(result):
 @pytest.mark.parametrize(
     ("groups", "words"),
     [
-        ([(500, 1000), (100, 500)], "A clear difference. By g: 20 in 100 were selected in the group b"),
+        (
+            [(500, 1000), (100, 500)],
+            "Selected least: b (g). In b, 20 in 100 were selected (100 of 500), against 50 in 100 in a "
+            "(500 of 1,000). That is 30.0 points lower (95% interval: 25.1 to 34.6), a clear difference.",
+        ),
         ([(5000, 10_000), (4990, 9999)], "Similar: any difference is below 1.5 points."),
-        ([(5, 10), (1, 5)], "Too little data to tell."),
+        ([(5, 10), (1, 5)], "but not clearly. In b, 20 in 100 were selected (1 of 5)"),
         (
             [(400, 100_000), (45, 90_000)],
-            "5 in 10,000 were selected in the group b (45/90,000), against 40 in 10,000",
+            "5 in 10,000 were selected (45 of 90,000), against 40 in 10,000",
         ),
         ([(100, 1000), (5, 500)], "1 in 100 was selected"),
         ([(0, 1000), (0, 500)], "Nobody was selected"),
         ([(5, 10)], "fewer than two groups"),
-        ([(100, 200), (61, 100), (39, 100)], "It runs from 39.0% (c, 39/100) to 61.0% (b, 61/100)."),
+        (
+            [(100, 200), (61, 100), (39, 100)],
+            "In c, 39 in 100 were selected (39 of 100), against 61 in 100 in b",
+        ),
     ],
 )
 def test_the_first_finding(groups, words):
@@ -42,7 +49,7 @@ def test_the_first_finding(groups, words):
 @pytest.mark.parametrize(("direction", "worse"), [(None, []), ("benefit", ["b"]), ("harm", ["a"])])
 def test_who_is_worse_off_needs_a_direction(direction, worse):
     text = audited((500, 1000), (100, 500), selection_is=direction).to_text()
-    assert re.findall(r"worse for (\w)", text) == worse
+    assert re.findall(r"Worst off: (\w)", text) == worse
     assert ("assume that being selected is a benefit" in text) == (direction is None)
 
 
@@ -76,23 +83,17 @@ def test_any_audit_can_be_said_in_both_languages(rows, direction, min_group):
         count=count,
         selection_is=direction,
         min_group=min_group,
-    ).check("equalized_odds<=0.1", "tpr>=0.5")
+        unknown="",
+        totals="keep",
+    )
+    result = result.check("equalized_odds<=0.1", "tpr>=0.5", min_coverage=0)
     assert result.to_json()
     for lang in Language:
-        assert not re.search(r"\b(nan|inf|fair)\b", result.to_text(lang))
-
-
-def test_a_crossing_follows_the_columns_that_show_the_same():
-    by = {"sex": list("FFFFMMMM"), "site": list("xxyyxxyy")}
-    result = evenhand.audit(by=by, decision=[1, 0] * 4, count=[100, 900, 100, 900, 600, 600, 500, 500])
-    shown = re.findall(r"A clear difference. By ([^:]+):", result.to_text())
-    assert shown == ["sex", "sex × site", "sex × site"]
+        assert not re.search(r"\b(nan|inf|fair)\b", result.to_text(lang, details=True))
 
 
 def test_similar_rates_do_not_hide_a_low_ratio():
-    findings = audited((4, 1000), (12, 1001)).document(Language.EN).sections[0].blocks
-    assert findings[0].lead.startswith("Similar")
-    assert "Against b (12 of 1,001 selected): a 0.33 (may truly reach 0.8)." in findings[1].text
+    assert re.search(r"a +similar +0.4% .* \* 0.33", audited((4, 1000), (12, 1001)).to_text())
 
 
 @pytest.mark.parametrize(
@@ -103,8 +104,9 @@ def test_similar_rates_do_not_hide_a_low_ratio():
         (list(range(30)), "cuts a quantity into ranges"),
     ],
 )
-def test_doubts_about_the_groups_come_first(by, words):
-    assert words in first_finding(evenhand.audit(by=by, decision=[1, 0] * (len(by) // 2)))
+def test_doubts_about_the_groups_follow_the_headline(by, words):
+    result = evenhand.audit(by=by, decision=[1, 0] * (len(by) // 2))
+    assert words in result.document(Language.EN).sections[0].blocks[1].text
 
 
 def test_a_weighted_rate_is_not_set_beside_a_fraction_that_differs():

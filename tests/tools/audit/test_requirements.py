@@ -98,7 +98,7 @@ def test_the_commands_exit_status(cli, tmp_path, bound, inconclusive, status):
 def test_a_verdict_says_whom_it_does_not_cover():
     by, count = ["a", "a", "b", "b", "c", None], [5000] * 4 + [90, 30_000]
     result = evenhand.audit(by=by, decision=[1, 0, 1, 0, 0, 0], count=count, min_group=100)
-    gate = result.check("demographic_parity<=0.1")
+    gate = result.check("demographic_parity<=0.1", min_coverage=0.4)
     (line,) = [line for line in gate.to_text().splitlines() if line.startswith("Met.")]
     assert "leave out 60.1% of the people: 30,000 unknown; c (90)" in line
     assert gate.to_dict()["requirements"][0]["n"] == 20_000
@@ -139,3 +139,41 @@ def test_a_bound_may_be_a_percentage(percent, share):
         result.check(f"equalized_odds<={percent}").to_dict()
         == result.check(f"equalized_odds<={share}").to_dict()
     )
+
+
+@pytest.mark.parametrize("decision", [0, 1])
+def test_one_decision_for_everybody_meets_nothing(decision):
+    gate = evenhand.audit(by=["a", "b"] * 5000, decision=[decision] * 10_000).check("demographic_parity<=0.1")
+    assert gate.verdict == "undecided"
+    assert "groups cannot differ" in gate.summary()
+
+
+def test_a_threshold_outside_the_scores_is_a_question():
+    rows = {"by": ["a", "b"] * 500, "score": [0.2, 0.2, 0.7, 0.7] * 250}
+    with pytest.raises(evenhand.InputError, match="50 is above every score") as asked:
+        evenhand.audit(**rows, threshold=50).check("demographic_parity<=0.1")
+    (answer,) = asked.value.problems[0].answers
+    assert evenhand.audit(**rows, **answer.options).check("demographic_parity<=0.1")
+    with pytest.raises(evenhand.InputError, match=r"0.5 is at or below every score"):
+        evenhand.audit(by=["a", "b"], score=[600, 700], threshold=0.5).check("demographic_parity<=0.1")
+
+
+def test_a_group_known_for_under_half_is_a_question():
+    result = evenhand.audit(by=["a", "b", None, None, None] * 2000, decision=[1] * 2500 + [0] * 7500)
+    with pytest.raises(evenhand.InputError, match=r"known for only 40.0%") as asked:
+        result.require("demographic_parity<=0.1")
+    gate = result.require("demographic_parity<=0.1", **asked.value.problems[0].answers[0].options)
+    assert "It covers 4,000 people, 25.0% of them selected." in gate.to_text()
+    (check,), (recorded,) = gate.checks, gate.to_dict()["requirements"]
+    assert (check.n, check.selection_rate) == (recorded["n"], recorded["selection_rate"]) == (4000, 0.25)
+
+
+@pytest.mark.parametrize(("selected", "named"), [(480, [("12",)]), (620, [])])
+def test_a_met_verdict_names_a_stratum_that_clearly_breaks_the_bound(selected, named):
+    count = [4000, 1000, 800, 200] * 11 + [4000, 1000, selected, 1000 - selected]
+    rows = {"by": list("aabb") * 12, "within": [1 + at // 4 for at in range(48)], "decision": [1, 0] * 24}
+    gate = evenhand.audit(**rows, count=count, totals="keep", selection_is="benefit").check(
+        "impact_ratio>=0.8"
+    )
+    assert (gate.verdict, list(gate.checks[0].broken_in)) == ("met", named)
+    assert ("Yet it is clearly broken in 12 (0.600)" in gate.to_text()) == bool(named)

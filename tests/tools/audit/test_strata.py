@@ -121,3 +121,29 @@ def test_pooling_holds_for_tiny_groups_and_unlike_strata(design):
     coverage, clear = simulate(design, 200)
     assert coverage >= 0.935
     assert clear <= 0.065 if design.ratio == 1 else clear > 0.9
+
+
+def test_two_people_in_a_shared_stratum_reverse_nothing():
+    decision = [1] * 20 + [0] * 80 + [1] * 80 + [0] * 20 + [1, 0]
+    result = evenhand.audit(
+        by=["a"] * 100 + ["b"] * 100 + ["a", "b"], decision=decision, within=[*range(200), 200, 200]
+    )
+    assert not result.within[0].pooled[0].reverses
+    assert "This rests on only 2 of their 202" in result.to_text()
+
+
+def test_pairs_that_flip_one_way_are_a_clear_difference():
+    decision = [1, 1] * 85 + [1, 0] * 15 + [0, 0] * 100
+    result = evenhand.audit(
+        by=["a", "b"] * 200, decision=decision, within=[at // 2 for at in range(400)], reference="a"
+    )
+    (pooled,) = result.within[0].pooled
+    # Bonett and Price's interval for paired proportions.
+    less, more, n = 16 / 202, 1 / 202, 202
+    reach = 1.959964 * ((less + more - (less - more) ** 2) / n) ** 0.5
+    assert (pooled.difference.low, pooled.difference.high) == pytest.approx(
+        (more - less - reach, more - less + reach)
+    )
+    assert pooled.ratio.low < pooled.ratio.value == pytest.approx(0.85)
+    assert pooled.ratio.high < 1
+    assert "though, it is clear" in result.to_text()

@@ -1,3 +1,5 @@
+import re
+from datetime import date
 from pathlib import Path
 
 import numpy as np
@@ -128,7 +130,11 @@ def test_no_answer_is_no_category(answer):
 def test_the_first_screen_gives_the_total_the_precedence_and_the_low_ratios():
     given = {"sex": list("FFMM"), "race": ["White"] * 4, "decision": [1, 0] * 2, "count": [10, 90, 50, 50]}
     first = evenhand.ll144(**given, ethnicity=["N"] * 4).to_text().partition("Sex categories")[0]
-    for words in ("200 applicants", "whatever their race", "Against M (50 of 100 selected): F 0.20."):
+    for words in (
+        "200 applicants",
+        "whatever their race",
+        "In F, 10 in 100 were selected (10 of 100), against 50 in 100 in M",
+    ):
         assert words in first
 
 
@@ -175,3 +181,21 @@ def test_a_value_is_mapped_or_kept_in_its_own_column():
     for category in ("M=Own", "M", ["race:M=White", "race:M=Asian"]):
         with pytest.raises(InputError, match="category: "):
             tables(["M", "F"], ["M", "W"], category=category)
+
+
+def test_ties_at_the_median_are_shown_by_group():
+    score = [5] * 100 + [1] * 200 + [5] * 290 + [1] * 10
+    result = evenhand.ll144(sex=["F"] * 300 + ["M"] * 300, race=["White"] * 600, score=score)
+    text = result.to_text()
+    assert "Findings\nTies leave nobody above the median. 390 scores" in text
+    assert re.search(r"sex: F +100/300 +33.3%\nsex: M +290/300", text)
+    assert "selected" not in text.lower()
+
+
+def test_the_output_is_dated_and_says_what_it_lacks_and_where_it_departs():
+    rows = {"sex": ["F", "M"] * 4, "race": ["White"] * 8, "score": range(8)}
+    before, result, harm = date.today(), evenhand.ll144(**rows), evenhand.ll144(**rows, selection_is="harm")
+    assert before <= date.fromisoformat(result.to_dict()["date"]) <= date.today()
+    assert str(result.date) in result.to_text().splitlines()[0]
+    assert "the date on which the tool was first used" in result.to_text()
+    assert ["departs from the rule" in one.to_text() for one in (result, harm)] == [False, True]

@@ -61,8 +61,8 @@ def audit(
         reference: The group to compare with, as a value or column=value; one for each column of groups.
             By default, the text uses the best off of the groups with enough people.
         selected_means: Your word for being selected, such as approved. By default, the decision's own value.
-        title: A title for the text and the report.
-        note: Your own words under the title.
+        title: A title for the report, such as the model and the period.
+        note: Your own words under the title, such as the author or the conclusion.
         details: Print all the numbers, and not only the summary.
         min_group: List smaller groups, but leave them out of comparisons.
 

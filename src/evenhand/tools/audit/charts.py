@@ -133,7 +133,7 @@ def _caption(title: str, audit: Audit, most: int, lang: Language) -> str:
         ),
         cut
         and lang.pick(
-            f"By {cut}, only the comparison group and those most surely behind are drawn.",
+            f"By {cut}, only the reference and those most surely behind are drawn.",
             f"{cut} 기준으로는 비교 기준 집단과 가장 확실히 뒤처진 집단만 그렸습니다.",
         ),
         *(unknown_note(breakdown, lang) for breakdown in audit.breakdowns),

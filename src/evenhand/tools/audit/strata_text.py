@@ -197,7 +197,7 @@ def _strata_table(result: Stratified, audit: Audit, unknown_group: str, lang: La
     )
     note = sentences(
         lang.pick(
-            "Each ratio is to the comparison group where the stratum has it, and else to its "
+            "Each ratio is to the reference where the stratum has it, and else to its "
             "highest rate. It is undefined with one group, or a rate of 0 to divide by.",
             "영향 비율은 비교 기준 집단이 그 층에 있으면 그 집단, 없으면 비율이 가장 높은 집단 대비입니다. "
             "집단이 하나뿐이거나 분모가 0이면 미정의입니다.",

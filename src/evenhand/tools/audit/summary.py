@@ -7,7 +7,7 @@ from dataclasses import replace
 from evenhand.language import Language, sentences
 from evenhand.report import terms
 from evenhand.report.document import Block, Bullets, Paragraph, Section, Table
-from evenhand.report.numbers import UNDEFINED, against, people, percent, signed
+from evenhand.report.numbers import UNDEFINED, against, decimal, people, percent, signed
 from evenhand.stats.contrasts import ratio_limits
 from evenhand.stats.intervals import Estimate, confidence_level
 from evenhand.stats.names import crossing_name
@@ -18,6 +18,7 @@ from evenhand.tools.audit.groups import FOUR_FIFTHS, GroupResult
 from evenhand.tools.audit.measure import Breakdown
 from evenhand.tools.audit.standings import headline, widest, widest_clear_gap, worse_sign, worst_first
 from evenhand.tools.audit.strata import Stratified
+from evenhand.tools.audit.tables_text import unknown_note
 
 _RATE = "selection_rate"
 _USUAL_ROWS, _MOST_ROWS = 10, 30
@@ -142,28 +143,14 @@ def _table(
     is_harm, harms = audit.comparison.selection_is == "harm", _harm_ratios(part, words)
 
     def row(group: GroupResult) -> list[str]:
-        rate = group.rates[_RATE]
-        counts = f"{people(rate.numerator)}/{people(rate.denominator)}"
+        seen = [percent(group.rates[_RATE].value), people(group.n)]
         if group not in own:
-            return [
-                group.name,
-                lang.pick("comparison group", "비교 기준"),
-                percent(rate.value),
-                counts,
-                *[""] * (2 + is_harm),
-            ]
+            return [group.name, lang.pick("reference", "비교 기준"), *seen, *[""] * (2 + is_harm)]
         one = own[group].difference
         value, low, high = (signed(100 * end, 1) for end in (one.value, one.low, one.high))
-        size = lang.pick(f"{value} ({low} to {high})", f"{value} ({low}~{high})")
-        ratios = [_ratio(group.impact_ratio), *([_ratio(harms[group])] if is_harm else [])]
-        return [
-            group.name,
-            _judged(own[group], lang),
-            percent(rate.value),
-            counts,
-            size if one.defined else UNDEFINED,
-            *ratios,
-        ]
+        size = f"{value} ({low}, {high})" if one.defined else UNDEFINED
+        ratio = "* " * _is_low(group) + against(group.impact_ratio.value, FOUR_FIFTHS, 2)
+        return [group.name, _judged(own[group], lang), *seen, size, ratio, *[_ratio(harms[group])] * is_harm]
 
     columns = [
         part.name,
@@ -177,11 +164,16 @@ def _table(
     cut = [own[group] for group in set(part.compared) - set(groups)]
     clear, low = sum(one.clear for one in cut), sum(_is_low(one.group) for one in cut)
     note = lang.pick(
-        f"And {people(len(cut))} milder: {people(clear)} clearly different, {people(low)} below 4/5.",
+        f"And {people(len(cut))} milder: {people(clear)} clearly different, {people(low)} below four fifths.",
         f"차이가 더 작은 {people(len(cut))}개 집단은 생략했습니다(뚜렷한 차이 {people(clear)}개, 4/5 미달 "
         f"{people(low)}개).",
     )
-    return Table(columns, list(map(row, groups)), note=note if cut else "", text_columns=2)
+    return Table(
+        columns,
+        list(map(row, groups)),
+        note=sentences(note * bool(cut), unknown_note(part, lang)),
+        text_columns=2,
+    )
 
 
 def _judged(finding: Finding, lang: Language) -> str:
@@ -193,11 +185,11 @@ def _judged(finding: Finding, lang: Language) -> str:
         "too_little_data": ("cannot tell", "판단 불가"),
         "undefined": ("undefined", "미정의"),
     }[finding.verdict]
-    return lang.pick(*verdict) + lang.pick(", below 4/5", ", 4/5 미달") * _is_low(finding.group)
+    return lang.pick(*verdict)
 
 
 def _ratio(ratio: Estimate) -> str:
-    value, low, high = (against(end, FOUR_FIFTHS, 2) for end in (ratio.value, ratio.low, ratio.high))
+    value, low, high = (decimal(end, 2) for end in (ratio.value, ratio.low, ratio.high))
     return f"{value} ({low}–{high})" if ratio.defined else UNDEFINED
 
 
@@ -219,9 +211,9 @@ def _error_rates(findings: Sequence[Finding], words: Wording) -> Iterator[Block]
     for rate in compared_rates(audit)[1:]:
         if (first := headline(audit, findings, rate)) and first.clear:
             name, by = terms.name(rate, lang), crossing_name(first.by)
+            lead = lang.pick(f"{name}, by {by}.", f"{name}({by} 기준).")
             items.append(
-                lang.pick(f"{name}, by {by}. ", f"{name}({by} 기준). ")
-                + words.comparison(first, judged=False)
+                sentences(lead, words.comparison(first, judged=False), _also_clear(first, findings, lang))
             )
     verdicts = Counter(finding.verdict for finding in findings if finding.rate != _RATE)
     if items:
@@ -238,6 +230,19 @@ def _error_rates(findings: Sequence[Finding], words: Wording) -> Iterator[Block]
         )
 
 
+def _also_clear(first: Finding, findings: Sequence[Finding], lang: Language) -> str:
+    others = [
+        one
+        for one in findings
+        if one.clear and one.rate == first.rate and one.group not in (first.group, first.reference)
+    ]
+    others.sort(key=lambda one: -abs(one.difference.value))
+    names = lang.listing([one.group.name for one in others], 3)
+    return names and lang.pick(
+        f"It also clearly differs in {names}.", f"그 밖에 차이가 뚜렷한 집단: {names}."
+    )
+
+
 def _how_to_read(
     listed: Sequence[tuple[Breakdown, list[GroupResult]]], words: Wording, tables: bool
 ) -> Paragraph:
@@ -245,7 +250,7 @@ def _how_to_read(
     sure, direction = confidence_level(audit.comparison.confidence), audit.comparison.selection_is
     ratio = {
         "benefit": (
-            "Ratio: a rate over the comparison group's.",
+            "Ratio: a rate over the reference's.",
             "영향 비율은 비교 기준 집단 대비 배수입니다.",
         ),
         "harm": (
@@ -260,13 +265,13 @@ def _how_to_read(
     is_any_low = any(_is_low(group) for _, groups in listed for group in groups)
     of_tables = sentences(
         lang.pick(
-            f"Differences are in percentage points, with {sure} intervals.",
-            f"차이의 단위는 %p이고, 괄호 안은 {sure} 신뢰구간입니다.",
+            f"Differences from the reference are in percentage points, with {sure} intervals.",
+            f"비교 기준과의 차이는 %p 단위이고, 괄호 안은 {sure} 신뢰구간입니다.",
         ),
         lang.pick(*ratio),
         lang.pick(
-            "Below 4/5 (0.8) is a common warning sign; it may be chance where the interval reaches 0.8.",
-            "4/5(0.8) 미달은 흔히 쓰는 경고 신호이며, 구간이 0.8에 닿으면 우연일 수 있습니다.",
+            "* Below four fifths, a common warning sign.",
+            "* 4/5 규칙 미달(흔히 쓰는 경고 신호).",
         )
         * is_any_low,
         lang.pick("Rates are weighted, and counts are not.", "비율에만 가중치를 적용했습니다.")
