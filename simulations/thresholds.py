@@ -16,13 +16,15 @@ from evenhand.errors import InputError
 from evenhand.lab.dataset import load_adult
 from evenhand.stats.counts import Counts
 from evenhand.tools.mitigation.experiment import Experiment, Split
-from evenhand.tools.thresholds.fitting import useful_rule
+from evenhand.tools.thresholds.fitting import tightest_limit, useful_rule
 from evenhand.tools.thresholds.goal import Bound, Costs
 from evenhand.tools.thresholds.mixing import mixture_search
-from evenhand.tools.thresholds.problem import Problem, one_for_all, one_for_each
+from evenhand.tools.thresholds.problem import Problem, Search, one_for_all, one_for_each
 
 MOST_BROKEN, MOST_POINTS = 0.05, 1.0
-FITS, FITS_WITHOUT_MARGIN = 1000, 100
+ROOM = 1.5
+"""The goal for the margin's cost is for bounds at least this many times the tightest certifiable one."""
+FITS, FITS_WITHOUT_MARGIN, FITS_FOR_TIGHTEST = 1000, 100, 21
 PARITY, OPPORTUNITY, EQUALITY, ODDS, RATIO = (
     "demographic_parity",
     "equal_opportunity",
@@ -49,6 +51,21 @@ class Design:
     constraint: str
     limit: float
     variant: str = ""
+
+    @property
+    def bound(self) -> Bound:
+        return Bound(self.constraint, self.limit, 0.95, "harm" if self.variant == "harm" else "benefit")
+
+    def search(self) -> Search:
+        if self.variant == "randomised":
+            return mixture_search()
+        return one_for_all if self.variant == "single threshold" else one_for_each
+
+    def is_at_edge(self, tightest: float) -> bool:
+        """A ratio's room is its distance from 1."""
+        if self.constraint == RATIO:
+            return 1 - self.limit < ROOM * (1 - tightest)
+        return self.limit < ROOM * tightest
 
 
 DESIGNS = [
@@ -143,16 +160,23 @@ def sample(design: Design, random: np.random.Generator) -> Counts:
     return replace(table.take(drawn), weight=weights[drawn], weight_squared=weights[drawn] ** 2)
 
 
+def tightest_certifiable(design: Design) -> float:
+    """Give the median, over samples of the design's size, of the bound that a refusal would offer."""
+    random = np.random.default_rng([DESIGNS.index(design), 1])
+    strictest, loosest = (1.0, 0.0) if design.constraint == RATIO else (0.0, 1.0)
+    bound = replace(design.bound, limit=strictest)
+    problems = (Problem(sample(design, random), bound, Costs()) for _ in range(FITS_FOR_TIGHTEST))
+    return float(np.median([tightest_limit(problem, design.search()) or loosest for problem in problems]))
+
+
 def simulate(design: Design) -> tuple[float, float, float, float]:
     """Give the shares refused, broken, and broken with no margin; and the margin's cost in points."""
     random = np.random.default_rng(DESIGNS.index(design))
-    bound = Bound(design.constraint, design.limit, 0.95, "harm" if design.variant == "harm" else "benefit")
     refused, broken, broken_without, costs = 0, 0, [], []
     for attempt in range(FITS):
-        searches = {"randomised": mixture_search(), "single threshold": one_for_all}
-        search = searches.get(design.variant, one_for_each)
+        search = design.search()
         try:
-            problem = Problem(sample(design, random), bound, Costs())
+            problem = Problem(sample(design, random), design.bound, Costs())
         except InputError:  # a group drew no positive label
             refused += 1
             continue
@@ -169,20 +193,26 @@ def simulate(design: Design) -> tuple[float, float, float, float]:
 
 
 def main() -> int:
-    print("| Groups | Rows | Constraint | Bound | Refused | Broken | Broken with no margin | Cost, points |")
-    print("|---|--:|---|--:|--:|--:|--:|--:|")
-    missed = []
     with ProcessPoolExecutor() as pool:
-        for design, (refused, broken, without, cost) in zip(
-            DESIGNS, pool.map(simulate, DESIGNS), strict=True
-        ):
+        tightest = dict(zip(DESIGNS, pool.map(tightest_certifiable, DESIGNS), strict=True))
+        figures = dict(zip(DESIGNS, pool.map(simulate, DESIGNS), strict=True))
+    missed = []
+    for at_edge in (False, True):
+        print(f"\nBounds {'under' if at_edge else 'at least'} {ROOM} times the tightest certifiable one:\n")
+        print(
+            "| Groups | Rows | Constraint | Bound | Tightest | Refused | Broken | Broken with no margin | "
+            "Cost, points |\n|---|--:|---|--:|--:|--:|--:|--:|--:|"
+        )
+        for design, (refused, broken, without, cost) in figures.items():
+            if design.is_at_edge(tightest[design]) != at_edge:
+                continue
             asked = f"`{design.constraint}`" + (f", {design.variant}" if design.variant else "")
             print(
-                f"| {design.population} | {design.rows:,} | {asked} | {design.limit} | {refused:.1%} | "
-                f"{broken:.1%} | {without:.0%} | {'—' if np.isnan(cost) else f'{cost:z.2f}'} |",
-                flush=True,
+                f"| {design.population} | {design.rows:,} | {asked} | {design.limit} | {tightest[design]} | "
+                f"{refused:.1%} | {broken:.1%} | {without:.0%} | "
+                f"{'—' if np.isnan(cost) else f'{cost:z.2f}'} |"
             )
-            too_dear = design.population == "Adult by sex" and cost > MOST_POINTS
+            too_dear = design.population == "Adult by sex" and not at_edge and cost > MOST_POINTS
             if broken > MOST_BROKEN or too_dear:
                 missed.append(design)
     for design in missed:
