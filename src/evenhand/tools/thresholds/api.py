@@ -18,6 +18,7 @@ from evenhand.tables.counting import count_scores
 from evenhand.tables.options import input_options
 from evenhand.tables.reading import bin_names
 from evenhand.tables.source import Source
+from evenhand.tools.thresholds.backwards import check_direction
 from evenhand.tools.thresholds.decided import PolicyWarning
 from evenhand.tools.thresholds.fitting import fit, tightest_limit
 from evenhand.tools.thresholds.goal import Bound, Costs
@@ -86,8 +87,8 @@ def fit_thresholds(
         A `Policy`.
 
     Raises:
-        InputError: If the input cannot be used, or is too little to support the bound. The message then
-            says what it can support.
+        InputError: If the input cannot be used, the score runs backwards, or the rows are too few to
+            support the bound. The message then says what they can support.
 
     Examples:
         >>> table = {"sex": ["F"] * 4 + ["M"] * 4, "repaid": [0, 0, 1, 1] * 2}
@@ -114,6 +115,7 @@ def fit_thresholds(
         )
     counts, source = count_scores(data, by=by, label=label, score=score, options=options)
     problem = Problem(counts, bound, costs, min_group=min_group, binned=source.asked.score_bins > 0)
+    check_direction(problem, source.asked)
     outcome = fit(problem, search)
     if source.names:  # the files may be gone by the time the policy is saved
         source = replace(source, digests=partial(tuple, source.digests()))

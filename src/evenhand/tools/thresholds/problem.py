@@ -78,6 +78,12 @@ class Problem:
             return self.cuts.totals[..., 0]
         return self._sample(self._confusion(plain_rule([inf] * len(self.groups))))[1]
 
+    @property
+    def label_sizes(self) -> Floats:
+        """Every group's effective numbers of positives and of negatives, shaped (2, groups)."""
+        sizes = self._confusion(plain_rule([inf] * len(self.groups))).sample[1]
+        return sizes[:, [COLUMN["tpr"], COLUMN["fpr"]]].T
+
     @cached_property
     def pooled(self) -> Cuts:
         """The cuts that all the bounded groups can share."""
