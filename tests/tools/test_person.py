@@ -170,7 +170,7 @@ def test_the_printed_audit_names_the_person(cli, tmp_path, monkeypatch):
     table = people(300, 6).rename({"person_id": "who"})
     policy = evenhand.fit_thresholds(table, **SCORED, max_gap=0.25, person="who", min_group=500)
     policy.apply(table, "decided.csv")
-    finished = cli(*shlex.split(policy.to_text().splitlines()[-1])[1:])
+    finished = cli(*shlex.split(policy.to_text(details=True).splitlines()[-1])[1:])
     assert "Requirements: met" in finished.out
     assert "300 people" in " ".join(finished.out.split())
 

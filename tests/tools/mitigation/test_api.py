@@ -155,7 +155,7 @@ def test_a_group_without_positives_suits_parity_but_not_odds():
     table = ADULT.assign(sex=np.where(~truth(ADULT) & (ADULT.index % 4 == 0), "b", "a"))
     result = compared(table)
     assert json.loads(result.to_json())["methods"]["reweighing"]["weights"]["b"]["positive"] is None
-    assert "TPR —: no one has a positive label" in result.to_text()
+    assert "TPR —: no one has a positive label" in result.to_text(details=True)
     with pytest.raises(InputError, match="nobody with a positive label in 'b'"):
         compared(table, constraint="equalized_odds")
 
@@ -169,7 +169,12 @@ def test_closing_the_gap_by_selecting_nobody_is_said():
 
 def test_the_summary_says_who_is_at_each_end_of_the_gap(result, baseline):
     rates = pd.Series(baseline.predict(EVALUATION), EVALUATION["sex"]).groupby("sex").mean()
-    ends = f"highest for Male ({rates['Male']:.1%}) and lowest for Female ({rates['Female']:.1%})"
+    ends = f"Female. Its selection rate is {rates['Female']:.1%}, against {rates['Male']:.1%} for Male"
+    fixed = {one.name: one.rates["selection_rate"] for one in result.methods["reweighing"].breakdown.groups}
+    assert (
+        f"highest for Male ({fixed['Male']:.1%}) and lowest for Female ({fixed['Female']:.1%})"
+        in result.to_text()
+    )
     assert ends in " ".join(result.to_text().split())
 
 

@@ -32,9 +32,11 @@ def test_a_finding_reads_as_a_sentence_with_its_counts(frame):
     (finding,) = result.to_dict()["findings"]
     assert finding["conditions"] == [{"column": "age", "at_least": 45}, {"column": "job", "value": "miner"}]
     assert finding["n"] == len(frame.query("job == 'miner' and age >= 45"))
-    rate = finding["rate"]
+    rate, apart = finding["rate"], {key: 100 * value for key, value in finding["difference"].items()}
+    assert apart["value"] == pytest.approx(100 * (rate["value"] - finding["elsewhere"]["value"]))
     assert (
-        f"The error rate is higher where age is 45 or more and job is miner ({finding['n']} people). "
+        f"Where age is 45 or more and job is miner ({finding['n']} people), the error rate is "
+        f"{apart['value']:.1f} points higher than elsewhere ({apart['low']:.1f} to {apart['high']:.1f}). "
         f"Of {rate['denominator']} people checked, {rate['numerator']} got a wrong decision: "
         f"{rate['value']:.1%} ({rate['low']:.1%} to {rate['high']:.1%})"
     ) in result.to_text()

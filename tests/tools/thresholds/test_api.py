@@ -165,7 +165,7 @@ def test_when_only_a_constant_meets_the_bound_it_says_so_with_the_best_useful_ga
     rows = pd.DataFrame({"g": ["a"] * 10 + ["b"] * 10, "y": label, "p": label})
     with pytest.raises(InputError, match="everybody or nobody"):
         fit_thresholds(rows, **COLUMNS, max_gap=0.1)
-    with pytest.warns(PolicyWarning, match=r"selects nobody.*gap of at most 0\.3\."):
+    with pytest.warns(PolicyWarning, match=r"selects nobody.*gap of at most 30\.0 points\."):
         policy = fit_thresholds(rows, **EXACT, max_gap=0.1)
     assert not policy.useful
     assert policy.to_dict()["useful_bound"] == 0.3
@@ -176,6 +176,12 @@ def test_when_only_a_constant_meets_the_bound_it_says_so_with_the_best_useful_ga
 def test_scores_that_point_the_wrong_way_are_refused():
     label = np.arange(400) % 4 == 0
     values = {"by": np.arange(400) % 3, "label": label, "score": 1.0 - label}
+    with pytest.raises(InputError, match="runs backwards"):
+        fit_thresholds(**values, max_gap=0.2)
+
+
+def test_scores_that_tell_nothing_give_no_useful_rule():
+    values = {"by": np.arange(400) % 3, "label": np.arange(400) % 4 == 0, "score": np.full(400, 0.5)}
     with pytest.raises(InputError, match="higher score"):
         fit_thresholds(**values, max_gap=0.2)
     ratio = {"constraint": "impact_ratio", "min_ratio": 0.8, "selection_is": "benefit"}
@@ -206,7 +212,7 @@ def test_small_groups_can_stand_outside_the_bound_and_get_the_best_single_thresh
     alone = fit_thresholds(rows[:3000], **COLUMNS, max_gap=0.1)
     assert policy.thresholds == {**alone.thresholds, "c": common, "d": common}
     (promise,) = [line for line in policy.to_text().splitlines() if line.startswith("With 95%")]
-    assert "gap among the 2 groups of 30 or more people is at most 0.1" in promise
+    assert "gap among the 2 groups of 30 or more people is at most 10.0 points" in promise
     assert promise.endswith("Outside the bound, with fewer than 30 people: c and d.")
     assert "c (no bound)" in policy.to_text()
 

@@ -89,12 +89,12 @@ def test_the_command_gives_what_python_does(cli, table, options):
     assert not re.search(r"\b(the|and|with|of)\b", korean)
 
 
-def test_the_report_has_both_charts_and_the_other_formats_every_rule(cli, table, tmp_path):
+def test_the_report_has_its_charts_and_the_other_formats_every_rule(cli, table, tmp_path):
     table.with_columns(g=pl.col("g").replace("a", "<script>a")).write_csv("rows.csv")
     fit = ("thresholds", "rows.csv", *COLUMNS, "--max-gap", 0.05)
     done = cli(*fit, "--report", "r.html", "--sql", "p.sql", "--out", "p.json", "--format", "csv")
     report = (tmp_path / "r.html").read_text(encoding="utf-8")
-    assert report.count("<svg") == 2
+    assert report.count("<svg") == 3
     assert "<script" not in report
     assert (tmp_path / "p.sql").read_text(encoding="utf-8").strip() == Policy.load("p.json").to_sql()
     kinds = {row["kind"] for row in csv.DictReader(done.out.splitlines())}
@@ -141,7 +141,7 @@ def test_a_refusal_writes_nothing_and_an_exact_fit_that_is_not_useful_says_so(cl
     assert "It selects nobody" in cli("thresholds", "t.csv", *EXACT, "--max-gap", 0.1).out
     as_json = cli("thresholds", "t.csv", *EXACT, "--max-gap", 0.1, "--format", "json")
     assert as_json.json["thresholds"] == {"a": "nobody", "b": "nobody"}
-    assert "gap of at most 0.3" in as_json.err
+    assert "gap of at most 30.0 points" in as_json.err
 
 
 @pytest.mark.parametrize(

@@ -35,8 +35,12 @@ _NOBODY = {
 class Method:
     name: str
     audit: Audit
+    confusion: Confusion
+    """Of the compared groups, in the order of `Fixes.thresholds`."""
     change: Change | None
     """From the baseline. None for the baseline itself."""
+    changed: int = 0
+    """The evaluation rows that it decides otherwise than the baseline."""
 
     @property
     def uses_group(self) -> bool:
@@ -50,7 +54,8 @@ class Method:
 
     def to_dict(self) -> dict[str, Any]:
         change = self.change and self.change.to_dict()
-        return {"uses_group": self.uses_group, "audit": self.audit.to_dict(), "change": change}
+        figures = {"audit": self.audit.to_dict(), "change": change, "decisions_changed": self.changed}
+        return {"uses_group": self.uses_group, **figures}
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,15 +101,19 @@ def compare_fixes(
 
     evaluation = experiment.evaluation
     baseline = evaluation.decided(experiment.baseline)
-    methods = {"baseline": Method("baseline", measure(baseline, comparison), None)}
+
+    def confusion(decided: Counts) -> Confusion:
+        return Confusion.of(decided).take(experiment.compared)
+
+    methods = {"baseline": Method("baseline", measure(baseline, comparison), confusion(baseline), None)}
     for name, decided in (
         ("reweighing", evaluation.decided(experiment.reweighed)),
         ("penalty", evaluation.decided(penalised)),
         ("thresholds", evaluation.decided(experiment.baseline, thresholds)),
     ):
-        methods[name] = Method(
-            name, measure(decided, comparison), measure_change(baseline, decided, comparison)
-        )
+        change = measure_change(baseline, decided, comparison)
+        changed = round(decided.take(np.flatnonzero(decided.selected != baseline.selected)).sizes.sum())
+        methods[name] = Method(name, measure(decided, comparison), confusion(decided), change, changed)
 
     sets = {"train": experiment.train, "calibration": experiment.calibration, "evaluation": evaluation}
     compared = {baseline.groups[index]: index for index in np.flatnonzero(experiment.compared)}

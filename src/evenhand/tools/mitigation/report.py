@@ -13,8 +13,8 @@ from evenhand.stats.intervals import Estimate, confidence_level
 from evenhand.stats.metrics import GAPS
 from evenhand.stats.names import group_name
 from evenhand.tables.source import Source
-from evenhand.tools.mitigation.fixes import Fixes
-from evenhand.tools.mitigation.summary import change_cell, method_name, summary
+from evenhand.tools.mitigation.fixes import Fixes, Method
+from evenhand.tools.mitigation.summary import change_cell, method_name, standing, summary
 
 
 def mitigation_document(
@@ -32,17 +32,20 @@ def mitigation_document(
     sections = [
         Section(
             lang.pick("What each fix did", "방법마다 달라진 점"),
-            [*summary(fixes, lang), _tradeoff_chart(fixes, lang)],
+            [*summary(fixes, _tradeoff_chart(fixes, lang), lang), _inputs(inputs, categorical, ids, lang)],
         ),
-        Section(lang.pick("Accuracy and gaps", "정확도와 격차"), [_gaps_table(fixes, lang), *changes]),
-        Section(lang.pick("Each group's own rates", "집단별 비율"), [_rates_table(fixes, lang)]),
+        Section(
+            lang.pick("Accuracy and gaps", "정확도와 격차"),
+            [_gaps_table(fixes, lang), *changes],
+            is_detail=True,
+        ),
+        Section(
+            lang.pick("Each group's own rates", "집단별 비율"), [_rates_table(fixes, lang)], is_detail=True
+        ),
         Section(
             lang.pick("What was fitted", "학습한 내용"),
-            [
-                _inputs(inputs, categorical, ids, lang),
-                _tuning(fixes, lang),
-                _settings_table(fixes, lang),
-            ],
+            [_tuning(fixes, lang), _settings_table(fixes, lang)],
+            is_detail=True,
         ),
         Section(
             lang.pick("How the penalty was tuned", "벌점 강도를 고른 과정"),
@@ -92,8 +95,10 @@ def _change_chart(fixes: Fixes, metric: str, lang: Language) -> Chart:
         if method.change is not None:
             change = (method.change.gaps if metric in GAPS else method.change.overall)[metric]
             ends = {"value": 100 * change.value, "low": 100 * change.low, "high": 100 * change.high}
+            if not method.changed:
+                ends = dict.fromkeys(ends, ends["value"])
             name = method_name(method.name, lang)
-            rows.append({"name": name, **ends, "text": change_cell(change), "series": series})
+            rows.append({"name": name, **ends, "text": change_cell(method, change, lang), "series": series})
     what = terms.gap_name(metric, lang) if metric in GAPS else terms.name(metric, lang)
     caption = lang.pick(
         f"{what}: each fix's change from the baseline. A line that crosses zero may be no change at all.",
@@ -109,7 +114,13 @@ def _gaps_table(fixes: Fixes, lang: Language) -> Table:
         [
             terms.name(rate, lang),
             *(
-                _cell(one.audit.overall.rates[rate], one.change.overall[rate] if one.change else None, "%")
+                _cell(
+                    one,
+                    one.audit.overall.rates[rate],
+                    one.change.overall[rate] if one.change else None,
+                    lang,
+                    "%",
+                )
                 for one in methods
             ),
         ]
@@ -119,7 +130,7 @@ def _gaps_table(fixes: Fixes, lang: Language) -> Table:
         [
             terms.gap_name(gap, lang),
             *(
-                _cell(one.breakdown.gaps[gap], one.change.gaps[gap] if one.change else None)
+                _cell(one, one.breakdown.gaps[gap], one.change.gaps[gap] if one.change else None, lang)
                 for one in methods
             ),
         ]
@@ -146,13 +157,18 @@ def _gaps_table(fixes: Fixes, lang: Language) -> Table:
 def _rates_table(fixes: Fixes, lang: Language) -> Table:
     methods = fixes.methods.values()
     rows, undefined = [], {}
-    for results in zip(*(method.breakdown.groups for method in methods), strict=True):
+    before = standing(fixes, fixes.methods["baseline"])
+    rank = {before.names[index]: place for place, index in enumerate(before.order)}
+    by_group = zip(*(method.breakdown.groups for method in methods), strict=True)
+    for results in sorted(by_group, key=lambda results: rank.get(results[0].name, len(rank))):
         group = results[0]
         for rate in CHANGED_RATES:
             cells = [
                 _cell(
+                    method,
                     result.rates[rate],
                     method.change.groups[group.group][rate] if method.change else None,
+                    lang,
                     "%",
                 )
                 for method, result in zip(methods, results, strict=True)
@@ -218,7 +234,7 @@ def _path_table(fixes: Fixes, lang: Language) -> Table:
     columns = [
         lang.pick("Penalty's strength", "벌점 강도"),
         terms.name("accuracy", lang),
-        terms.gap_name(fixes.constraint, lang),
+        terms.gap_name(fixes.constraint, lang) + lang.pick(", points", "(%p)"),
         lang.pick("Tuning's cost", "조정 목적값"),
     ]
     rows = [
@@ -262,8 +278,12 @@ def _on_evaluation(fixes: Fixes, lang: Language) -> str:
     return lang.pick(f"On {size} evaluation rows", f"평가 집합 {size}행 기준")
 
 
-def _cell(value: Estimate, change: Estimate | None, unit: str = "") -> str:
+def _cell(method: Method, value: Estimate, change: Estimate | None, lang: Language, unit: str = "") -> str:
     if not value.defined:
         return UNDEFINED
-    detail = f"[{points(value.low)}, {points(value.high)}]" if change is None else change_cell(change)
+    detail = (
+        f"[{points(value.low)}, {points(value.high)}]"
+        if change is None
+        else change_cell(method, change, lang)
+    )
     return f"{points(value.value)}{unit}\n{detail}"

@@ -1,21 +1,25 @@
 """What each fix gained and lost, in sentences. It picks none."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from evenhand.language import Language, with_particle
+import numpy as np
+
+from evenhand.language import Language, sentences, with_particle
 from evenhand.report import terms
-from evenhand.report.document import Block, Bullets, Paragraph
+from evenhand.report.document import Block, Bullets, Chart, Paragraph
 from evenhand.report.numbers import UNDEFINED, people, percent, points, signed
 from evenhand.stats.changes import Change, Setback
 from evenhand.stats.intervals import Estimate
 from evenhand.stats.metrics import GAPS
 from evenhand.stats.names import group_name
 from evenhand.tools.mitigation.fixes import Fixes, Method
+from evenhand.tools.thresholds.standing import Standing, widest_rate
 
 _FEW = 30
 """Under this many evaluation rows, a group's rates are mostly noise."""
 _ALMOST_ALL = 0.01
-_MOST_SETBACKS = 12
+_MOST_CLEAR, _MOST_UNCLEAR = 6, 2  # setbacks to name, the largest first
 _METHODS = {
     "baseline": ("Baseline", "기본 모델"),
     "reweighing": ("Reweighing", "재가중"),
@@ -24,22 +28,38 @@ _METHODS = {
 }
 
 
-def summary(fixes: Fixes, lang: Language) -> Iterator[Block]:
+def summary(fixes: Fixes, chart: Chart, lang: Language) -> Iterator[Block]:
     baseline = fixes.methods["baseline"]
     rows, accuracy = (
         people(fixes.sizes["evaluation"]),
         percent(baseline.audit.overall.rates["accuracy"].value),
     )
-    text = lang.pick(
-        f"On {rows} evaluation rows, accuracy is {accuracy}.",
-        f"평가 집합 {rows}행에서 정확도는 {accuracy}입니다.",
-    )
-    parts = [text, _gap(baseline, fixes.constraint, lang), _one_answer(baseline, lang)]
-    yield Paragraph(" ".join(filter(None, parts)), lead=method_name("baseline", lang) + ".")
+    parts = [
+        lang.pick(
+            f"On {rows} evaluation rows, accuracy is {accuracy}.",
+            f"평가 집합 {rows}행에서 정확도는 {accuracy}입니다.",
+        )
+    ]
+    if baseline.breakdown.gaps[fixes.constraint].defined:
+        headline = standing(fixes, baseline).headline(lang)
+        lead = headline.lead[0].lower() + headline.lead[1:]
+        yield replace(headline, lead=lang.pick("Before any fix, ", "완화 전 ") + lead)
+    parts += [_gap(fixes, baseline, lang), _one_answer(baseline, lang)]
+    yield Paragraph(sentences(*parts), lead=method_name("baseline", lang) + ".")
+    yield chart
     for method in fixes.methods.values():
-        if method.change is not None:
-            yield Paragraph(_stage(method, fixes, lang), lead=method_name(method.name, lang) + ".")
-            yield Bullets(list(filter(None, _effects(method, method.change, fixes.constraint, lang))))
+        if method.change is None:
+            continue
+        stage, lead = _stage(method, fixes, lang), method_name(method.name, lang) + "."
+        if method.changed:
+            yield Paragraph(stage, lead=lead)
+            yield Bullets(list(filter(None, _effects(fixes, method, method.change, lang))))
+        else:
+            same = lang.pick(
+                f"It changed no decision on the {rows} evaluation rows.",
+                f"평가 집합 {rows}행에서 판정이 하나도 바뀌지 않았습니다.",
+            )
+            yield Paragraph(f"{same} {stage}", lead=lead)
     if cautions := " ".join(_cautions(baseline, lang)):
         yield Paragraph(cautions, "note")
     yield Paragraph(
@@ -51,6 +71,12 @@ def summary(fixes: Fixes, lang: Language) -> Iterator[Block]:
         ),
         "note",
     )
+
+
+def standing(fixes: Fixes, method: Method) -> Standing:
+    """Give the compared groups' standing on the rate that sets the gap."""
+    rate = widest_rate(method.confusion.mass, GAPS[fixes.constraint].rates)
+    return Standing(rate, list(map(group_name, fixes.thresholds)), method.confusion, method.audit.comparison)
 
 
 def _stage(method: Method, fixes: Fixes, lang: Language) -> str:
@@ -80,15 +106,15 @@ def _stage(method: Method, fixes: Fixes, lang: Language) -> str:
     return how + lang.pick(" It decides without the group.", " 판정에는 집단 정보를 쓰지 않습니다.")
 
 
-def _effects(method: Method, change: Change, constraint: str, lang: Language) -> Iterator[str]:
+def _effects(fixes: Fixes, method: Method, change: Change, lang: Language) -> Iterator[str]:
     accuracy = percent(method.audit.overall.rates["accuracy"].value)
     moved = _change_words(change.overall["accuracy"], lang)
-    yield _gap(method, constraint, lang, change.gaps[constraint])
+    yield _gap(fixes, method, lang, change.gaps[fixes.constraint])
     yield lang.pick(f"Accuracy is {accuracy}{moved}.", f"정확도는 {accuracy}입니다{moved}.")
     yield _one_answer(method, lang)
     clear, unclear = (
-        lang.listing([_setback_words(one, lang) for one in change.worse if one.clear == sure], _MOST_SETBACKS)
-        for sure in (True, False)
+        lang.listing([_setback_words(one, lang) for one in change.worse if one.clear == sure], most)
+        for sure, most in ((True, _MOST_CLEAR), (False, _MOST_UNCLEAR))
     )
     if clear:
         yield lang.pick(f"Clearly worse: {clear}.", f"분명히 나빠진 것: {clear}.")
@@ -104,8 +130,8 @@ def _effects(method: Method, change: Change, constraint: str, lang: Language) ->
         )
 
 
-def _gap(method: Method, constraint: str, lang: Language, change: Estimate | None = None) -> str:
-    gap, name = method.breakdown.gaps[constraint], terms.gap_name(constraint, lang).lower()
+def _gap(fixes: Fixes, method: Method, lang: Language, change: Estimate | None = None) -> str:
+    gap, name = method.breakdown.gaps[fixes.constraint], terms.gap_name(fixes.constraint, lang).lower()
     if not gap.defined:
         return lang.pick(
             f"The {name} is undefined on these rows.", f"{name}는 이 평가 집합에서 미정의입니다."
@@ -114,24 +140,19 @@ def _gap(method: Method, constraint: str, lang: Language, change: Estimate | Non
     size = lang.pick(
         f"The {name} is {points(gap.value)} points{moved}.", f"{name}는 {points(gap.value)}%p입니다{moved}."
     )
-    return size + _ends(method, constraint, lang)
+    is_in_headline = change is None and len(fixes.thresholds) == 2
+    return size if is_in_headline else size + _ends(standing(fixes, method), lang)
 
 
-def _ends(method: Method, constraint: str, lang: Language) -> str:
+def _ends(ends: Standing, lang: Language) -> str:
     """Say who is at each end of a gap, since a fix can turn it round."""
-    rates = {
-        rate: sorted(
-            (group.rates[rate].value, group.name)
-            for group in method.breakdown.compared
-            if group.rates[rate].defined
-        )
-        for rate in GAPS[constraint].rates
-    }
-    rate = max(rates, key=lambda one: rates[one][-1][0] - rates[one][0][0])
-    (low, lowest), (high, highest) = rates[rate][0], rates[rate][-1]
+    (low, lowest), (high, highest) = (
+        (ends.values[at], ends.names[int(at)])
+        for at in (np.nanargmin(ends.values), np.nanargmax(ends.values))
+    )
     if percent(low) == percent(high):
         return ""
-    name = terms.name(rate, lang).lower()
+    name = terms.name(ends.rate, lang).lower()
     return lang.pick(
         f" The {name} is highest for {highest} ({percent(high)}) and lowest for {lowest} ({percent(low)}).",
         f" {with_particle(name, '은/는')} {highest} 집단({percent(high)})이 가장 높고 "
@@ -184,8 +205,10 @@ def method_name(method: str, lang: Language) -> str:
     return lang.pick(*_METHODS[method])
 
 
-def change_cell(change: Estimate) -> str:
+def change_cell(method: Method, change: Estimate, lang: Language) -> str:
     """Write a change and its interval in percentage points, without the unit."""
+    if not method.changed:
+        return lang.pick("no decision changed", "바뀐 판정 없음")
     if not change.defined:
         return UNDEFINED
     value, low, high = _in_points(change)
@@ -213,8 +236,9 @@ def _setback_words(setback: Setback, lang: Language) -> str:
         rate, group = terms.name(setback.name, lang).lower(), group_name(setback.group)
         what = lang.pick(f"the {rate} for {group}", f"{group} 집단의 {rate}")
     change = 100 * setback.change.value
-    amount = signed(change, 1 if abs(change) >= 0.05 else 3)
-    return what + lang.pick(f" ({amount})", f"({amount}%p)")
+    if abs(change) < 0.05:
+        return what + lang.pick(" (under 0.1 points)", "(0.1%p 미만)")
+    return what + lang.pick(f" ({signed(change, 1)} points)", f"({signed(change, 1)}%p)")
 
 
 def _in_points(change: Estimate) -> list[str]:

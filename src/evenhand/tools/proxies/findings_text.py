@@ -19,16 +19,7 @@ _CURVED = 0.6
 def opening(result: Proxies, source: Source, lang: Language) -> str:
     groups = lang.listing([f"{group_name(group)} {people(n)}" for group, n in result.groups.items()])
     total, unit = people(sum(result.groups.values())), terms.unit(result.repeated, lang)
-    sentences = [
-        lang.pick(
-            f"{total} {unit}: {groups}. The AUC (area under the ROC curve) is the chance of telling a member "
-            "of a group from a non-member, on rows held out from learning: 0.5 is a guess, and 1 is "
-            "certainty.",
-            f"모두 {total}{unit}입니다({groups}). AUC(ROC 곡선 아래 면적)는 학습에 쓰지 않은 행에서 어떤 "
-            "집단에 속한 사람과 속하지 않은 사람을 바르게 구별할 확률입니다. 0.5면 무작위 추측과 같고, "
-            "1이면 완전히 구별합니다.",
-        )
-    ]
+    sentences = [lang.pick(f"{total} {unit}: {groups}.", f"모두 {total}{unit}입니다({groups}).")]
     if source.asked.weight:
         sentences.append(
             lang.pick(
@@ -52,15 +43,27 @@ def opening(result: Proxies, source: Source, lang: Language) -> str:
 def findings(result: Proxies, weighted: bool, lang: Language) -> list[Block]:
     clear = [column for column in result.columns if column.strength.clear]
     blocks: list[Block] = [_together(result, bool(clear), lang)]
+    if clear:
+        # It leads where the columns together show nothing.
+        strongest = _strongest(clear[0], weighted, terms.unit(result.repeated, lang), lang)
+        blocks.insert(1 if result.together.clear else 0, strongest)
     if ids := [column.name for column in result.columns if column.follows_group]:
         blocks.insert(1 if clear else 0, _ordered_ids(lang.listing(ids), lang))
-    if clear:
-        blocks.append(_strongest(clear[0], weighted, terms.unit(result.repeated, lang), lang))
     if curved := [column for column in clear if abs(column.pearson) < _SMALL_R and column.auc.low > _CURVED]:
         blocks.append(_missed_by_correlation(curved[0], lang))
     if result.remaining:
         blocks.append(_remaining(result, lang))
-    return blocks
+    return [*blocks, _auc_meaning(lang)]
+
+
+def _auc_meaning(lang: Language) -> Paragraph:
+    text = lang.pick(
+        "The AUC (area under the ROC curve) is the chance of telling a member of a group from a non-member, "
+        "on rows held out from learning: 0.5 is a guess, and 1 is certainty.",
+        "AUC(ROC 곡선 아래 면적)는 학습에 쓰지 않은 행에서 어떤 집단에 속한 사람과 속하지 않은 사람을 바르게 "
+        "구별할 확률입니다. 0.5면 무작위 추측과 같고, 1이면 완전히 구별합니다.",
+    )
+    return Paragraph(text, "note")
 
 
 def share(value: float) -> str:

@@ -1,9 +1,10 @@
 """A proxy check in words, tables and charts."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import isnan
 
-from evenhand.language import Language
+from evenhand.language import Language, sentences
 from evenhand.report import terms
 from evenhand.report.conditions import reading_notes, value_text
 from evenhand.report.document import Block, Bullets, Chart, Document, Record, Section, Table
@@ -14,19 +15,37 @@ from evenhand.tables.source import Source
 from evenhand.tools.proxies.findings import AssociationRule, Proxies, Strength
 from evenhand.tools.proxies.findings_text import findings, limits, opening, share
 
-_MOST_CHARTED = 25
+_MOST_COLUMNS, _MOST_GROUPS = 8, 5  # on the first screen
 _MOST_RULE_COLUMNS = 5
 
 
 def proxies_document(result: Proxies, source: Source, lang: Language) -> Document:
     by = crossing_name(result.by)
     weighted = bool(source.asked.weight)
+    # The first row is for all columns together.
+    columns, weaker = _cut(_columns(result, lang), _MOST_COLUMNS + 1, lang)
+    groups, hidden = _cut(_groups(result, lang), _MOST_GROUPS, lang)
+    identifiers = [column.name for column in result.columns if column.kind == "identifier"]
+    notes = reading_notes(identifiers, result.whole_rows, lang)
     sections = [
-        Section(lang.pick("Findings", "주요 결과"), findings(result, weighted, lang)),
-        Section(lang.pick("Each column on its own", "열별 예측력"), _columns(result, lang)),
-        Section(lang.pick("Each group", "집단별 예측력"), _groups(result, lang)),
-        Section(lang.pick("Values that give the group away", "집단을 드러내는 값"), _rules(result, lang)),
-        Section(lang.pick("Dropping the strongest columns", "강한 열부터 빼 보면"), _dropping(result, lang)),
+        Section(
+            lang.pick("Findings", "주요 결과"),
+            [*findings(result, weighted, lang), _columns_chart(result, lang)],
+        ),
+        Section(lang.pick("Each column on its own", "열별 예측력"), [*columns, *notes]),
+        Section(lang.pick("The weaker columns", "더 약한 열"), weaker, is_detail=True),
+        Section(lang.pick("Each group", "집단별 예측력"), groups),
+        Section(lang.pick("The other groups", "나머지 집단"), hidden, is_detail=True),
+        Section(
+            lang.pick("Values that give the group away", "집단을 드러내는 값"),
+            _rules(result, lang),
+            is_detail=True,
+        ),
+        Section(
+            lang.pick("Dropping the strongest columns", "강한 열부터 빼 보면"),
+            _dropping(result, lang),
+            is_detail=True,
+        ),
         Section(
             lang.pick("What this cannot tell", "이 결과로 알 수 없는 것"),
             [Bullets(limits(result.repeated, lang))],
@@ -37,10 +56,23 @@ def proxies_document(result: Proxies, source: Source, lang: Language) -> Documen
     return Document(lang, title, opening(result, source, lang), [part for part in sections if part.blocks])
 
 
-def _columns(result: Proxies, lang: Language) -> list[Block]:
-    named = [(lang.pick("All together", "모든 열 함께"), result.together)]
-    named += [(column.name, column.strength) for column in result.columns]
-    columns, rows = _strength_table(result, lang.pick("Column", "열"), named, lang)
+def _cut(table: Table | None, most: int, lang: Language) -> tuple[list[Block], list[Block]]:
+    """Part a table that runs from the strongest down into its first rows and the rest."""
+    if table is None or len(table.rows) <= most:
+        return [table] if table else [], []
+    rest = table.rows[most:]
+    more = lang.pick(f"Weaker ones: {len(rest):,} more.", f"더 약한 것이 {len(rest):,}개 더 있습니다.")
+    first = replace(table, rows=table.rows[:most], note=sentences(more, table.note))
+    return [first], [replace(table, rows=rest, note="")]
+
+
+def _named(result: Proxies, lang: Language) -> list[tuple[str, Strength]]:
+    together = lang.pick("All together", "모든 열 함께"), result.together
+    return [together, *((column.name, column.strength) for column in result.columns)]
+
+
+def _columns(result: Proxies, lang: Language) -> Table:
+    columns, rows = _strength_table(result, lang.pick("Column", "열"), _named(result, lang), lang)
     for row, column in zip(rows[1:], result.columns, strict=True):
         if column.kind == "identifier":
             row[-1] = lang.pick("not measured", "측정 안 함")
@@ -65,22 +97,24 @@ def _columns(result: Proxies, lang: Language) -> list[Block]:
             "뚜렷한 연관이 없는 열은 뒤에 놓았습니다. "
             "피어슨 r은 집단이 둘일 때만 구합니다.",
         )
+    return Table(columns, rows, note=note, text_columns=len(columns) - 2 - (len(result.groups) == 2))
+
+
+def _columns_chart(result: Proxies, lang: Language) -> Chart:
     caption = lang.pick("How well each column predicts the group", "각 열로 집단을 얼마나 잘 맞힐 수 있는가")
-    if len(result.columns) > _MOST_CHARTED:
-        caption += lang.pick(f" (the strongest {_MOST_CHARTED})", f"(상위 {_MOST_CHARTED}개)")
-    identifiers = [column.name for column in result.columns if column.kind == "identifier"]
-    return [
-        _chart(named[: _MOST_CHARTED + 1], caption, lang),
-        Table(columns, rows, note=note, text_columns=len(columns) - 2 - (len(result.groups) == 2)),
-        *reading_notes(identifiers, result.whole_rows, lang),
-    ]
+    if len(result.columns) > _MOST_COLUMNS:
+        caption += lang.pick(f" (the strongest {_MOST_COLUMNS})", f"(상위 {_MOST_COLUMNS}개)")
+    return _chart(_named(result, lang)[: _MOST_COLUMNS + 1], caption, lang)
 
 
-def _groups(result: Proxies, lang: Language) -> list[Block]:
+def _groups(result: Proxies, lang: Language) -> Table | None:
     if len(result.groups) == 2:
-        return []
+        return None
     rows = []
-    for group, auc in result.together.groups.items():
+    # By the lower limit, as the headline's group is chosen.
+    for group, auc in sorted(
+        result.together.groups.items(), key=lambda one: -one[1].low if one[1].defined else 0
+    ):
         best = max(result.columns, key=lambda column: column.strength.groups[group].low)
         own = best.strength.groups[group]
         strongest = (
@@ -94,7 +128,7 @@ def _groups(result: Proxies, lang: Language) -> list[Block]:
         ["Group", "Strongest column (AUC)", size, "AUC, all columns"],
         ["집단", "가장 강한 열(AUC)", size, "모든 열의 AUC"],
     )
-    return [Table([*columns, _interval_heading(result, lang)], rows, text_columns=2)]
+    return Table([*columns, _interval_heading(result, lang)], rows, text_columns=2)
 
 
 def _rules(result: Proxies, lang: Language) -> list[Block]:

@@ -1,6 +1,6 @@
 """What a scan follows, what it finds, and how large a difference it could have missed."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from math import nan
 from typing import Any, Literal
 
@@ -10,6 +10,7 @@ from evenhand.errors import InputError, answer, listed, option
 from evenhand.models.levels import Condition
 from evenhand.stats.arrays import Ints
 from evenhand.stats.comparison import Direction
+from evenhand.stats.contrasts import Limits, difference
 from evenhand.stats.counts import Counts
 from evenhand.stats.intervals import Estimate, normal_quantile, plain, plain_count, wilson
 from evenhand.stats.metrics import CELLS, ERROR_RATE, RATES
@@ -92,6 +93,13 @@ class SubgroupFinding:
     merged: tuple[tuple[Condition, ...], ...] = ()
     """Other confirmed subgroups that say nothing more than this one."""
 
+    @property
+    def difference(self) -> Estimate:
+        """How far its rate lies from the rate elsewhere, towards `side`."""
+        inside, elsewhere = (Limits(*np.array(astuple(part.rate))) for part in (self.inside, self.elsewhere))
+        ends = (inside, elsewhere) if self.side == "higher" else (elsewhere, inside)
+        return Estimate(*map(float, difference(*ends)))
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "conditions": [condition.to_dict() for condition in self.conditions],
@@ -99,6 +107,7 @@ class SubgroupFinding:
             "side": self.side,
             "rate": self.inside.to_dict(),
             "elsewhere": self.elsewhere.to_dict(),
+            "difference": self.difference.to_dict(),
             "p_value": self.p_value,
             "merged": [[condition.to_dict() for condition in other] for other in self.merged],
         }

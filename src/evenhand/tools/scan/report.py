@@ -1,5 +1,6 @@
 """A scan in words, tables and a chart."""
 
+from dataclasses import astuple
 from math import isnan
 
 from evenhand.language import Language, sentences, with_particle
@@ -14,6 +15,9 @@ from evenhand.tables.source import Source
 from evenhand.tools.scan.findings import POWER, SCANNED, SHARES, Scan, SubgroupFinding
 
 _LONGEST_LABEL = 120
+_MOST_FINDINGS = 6  # on the first screen
+
+Ranked = list[tuple[int, SubgroupFinding]]
 
 
 def scan_document(scan: Scan, source: Source, selection_is: Direction | None, lang: Language) -> Document:
@@ -30,10 +34,24 @@ def scan_document(scan: Scan, source: Source, selection_is: Direction | None, la
         )
         notes.append(Paragraph(words.format(sparse), "note"))
     weighted = bool(source.asked.weight)
+    ranked = _worst_first(scan)
+    first, rest = ranked[:_MOST_FINDINGS], ranked[_MOST_FINDINGS:]
+    milder: list[Block] = [_finding(rank, finding, scan, weighted, lang) for rank, finding in rest]
     sections = [
-        Section(lang.pick("Findings", "주요 결과"), [*_findings(scan, weighted, lang), *notes]),
-        Section(lang.pick("The subgroups side by side", "하위 집단 비교"), _subgroups(scan, lang), True),
-        Section(lang.pick("What could have been missed", "놓쳤을 수 있는 차이"), _missed(scan, lang)),
+        Section(lang.pick("Findings", "주요 결과"), [*_findings(first, scan, weighted, lang), *notes]),
+        Section(
+            lang.pick("Milder findings", "차이가 더 작은 하위 집단"),
+            milder + _chart(rest, scan, lang),
+            is_detail=True,
+        ),
+        Section(
+            lang.pick("The subgroups side by side", "하위 집단 비교"), _subgroups(ranked, scan, lang), True
+        ),
+        Section(
+            lang.pick("What could have been missed", "놓쳤을 수 있는 차이"),
+            _missed(scan, lang),
+            is_detail=bool(ranked),
+        ),
         Section(
             lang.pick("What this cannot tell", "이 결과로 알 수 없는 것"),
             [Bullets(_limits(scan, lang))],
@@ -44,6 +62,13 @@ def scan_document(scan: Scan, source: Source, selection_is: Direction | None, la
     return Document(
         lang, title, f"{meaning} {_searched(scan, lang)}", [part for part in sections if part.blocks]
     )
+
+
+def _worst_first(scan: Scan) -> Ranked:
+    """Order by the size of the difference. Where neither side is worse, the lowest subgroup leads."""
+    found = sorted(scan.findings, key=lambda finding: -finding.difference.value)
+    lowest = next((finding for finding in found if finding.side == "lower"), None)
+    return list(enumerate(sorted(found, key=lambda finding: finding is not lowest), 1))
 
 
 def _metric_name(metric: str, lang: Language) -> str:
@@ -65,7 +90,7 @@ def _searched(scan: Scan, lang: Language) -> str:
     )
 
 
-def _findings(scan: Scan, weighted: bool, lang: Language) -> list[Block]:
+def _findings(ranked: Ranked, scan: Scan, weighted: bool, lang: Language) -> list[Block]:
     if not scan.findings:
         return [_nothing_found(scan, lang)]
     level = confidence_level(scan.confidence)
@@ -77,8 +102,12 @@ def _findings(scan: Scan, weighted: bool, lang: Language) -> list[Block]:
     )
     if weighted:
         note += lang.pick(" Rates are weighted, and counts are not.", " 가중치는 비율에만 적용했습니다.")
-    found = [_finding(rank, finding, scan, weighted, lang) for rank, finding in enumerate(scan.findings, 1)]
-    return [*found, Paragraph(note, "note")]
+    if rest := len(scan.findings) - len(ranked):
+        note += lang.pick(
+            f" Milder findings: {rest} more.", f" 차이가 더 작은 하위 집단이 {rest}개 더 있습니다."
+        )
+    found = [_finding(rank, finding, scan, weighted, lang) for rank, finding in ranked]
+    return [found[0], *_chart(ranked, scan, lang), *found[1:], Paragraph(note, "note")]
 
 
 def _finding(rank: int, finding: SubgroupFinding, scan: Scan, weighted: bool, lang: Language) -> Paragraph:
@@ -88,10 +117,12 @@ def _finding(rank: int, finding: SubgroupFinding, scan: Scan, weighted: bool, la
         people(finding.n),
     )
     higher, unit = finding.side == "higher", terms.unit(scan.repeated, lang)
+    size, least, most = map(points, astuple(finding.difference))
     lead = lang.pick(
-        f"{rank}. The {name} is {finding.side} where {where} ({n} {unit}).",
-        f"{rank}. {where}인 {n}{unit}에서 {with_particle(name, '이/가')} 더 "
-        f"{'높' if higher else '낮'}습니다.",
+        f"{rank}. Where {where} ({n} {unit}), the {name} is {size} points {finding.side} than elsewhere "
+        f"({least} to {most}).",
+        f"{rank}. {where}인 {n}{unit}의 {with_particle(name, '이/가')} 나머지보다 {size}%p "
+        f"{'높' if higher else '낮'}습니다({least}~{most}).",
     )
     metric = SCANNED[scan.metric]
     who, what = lang.pick(*metric.among.noun), lang.pick(*metric.counts.verb)
@@ -138,16 +169,11 @@ def _nothing_found(scan: Scan, lang: Language) -> Paragraph:
     return Paragraph(text, lead=lead)
 
 
-def _subgroups(scan: Scan, lang: Language) -> list[Block]:
-    if not scan.findings:
+def _subgroups(ranked: Ranked, scan: Scan, lang: Language) -> list[Block]:
+    if not ranked:
         return []
-    name = _metric_name(scan.metric, lang)
-    name = name[0].upper() + name[1:]
-    dots, rows = [], []
-    for rank, finding in enumerate(scan.findings, 1):
-        subgroup = "; ".join(short_condition(condition, lang) for condition in finding.conditions)
-        dots.append(_dot(f"{rank}. {subgroup}", finding, scan.sides.index(finding.side)))
-        rows.append([str(rank), subgroup, people(finding.n), *_cells(finding)])
+    name = terms.name(scan.metric, lang)
+    rows = [[str(rank), _label(one, lang), people(one.n), *_cells(one)] for rank, one in ranked]
     size = terms.unit_heading(scan.repeated, lang)
     columns = lang.pick(
         ["", "Subgroup", size, name, "Count", "Elsewhere"],
@@ -160,12 +186,24 @@ def _subgroups(scan: Scan, lang: Language) -> list[Block]:
         f"{confidence_level(scan.confidence)} 신뢰구간, 건수는 확인용 절반에서 구했습니다. 하위 집단끼리 "
         "겹칠 수 있습니다.",
     )
+    return [Table(columns, rows, note=note, text_columns=2)]
+
+
+def _label(finding: SubgroupFinding, lang: Language) -> str:
+    return "; ".join(short_condition(condition, lang) for condition in finding.conditions)
+
+
+def _chart(ranked: Ranked, scan: Scan, lang: Language) -> list[Block]:
+    if not ranked:
+        return []
+    dots = [_dot(f"{rank}. {_label(one, lang)}", one, scan.sides.index(one.side)) for rank, one in ranked]
     caption = lang.pick(
         "Each subgroup’s rate and its interval. The grey tick is the rate elsewhere.",
         "하위 집단별 비율과 신뢰구간. 회색 눈금은 나머지 사람들의 비율입니다.",
     )
-    chart = Chart("tools.scan.plots:subgroups", {"rows": dots}, caption, {"x": name})
-    return [chart, Table(columns, rows, note=note, text_columns=2)]
+    return [
+        Chart("tools.scan.plots:subgroups", {"rows": dots}, caption, {"x": terms.name(scan.metric, lang)})
+    ]
 
 
 def _dot(name: str, finding: SubgroupFinding, series: int) -> Record:

@@ -44,14 +44,22 @@ class Applied(Result):
     source: Source
     out: str
 
+    @property
+    def drifted(self) -> bool:
+        """Whether a difference between groups' selection rates has clearly moved by 5 points or more."""
+        return self.decided.drift is not None
+
     def to_dict(self) -> dict[str, Any]:
         groups = [None, *map(list, self.decided.record.decider.groups)]
-        cells = self.decided.cells
+        cells, drift = self.decided.cells, self.decided.drift
         return {
             "schema": 1,
             "out": self.out,
             **_totals(cells.sum(axis=0)),
             "beyond_fitted_scores": self.decided.beyond,
+            "drift_checked": self.decided.checks_drift,
+            "drifted": self.drifted,
+            "drift": drift and drift.to_dict(self.decided.record.decider.groups),
             "groups": [{"group": group, **_totals(row)} for group, row in zip(groups, cells, strict=True)],
             "source": self.source.to_dict(),
         }

@@ -80,17 +80,22 @@ def apply_command(
     /,
     *,
     out: Annotated[str, Parameter(allow_leading_hyphen=True)],
+    allow_drift: bool = False,
     output: Display = DISPLAY,
     **options: Any,
-) -> None:
+) -> int:
     """Decide rows with a saved policy.
 
     Writes the table again with one more column: 1 for selected, 0 for not. With --skip-incomplete, a row
     with a blank or unseen group or a missing score is kept, and its decision left blank.
 
+    Exits 1, with the file written, if a difference between two groups' selection rates has clearly moved by
+    5 points or more since fitting.
+
     Args:
         policy: A file from `evenhand thresholds --out`.
         out: The .csv, .tsv or .parquet file to write, or - for stdout.
+        allow_drift: Exit 0 despite such drift. The summary still opens with it.
     """
     loaded = Policy.load(policy)
     with TemporaryDirectory(prefix="evenhand-") as folder:
@@ -98,13 +103,12 @@ def apply_command(
         check_writable(target, [*files, policy])
         with _cautions_shown(output):
             applied = loaded.apply(files, target, **options)
-        if out != "-":
+        if out == "-":
+            with target.open("rb") as table:
+                shutil.copyfileobj(table, sys.stdout.buffer)
+        with redirect_stdout(sys.stderr if out == "-" else sys.stdout):
             show(applied, output)
-            return
-        with target.open("rb") as table:
-            shutil.copyfileobj(table, sys.stdout.buffer)
-        with redirect_stdout(sys.stderr):
-            show(applied, output)
+    return int(applied.drifted and not allow_drift)
 
 
 @contextmanager

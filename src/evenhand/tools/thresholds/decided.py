@@ -1,20 +1,25 @@
-"""Running totals of a policy's decisions, and the signs that it was given the wrong columns."""
+"""Running totals of a policy's decisions, and the signs of drift or of the wrong columns."""
 
 import warnings
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from evenhand.language import Language
 from evenhand.report import terms
 from evenhand.report.document import Block, Document, Paragraph, Section, Table
-from evenhand.report.numbers import people, percent
+from evenhand.report.numbers import people, percent, points
 from evenhand.stats.arrays import Floats, Ints, divide
+from evenhand.stats.confusion import Confusion
+from evenhand.stats.intervals import confidence_level
 from evenhand.stats.metrics import rate_values
 from evenhand.stats.names import group_name
 from evenhand.tables.source import Source
+from evenhand.tools.thresholds.drift import CONFIDENCE, Drift, find_drift, rows_for_each_person
 from evenhand.tools.thresholds.record import PolicyRecord
 from evenhand.tools.thresholds.rule_text import opening
+from evenhand.tools.thresholds.standing import Standing, first_groups
 
 MOST_IDS = 500
 """A lottery's IDs are collected only until there are more than this."""
@@ -25,7 +30,7 @@ _ROWS_FOR_EACH_ID = 20
 
 
 class PolicyWarning(UserWarning):
-    """The rule is not useful, or the scores or IDs to decide look like the wrong ones.
+    """The rule is not useful, its decisions have drifted, or the scores or IDs look like the wrong ones.
 
     Examples:
         >>> import warnings
@@ -43,8 +48,10 @@ class Decided:
         self.record = record
         self.cells = np.zeros((len(record.decider.groups) + 1, 3), dtype=np.int64)
         """Rows not selected, selected and left blank: first those with no known group, then each group's."""
-        self.selected = 0.0
-        """The sum of the decisions, or of the chances where no lottery was drawn."""
+        self.chosen = np.zeros(len(record.decider.groups))
+        """Each group's sum of the decisions, or of the chances where no lottery was drawn."""
+        self.holds_counts = False
+        """Whether the table has the policy's column of counts, so that shares of rows are not of people."""
         self.beyond = 0
         """Rows with a score outside the range that the policy was fitted on."""
         self.ids: set[str] = set()
@@ -55,7 +62,7 @@ class Decided:
         is_blank = np.isnan(decision)
         outcome = 2 * is_blank.view(np.int8) + (decision == 1)
         self.cells += np.bincount(3 * group + 3 + outcome, minlength=self.cells.size).reshape(-1, 3)
-        self.selected += float(decision.sum(where=~is_blank))
+        self.chosen += np.bincount(group + 1, np.where(is_blank, 0, decision), len(self.cells))[1:]
         lowest, highest = self.record.score_range
         outside = score[((score < lowest) | (score > highest)) & np.isfinite(score)]
         reach = highest / 2 - lowest / 2
@@ -71,13 +78,35 @@ class Decided:
         return int(self.cells[:, :2].sum())
 
     @property
+    def selected(self) -> float:
+        return float(self.chosen.sum())
+
+    @property
+    def sizes(self) -> Floats:
+        """The rows that were decided in each group."""
+        return self.cells[1:, :2].sum(axis=1).astype(float)
+
+    @property
+    def rates(self) -> Floats:
+        return divide(self.chosen, self.sizes)
+
+    @property
+    def checks_drift(self) -> bool:
+        return not self.holds_counts and int(np.count_nonzero(self.sizes)) > 1
+
+    @cached_property
+    def drift(self) -> Drift | None:
+        """Ask only once every row is added."""
+        return find_drift(self.record, self.chosen, self.sizes) if self.checks_drift else None
+
+    @property
     def fitted_rates(self) -> Floats:
         return rate_values(self.record.confusion.mass, "selection_rate")
 
     @property
     def expected(self) -> float:
         """How many would be selected at each group's rate in fitting."""
-        return float((self.cells[1:, :2].sum(axis=1) * self.fitted_rates).sum())
+        return float((self.sizes * self.fitted_rates).sum())
 
     @property
     def looks_rescaled(self) -> bool:
@@ -105,7 +134,23 @@ def applied_document(decided: Decided, source: Source, out: str, lang: Language)
     )
     if blank:
         summary += lang.pick(f" Left blank: {blank:,}.", f" {blank:,}행은 판정을 비워 두었습니다.")
-    blocks: list[Block] = [Paragraph(summary), _groups_table(decided, lang), *_doubts(decided, lang)]
+    if decided.holds_counts:
+        summary += lang.pick(
+            " Drift was not checked, since each row stands for a count of people.",
+            " 각 행이 여러 사람을 묶은 것이어서 드리프트는 검사하지 않았습니다.",
+        )
+    standing = _standing(decided)
+    headline = [standing.take(np.flatnonzero(decided.sizes)).headline(lang)] if decided.checks_drift else []
+    table, other_groups = first_groups(_groups_table(decided, standing, lang), lang)
+    blocks: list[Block] = [
+        *_doubts(decided, lang),
+        *headline,
+        Paragraph(summary),
+        table,
+    ]
+    if other_groups:  # `apply` has no --details
+        rest = lang.pick("--format csv gives every group.", "모든 집단은 --format csv로 볼 수 있습니다.")
+        blocks.append(Paragraph(rest, "note"))
     applied = replace(record, source=source, decider=replace(record.decider, score=str(source.asked.score)))
     title, heading = lang.pick(("Policy applied", "Decisions"), ("정책 적용 결과", "판정"))
     return Document(lang, title, opening(applied, lang), [Section(heading, blocks)])
@@ -116,8 +161,45 @@ def warn_of_doubts(decided: Decided) -> None:
         warnings.warn(doubt.text, PolicyWarning, stacklevel=4)  # the caller of the policy's method
 
 
+def _standing(decided: Decided) -> Standing:
+    record = decided.record
+    cells = np.pad(decided.cells[1:, :2].astype(float), ((0, 0), (0, 2)))  # a batch has no labels
+    squared = None
+    if record.repeated:  # each row then weighs as much as its person's rows did in fitting
+        squared = cells * rows_for_each_person(record)[:, None]
+    names = list(map(group_name, record.decider.groups))
+    return Standing("selection_rate", names, Confusion(cells, None, squared, False), record.comparison)
+
+
+def _drifted(decided: Decided, drift: Drift, lang: Language) -> Paragraph:
+    groups, pair = decided.record.decider.groups, [drift.fell, drift.rose]
+    is_harm = decided.record.bound.selection_is == "harm"
+    pair = pair[::-1] if is_harm else pair  # whoever lost by it comes first
+    first, second = (group_name(groups[index]) for index in pair)
+    move, low, high = map(points, (drift.move.value, drift.move.low, drift.move.high))
+    level, way = confidence_level(CONFIDENCE), ("risen", "올랐") if is_harm else ("fallen", "떨어졌")
+    text = lang.pick(
+        f"Since fitting, the selection rate of {first} has {way[0]} by {move} points relative to that of "
+        f"{second} ({level} interval {low} to {high}).",
+        f"기준값을 정할 때와 비교해 {first} 집단의 선정률이 {second} 집단 대비 {move}%p {way[1]}습니다"
+        f"({level} 신뢰구간 {low}~{high}).",
+    )
+    for name, index in zip((first, second), pair, strict=True):
+        chosen, rows = people(decided.chosen[index]), people(decided.sizes[index])
+        now, then = percent(decided.rates[index]), percent(decided.fitted_rates[index])
+        text += lang.pick(
+            f" {name}: {chosen} of {rows} selected ({now}), against {then} in fitting.",
+            f" {name} 집단은 {rows}행 중 {chosen}행({now})이 선정되었고, 기준값을 정할 때는 {then}였습니다.",
+        )
+    text += lang.pick(
+        " The policy's bound may no longer hold: check the scores before using these decisions.",
+        " 정책의 한도가 더는 지켜지지 않을 수 있으니, 이 판정을 쓰기 전에 점수를 확인하세요.",
+    )
+    return Paragraph(text, "alert", lang.pick("Drift.", "드리프트가 있습니다."))
+
+
 def _doubts(decided: Decided, lang: Language) -> list[Paragraph]:
-    found = []
+    found = [_drifted(decided, decided.drift, lang)] if decided.drift else []
     if decided.looks_rescaled or decided.is_lopsided:
         sign = _beyond_range(decided, lang) if decided.looks_rescaled else _lopsided(decided, lang)
         cause = lang.pick(
@@ -139,9 +221,9 @@ def _doubts(decided: Decided, lang: Language) -> list[Paragraph]:
     return found
 
 
-def _groups_table(decided: Decided, lang: Language) -> Table:
+def _groups_table(decided: Decided, standing: Standing, lang: Language) -> Table:
     unseen = lang.pick("Blank or unseen", "빈칸 또는 처음 보는 집단")
-    names = [unseen, *map(group_name, decided.record.decider.groups)]
+    names = [unseen, *standing.names]
     columns = [
         *lang.pick(["Group", "Rows", "Selected"], ["집단", "행", "선정"]),
         terms.name("selection_rate", lang),
@@ -161,7 +243,8 @@ def _groups_table(decided: Decided, lang: Language) -> Table:
         for name, (no, yes, blank), rate in zip(names, decided.cells.tolist(), fitted, strict=True)
     ]
     shown = None if decided.answered < decided.rows else -1
-    return Table(columns[:shown], [row[:shown] for row in rows[0 if decided.cells[0].any() else 1 :]])
+    order = [0] * bool(decided.cells[0].any()) + (standing.order + 1).tolist()
+    return Table(columns[:shown], [rows[index][:shown] for index in order])
 
 
 def _beyond_range(decided: Decided, lang: Language) -> str:

@@ -86,6 +86,8 @@ def decided_batches(
     """
     decider, table = decided.record.decider, reading.table
     id_column = table.roles.single.get("id") if draw else None
+    count_column = decided.record.source.asked.count
+    decided.holds_counts = bool(count_column and not absent([count_column], table.header.written))
     if draw and decider.salt is not None and id_column is None:
         raise InputError(
             f"A randomised policy needs each person's ID, given with {option('id')}, so that one person "

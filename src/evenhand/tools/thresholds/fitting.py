@@ -15,6 +15,7 @@ from evenhand.stats.names import group_name
 from evenhand.tools.audit.groups import favoured
 from evenhand.tools.thresholds.goal import Bound, Costs
 from evenhand.tools.thresholds.problem import Outcome, Problem, Search, one_for_all, one_for_each
+from evenhand.tools.thresholds.standing import bound_points, widest_rate
 
 WRONG_WAY = (
     "A higher score must mean that the positive label is more likely. For a risk score, make the bad "
@@ -90,8 +91,11 @@ def _refusal(problem: Problem, search: Search) -> InputError:
             cause="no_useful_rule",
         )
     kind = ("single threshold", "단일 기준값") if search is one_for_all else ("rule", "규칙")
-    asked = f"{bound.constraint} {'at or above' if bound.is_ratio else 'within'} {bound.limit:g}"
-    keeps = f"{bound.constraint} 값을 {bound.limit:g} {'이상으로' if bound.is_ratio else '이내로'}"
+    size_text = f"{bound.limit:g}" if bound.is_ratio else f"{bound_points(bound.limit)} points"
+    asked = f"{bound.constraint} {'at or above' if bound.is_ratio else 'within'} {size_text}"
+    keeps = f"{bound.constraint} 값을 " + (
+        f"{bound.limit:g} 이상으로" if bound.is_ratio else f"{bound_points(bound.limit)}%p 이내로"
+    )
     only = "Only selecting everybody or nobody, or a rule that gives up over half of what the scores gain,"
     others = "모두 선정하거나, 아무도 선정하지 않거나, 점수가 주는 이득을 절반 넘게 버려야만"
     rows, size, sure = _rows_needed(problem, search), problem.people.sum(), confidence_level(bound.confidence)
@@ -122,12 +126,12 @@ def _refusal(problem: Problem, search: Search) -> InputError:
         answers.insert(0, answer(tightest, "보장할 수 있는 가장 엄격한 한도", **{bound.limit_name: limit}))
     sentences.append(
         (
-            f"More rows like these would not make {bound.limit:g} possible.",
+            f"More rows like these would not make {size_text} possible.",
             "이런 행을 더 모아도 요청한 한도는 지킬 수 없습니다.",
         )
         if rows is None
         else (
-            f"Certifying {bound.limit:g} would take roughly {rows:,} rows like these.",
+            f"Certifying {size_text} would take roughly {rows:,} rows like these.",
             f"요청한 한도를 보장하려면 이런 행이 약 {rows:,}개 필요합니다.",
         )
     )
@@ -137,8 +141,13 @@ def _refusal(problem: Problem, search: Search) -> InputError:
 
 def _furthest_apart(problem: Problem) -> Words:
     cells = problem.with_one_threshold(problem.common_threshold).confusion.mass[problem.bounded]
-    rate = max(problem.bound.rates, key=lambda rate: np.ptp(rate_values(cells, rate)))
+    rate = widest_rate(cells, problem.bound.rates)
     values = rate_values(cells, rate)
+    if not np.ptp(values):  # that threshold gives everyone one answer, so only the groups tell people apart
+        return (
+            f"No single threshold helps. {WRONG_WAY[0]}",
+            f"도움이 되는 단일 기준값이 없습니다. {WRONG_WAY[1]}",
+        )
     low, high = (
         group_name(problem.groups[problem.bounded[end]]) for end in (values.argmin(), values.argmax())
     )

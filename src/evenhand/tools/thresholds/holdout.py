@@ -6,7 +6,7 @@ from math import ceil, floor
 
 import numpy as np
 
-from evenhand.language import Language, with_particle
+from evenhand.language import Language
 from evenhand.report.document import Paragraph, Section
 from evenhand.stats.confusion import Confusion
 from evenhand.stats.counts import Counts
@@ -76,8 +76,8 @@ def holdout_section(
         text += lang.pick(" That confirms the rule's own bound.", " 이로써 규칙의 한도도 확인됩니다.")
     else:
         text += lang.pick(
-            f" Requiring {limit:g} itself may well be undecided.",
-            f" {with_particle(f'{limit:g}', '을/를')} 그대로 요구하면 결론이 나지 않기 쉽습니다.",
+            " Requiring the rule's own bound may well be undecided.",
+            " 규칙의 한도를 그대로 요구하면 결론이 나지 않기 쉽습니다.",
         )
     return Section(heading, [Paragraph(text), Paragraph(_gate(record, confirmable))])
 

@@ -214,7 +214,8 @@ class Policy(Result):
             column: The name of the new column.
 
         Returns:
-            A result that says how many rows of each group were selected.
+            A result that says how many rows of each group were selected. Its `drifted` is true, and a
+            `PolicyWarning` is given, if a difference between groups has clearly moved since fitting.
         """
         options = input_options(locals())
         return apply(self.record, Request(data, by, score, id, options), Path(out), column)
@@ -256,7 +257,7 @@ class Policy(Result):
 
     def document(self, lang: Language) -> Document:
         record, others = self.record, self._alternatives
-        sections = [rule_text.rule_section(record, self._own, others, lang)]
+        sections = rule_text.rule_sections(record, self._own, others, lang)
         if others:
             sections += [
                 price.comparison_section(record, others, lang),
@@ -271,6 +272,12 @@ class Policy(Result):
 
     def __hash__(self) -> int:
         return hash(self._checksum)
+
+    def __copy__(self) -> Self:
+        """Keep the fitting scores and `holdout`, which a copy made by `__reduce__` would lose."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle as the file's text, which holds no scores and which later releases can read."""

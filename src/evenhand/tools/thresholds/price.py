@@ -1,5 +1,6 @@
 """What a bound costs: the rule beside its alternatives and the frontier, in words, JSON and rows."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from evenhand.language import Language
 from evenhand.report import terms
 from evenhand.report.document import Block, Chart, Paragraph, Record, Section, Table
-from evenhand.report.numbers import decimal, percent
+from evenhand.report.numbers import percent
 from evenhand.stats.intervals import plain, plain_count
 from evenhand.stats.names import group_name
 from evenhand.tools.thresholds.file import steps_fields
@@ -21,6 +22,7 @@ from evenhand.tools.thresholds.rule_text import (
     measure_name,
     steps_text,
     threshold_text,
+    value_text,
 )
 
 _MOST_GROUPS = 6
@@ -41,7 +43,11 @@ def comparison_section(record: PolicyRecord, others: Alternatives, lang: Languag
         kind = single(others.without_margin) if record.single_threshold else rules[-1][0]
         rules.append((kind + lang.pick(", no margin", ", 여유 없음"), others.without_margin))
     rows = [
-        [name + _remark(record, one, lang), limit_text(record.bound, one.limit, lang), *_figure_cells(one)]
+        [
+            name + _remark(record, one, lang),
+            limit_text(record.bound, one.limit, lang),
+            *_figure_cells(record, one),
+        ]
         for name, one in rules
     ]
     columns = [lang.pick("Rule", "규칙"), lang.pick("Bound", "한도"), *_figure_headings(record, lang)]
@@ -66,7 +72,7 @@ def frontier_section(record: PolicyRecord, others: Alternatives, lang: Language)
     names = [group_name(record.decider.groups[index]) for index in shown]
     changes = [(one.selected - others.baseline.selected)[shown] for one in others.frontier]
     rows = [
-        [limit_text(record.bound, one.limit, lang) + _remark(record, one, lang), *_figure_cells(one)]
+        [limit_text(record.bound, one.limit, lang) + _remark(record, one, lang), *_figure_cells(record, one)]
         + [change_text(value) for value in change]
         for one, change in zip(others.frontier, changes, strict=True)
     ]
@@ -94,7 +100,19 @@ def frontier_section(record: PolicyRecord, others: Alternatives, lang: Language)
             names,
         ),
     ]
-    return Section(lang.pick("What each bound costs", "한도에 따른 비용"), blocks)
+    if not record.bound.is_ratio:
+        blocks = [_in_points(block, lang) if isinstance(block, Chart) else block for block in blocks]
+    return Section(lang.pick("What each bound costs", "한도에 따른 비용"), blocks, is_detail=True)
+
+
+def _in_points(chart: Chart, lang: Language) -> Chart:
+    """Put a chart's gaps in the unit of the text."""
+    datasets = {
+        name: [{**row, "value": 100 * row["value"]} if "value" in row else row for row in rows]
+        for name, rows in chart.datasets.items()
+    }
+    axis = chart.labels["x"] + lang.pick(", in percentage points", "(%p)")
+    return replace(chart, datasets=datasets, labels={**chart.labels, "x": axis})
 
 
 def _cost_chart(record: PolicyRecord, others: Alternatives, lang: Language) -> Chart:
@@ -150,8 +168,8 @@ def _figure_headings(record: PolicyRecord, lang: Language) -> list[str]:
     return [measure_heading(record.bound, lang), terms.name("accuracy", lang), lang.pick("Cost", "비용")]
 
 
-def _figure_cells(one: Point) -> list[str]:
-    return [decimal(one.value), percent(one.accuracy), cost_text(one.cost)]
+def _figure_cells(record: PolicyRecord, one: Point) -> list[str]:
+    return [value_text(record.bound, one.value), percent(one.accuracy), cost_text(one.cost)]
 
 
 def _each(record: PolicyRecord, lang: Language) -> str:

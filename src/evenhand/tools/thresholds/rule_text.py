@@ -1,19 +1,27 @@
 """The rule itself: its promise, its thresholds and whom it affects."""
 
+from dataclasses import replace
 from math import isfinite
 
 import numpy as np
 
 from evenhand.language import Language, with_particle
 from evenhand.report import provenance, terms
-from evenhand.report.document import Block, Paragraph, Section, Table
-from evenhand.report.numbers import decimal, people, percent
-from evenhand.stats.intervals import confidence_level
+from evenhand.report.document import Block, Chart, Paragraph, Section, Table
+from evenhand.report.numbers import decimal, people, percent, points_against
+from evenhand.stats.intervals import Estimate, confidence_level
 from evenhand.stats.metrics import rate_values
 from evenhand.stats.names import crossing_name, group_name
 from evenhand.tools.thresholds.fitting import WRONG_WAY, Alternatives, Point
 from evenhand.tools.thresholds.goal import Bound, Step
 from evenhand.tools.thresholds.record import PolicyRecord
+from evenhand.tools.thresholds.standing import (
+    MOST_GROUPS,
+    Standing,
+    bound_points,
+    first_groups,
+    widest_rate,
+)
 
 _RATES = ["selection_rate", "tpr", "fpr"]
 _MOST_NAMED = 6
@@ -34,18 +42,57 @@ def opening(record: PolicyRecord, lang: Language) -> str:
     return provenance.opening(record.source, record.bound.selection_is, lang, selected=rule)
 
 
-def rule_section(record: PolicyRecord, own: Point, others: Alternatives | None, lang: Language) -> Section:
-    blocks: list[Block] = [_promise(record, own, lang)]
+def rule_sections(
+    record: PolicyRecord, own: Point, others: Alternatives | None, lang: Language
+) -> list[Section]:
+    rate = widest_rate(record.confusion.mass[record.bounded], record.bound.rates)
+    names = list(map(group_name, record.decider.groups))
+    standing = Standing(rate, names, record.confusion, record.comparison)
+    blocks: list[Block] = [_headline(record, standing, lang), _promise(record, own, lang)]
     if not record.useful:
         lead = lang.pick("Not a useful rule.", "실효성 있는 규칙이 아닙니다.")
         limit = others.useful_limit if others else None
-        blocks.append(Paragraph(not_useful(record, limit, lang, searched=others is not None), "alert", lead))
-    blocks.append(_groups_table(record, own, others, lang))
+        blocks.insert(
+            0, Paragraph(not_useful(record, limit, lang, searched=others is not None), "alert", lead)
+        )
+    if others:
+        blocks.append(_rates_chart(record, standing, lang))
+    table, other_groups = first_groups(_groups_table(record, own, others, standing, lang), lang)
+    blocks.append(table)
     if others and (change := _who_is_affected(record, own, others.baseline, lang)):
         blocks.append(change)
     if len(set(record.decider.rule)) > 1:
         blocks.append(_legal_note(lang))
-    return Section(lang.pick("The rule", "규칙"), blocks)
+    return [Section(lang.pick("The rule", "규칙"), blocks), *other_groups]
+
+
+def _headline(record: PolicyRecord, standing: Standing, lang: Language) -> Paragraph:
+    """Speak of the groups within the bound. Where there is a promise, it stands in for an interval."""
+    headline = standing.take(record.bounded).headline(lang, with_interval=not record.bound.confidence)
+    if len(record.bounded) == len(standing.names):
+        return headline
+    scope = lang.pick(
+        "This is among the groups within the bound.", "한도를 적용한 집단끼리 비교한 결과입니다."
+    )
+    return replace(headline, text=f"{headline.text} {scope}")
+
+
+def _rates_chart(record: PolicyRecord, standing: Standing, lang: Language) -> Chart:
+    limits = record.confusion.limits([standing.rate], 0.025)
+    rows = [
+        {
+            "name": standing.names[index],
+            **Estimate(*map(float, limits.take((index, 0)))).to_dict(),
+            "text": percent(standing.values[index]),
+            "series": index if len(standing.names) <= MOST_GROUPS else None,
+        }
+        for index in standing.order[:MOST_GROUPS].tolist()
+    ]
+    caption = lang.pick(
+        "The groups under this rule, on the fitting rows, with 95% intervals",
+        "기준값을 정한 데이터에 이 규칙을 적용했을 때의 집단별 비율과 95% 신뢰구간",
+    )
+    return Chart("report.plots:intervals", {"rows": rows}, caption, {"x": terms.name(standing.rate, lang)})
 
 
 def not_useful(record: PolicyRecord, limit: float | None, lang: Language, searched: bool = True) -> str:
@@ -74,7 +121,9 @@ def not_useful(record: PolicyRecord, limit: float | None, lang: Language, search
 
 def _promise(record: PolicyRecord, own: Point, lang: Language) -> Paragraph:
     bound, rows = record.bound, people(record.rows)
-    value = lang.pick("undefined", "미정의") if np.isnan(own.value) else decimal(own.value)
+    value = value_text(bound, own.value) + _unit(bound, lang)
+    if np.isnan(own.value):
+        value = lang.pick("undefined", "미정의")
     (name, outside), limit = _scope(record, lang), _within(bound, bound.limit, lang)
     expected = lang.pick("expected ", "기대 ") if record.decider.salt else ""
     here = lang.pick(
@@ -118,7 +167,9 @@ def _scope(record: PolicyRecord, lang: Language) -> tuple[str, str]:
     )
 
 
-def _groups_table(record: PolicyRecord, own: Point, others: Alternatives | None, lang: Language) -> Table:
+def _groups_table(
+    record: PolicyRecord, own: Point, others: Alternatives | None, standing: Standing, lang: Language
+) -> Table:
     decider, confusion = record.decider, record.confusion
     size = terms.unit_heading(record.repeated, lang)
     columns = lang.pick(["Group", "Threshold", size, "Selected"], ["집단", "기준값", size, "선정"])
@@ -143,7 +194,9 @@ def _groups_table(record: PolicyRecord, own: Point, others: Alternatives | None,
     columns += [terms.short_name(rate, lang) for rate in _RATES]
     cells += [list(map(percent, rate_values(confusion.mass, rate))) for rate in _RATES]
     notes += [terms.abbreviations(_RATES, lang), *_table_notes(record, lang)]
-    return Table(columns, list(zip(*cells, strict=True)), note=" ".join(notes))
+    return Table(
+        columns, [[column[index] for column in cells] for index in standing.order], note=" ".join(notes)
+    )
 
 
 def _table_notes(record: PolicyRecord, lang: Language) -> list[str]:
@@ -252,19 +305,33 @@ def measure_name(bound: Bound, lang: Language) -> str:
 
 
 def measure_heading(bound: Bound, lang: Language) -> str:
-    return terms.name("impact_ratio", lang) if bound.is_ratio else lang.pick("Gap", "격차")
+    return terms.name("impact_ratio", lang) if bound.is_ratio else lang.pick("Gap, points", "격차(%p)")
 
 
 def _within(bound: Bound, limit: float, lang: Language) -> str:
+    size = _limit(bound, limit) + _unit(bound, lang)
     if bound.is_ratio:
-        return lang.pick(f"at least {limit:g}", f"{limit:g} 이상")
-    return lang.pick(f"at most {limit:g}", f"{limit:g} 이하")
+        return lang.pick(f"at least {size}", f"{size} 이상")
+    return lang.pick(f"at most {size}", f"{size} 이하")
+
+
+def _limit(bound: Bound, limit: float) -> str:
+    return f"{limit:g}" if bound.is_ratio else bound_points(limit)
+
+
+def _unit(bound: Bound, lang: Language) -> str:
+    return "" if bound.is_ratio else lang.pick(" points", "%p")
+
+
+def value_text(bound: Bound, value: float) -> str:
+    """Write a rule's ratio, or its gap in points without the unit."""
+    return decimal(value) if bound.is_ratio else points_against(value, bound.limit)
 
 
 def limit_text(bound: Bound, limit: float | None, lang: Language) -> str:
     if limit is None:
         return lang.pick("none", "없음")
-    return f"{'≥' if bound.is_ratio else '≤'} {limit:g}"
+    return f"{'≥' if bound.is_ratio else '≤'} {_limit(bound, limit)}"
 
 
 def change_text(change: float) -> str:
