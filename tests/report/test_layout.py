@@ -144,6 +144,6 @@ def test_rules_that_cost_the_same_do_not_overprint(page):
         table, by="sex", label="repaid", score="score", max_gap=0.1, confidence=None
     )
     show(page, policy.to_html(), 1200)
-    assert "One threshold" in page.locator("figure").first.text_content()
+    assert "One threshold" in page.locator("figure").nth(1).text_content()
     for labels in page.evaluate(LABELS):
         assert not any(overlap(*pair) for pair in combinations(labels, 2))

@@ -33,7 +33,7 @@ MOST_PEOPLE = 20_000_000
 """The limit for a table with `count`, whose people each become a row."""
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class MitigationResult(Result):
     """What `mitigate` returns.
 

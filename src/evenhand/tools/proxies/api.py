@@ -25,7 +25,7 @@ from evenhand.tools.proxies.findings import Proxies, Proxy, Strength
 from evenhand.tools.proxies.report import proxies_document
 
 
-@dataclass(repr=False)
+@dataclass(frozen=True, repr=False)
 class ProxiesResult(Result):
     """What `proxies` returns.
 

@@ -22,7 +22,7 @@ from evenhand.tools.scan.report import scan_document
 from evenhand.tools.scan.run import scan_subgroups
 
 
-@dataclass(repr=False)
+@dataclass(frozen=True, repr=False)
 class ScanResult(Result):
     """What `scan` returns.
 

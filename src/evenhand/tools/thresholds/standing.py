@@ -14,13 +14,13 @@ from evenhand.report.numbers import people, percent, points
 from evenhand.stats.arrays import Floats, Ints
 from evenhand.stats.comparison import Comparison
 from evenhand.stats.confusion import Confusion
-from evenhand.stats.contrasts import Limits, difference
+from evenhand.stats.contrasts import Limits, difference, widest_clear_pair
 from evenhand.stats.intervals import confidence_level
 from evenhand.stats.metrics import RATES, rate_values, spread
+from evenhand.tools.audit.standings import ENOUGH_PEOPLE, ENOUGH_SHARE
 
 MOST_GROUPS = 8
 """On the first screen. Milder ones wait among the details."""
-_FEWEST_TO_COMPARE_WITH = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +59,8 @@ class Standing:
             return Paragraph(
                 text, lead=lang.pick("No gap on these rows.", "이 데이터에서는 격차가 없습니다.")
             )
-        large = better[self.confusion.sizes[better] >= _FEWEST_TO_COMPARE_WITH]
+        sizes = self.confusion.sizes
+        large = better[sizes[better] >= max(ENOUGH_PEOPLE, ENOUGH_SHARE * sizes.sum())]
         best = (large if len(large) else better)[-1]
         lag, other = self._lags(worst).take(best), percent(self.values[best])
         size, interval = points(float(lag.value)), self._interval(lag, lang) * with_interval
@@ -101,16 +102,14 @@ class Standing:
 
     def _widest_clear(self, groups: Ints, lang: Language) -> str:
         """Keep a small group at the end from hiding a difference that is sure."""
-        widest, pair = 0.0, None
-        for behind in groups.tolist():
-            lags = self._lags(behind)
-            clear = np.where(lags.low > 0, lags.value, 0)
-            if clear.max() > widest:
-                widest, pair = float(clear.max()), (behind, int(clear.argmax()))
-        if pair is None:
+        if (pair := widest_clear_pair(self._limits.take(groups))) is None:
             return ""
-        first, second = (f"{self.names[at]}{lang.pick(' ', '')}({percent(self.values[at])})" for at in pair)
-        interval = self._interval(self._lags(pair[0]).take(pair[1]), lang)
+        behind, ahead = groups[sorted(pair)]  # `groups` runs worst first
+        first, second = (
+            f"{self.names[at]}{lang.pick(' ', '')}({percent(self.values[at])})" for at in (behind, ahead)
+        )
+        lag = self._lags(behind).take(ahead)
+        widest, interval = float(lag.value), self._interval(lag, lang)
         return lang.pick(
             f"The widest clear gap is {first} against {second}: {points(widest)} points{interval}.",
             f"뚜렷한 격차 가운데 가장 큰 것은 {first}, {second} 사이의 {points(widest)}%p입니다{interval}.",
