@@ -273,12 +273,6 @@ class Policy(Result):
     def __hash__(self) -> int:
         return hash(self._checksum)
 
-    def __copy__(self) -> Self:
-        """Keep the fitting scores and `holdout`, which a copy made by `__reduce__` would lose."""
-        twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
-        return twin
-
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle as the file's text, which holds no scores and which later releases can read."""
         return type(self).from_json, (file.to_text(self.record),)
