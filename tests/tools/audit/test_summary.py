@@ -166,3 +166,9 @@ def test_a_title_and_a_note_reach_every_view_as_text():
         assert shown.to_text().startswith("Model <7>\nAudit of ")
         assert "By \\*Risk\\*" in shown.to_markdown()
     assert "<title>Model &lt;7&gt;</title>" in result.to_html()
+
+
+def test_tiny_groups_do_not_crowd_out_one_that_clearly_differs():
+    tiny = {f"g{at}": (0, 1) for at in range(40)}
+    (table,) = blocks(audited({"best": (3000, 5000), "clear": (2000, 5000), **tiny}), Table)
+    assert ["clear", "clearly lower"] in [row[:2] for row in table.rows]

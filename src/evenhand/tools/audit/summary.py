@@ -129,7 +129,9 @@ def _listed(part: Breakdown, own: dict[GroupResult, Finding], words: Wording) ->
     groups = worst_first(part.compared, words.audit)
     notable = [one for one in groups if one in own and (own[one].clear or _is_low(one))]
     notable.sort(key=lambda one: -abs(own[one].difference.value))
-    kept = {part.reference, *notable[:_MOST_ROWS]}
+    # Many tiny groups can look worse than one that clearly differs, and must not crowd it out.
+    clear = [one for one in notable if own[one].clear]
+    kept = {part.reference, *notable[:_MOST_ROWS], *clear[:_MOST_ROWS]}
     for group in groups:
         if len(kept) < _USUAL_ROWS:
             kept.add(group)
