@@ -146,4 +146,4 @@ def test_pairs_that_flip_one_way_are_a_clear_difference():
     )
     assert pooled.ratio.low < pooled.ratio.value == pytest.approx(0.85)
     assert pooled.ratio.high < 1
-    assert "though, it is clear" in result.to_text()
+    assert "b (group), clearly so within the same " in result.to_text()

@@ -101,7 +101,7 @@ def test_a_long_list_is_cut_from_its_mild_end():
     many = {f"g{at:02}": (1000 + 10 * at, 4000) for at in range(60)} | {"best": (3000, 4000)}
     (table,) = blocks(audited(many), Table)
     assert [row[0] for row in table.rows] == [*list(many)[:30], "best"]
-    assert "And 30 milder: 30 clearly different" in table.note
+    assert "30 groups that are less far behind, or ahead. Clearly different: 30." in table.note
 
 
 @pytest.mark.parametrize(

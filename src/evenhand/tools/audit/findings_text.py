@@ -52,7 +52,7 @@ class Wording:
     verb: Verb
     lang: Language
 
-    def headline(self, finding: Finding) -> Paragraph:
+    def headline(self, finding: Finding, qualifier: str = "") -> Paragraph:
         """Say who is worst off, against whom, by how much, and how surely."""
         lang, name = self.lang, f"{finding.group.name} ({crossing_name(finding.by)})"
         if self.audit.comparison.selection_is:
@@ -61,9 +61,14 @@ class Wording:
             lead = lang.pick(f"Selected least: {name}", f"가장 적게 선정된 집단: {name}")
         if not finding.difference.value:
             lead = lang.pick("No group is behind", "뒤처진 집단이 없습니다")
+        elif qualifier:
+            lead += qualifier
         elif not finding.clear:
             lead += lang.pick(", but not clearly", ", 다만 뚜렷하지 않음")
-        return Paragraph(self.comparison(finding), "alert" if finding.clear else "plain", lead + ".")
+        text = self.comparison(finding, judged=not qualifier)
+        if qualifier:
+            text = lang.pick("Overall: ", "전체로 보면 ") + text
+        return Paragraph(text, "alert" if finding.clear or qualifier else "plain", lead + ".")
 
     def comparison(self, finding: Finding, *, judged: bool = True) -> str:
         """Give both groups' frequencies, the difference, and its interval."""
@@ -100,9 +105,15 @@ class Wording:
             verdict = lang.pick(", a clear difference", ". 우연으로 보기 어려운 뚜렷한 차이입니다") * judged
             return lang.pick(
                 f"That is {size} points {side} ({sure} interval: {least} to {most}){verdict}.",
-                f"{size}%p {side}({sure} 신뢰구간 {least}~{most}){verdict}.",
+                f"{finding.group.name} 집단이 {size}%p {side}({sure} 신뢰구간 {least}~{most}){verdict}.",
             )
-        seen = lang.pick(f"That is {size} points {side}.", f"{size}%p {side}.") if one.value else ""
+        seen = (
+            lang.pick(f"That is {size} points {side}.", f"{finding.group.name} 집단이 {size}%p {side}.")
+            if one.value
+            else ""
+        )
+        if not judged:
+            return seen
         if finding.verdict == "similar":
             return sentences(
                 seen, terms.verdict_name("similar", lang).capitalize() + similar_within(one, lang)
@@ -132,6 +143,8 @@ class Wording:
             who = lang.pick(f"who {chosen[0]} ", rate.among.noun[1].format("").removesuffix("명") + "사람 ")
         if value := labels.get(rate.counts):
             what = lang.pick(f"had {value} as their {label}", f"{label} 값이 {value}인 사람이었습니다")
+        if rate.among in labels and rate.better < 0:
+            what = lang.pick(f"{what} by mistake", f"잘못 {what}")
         return (who.replace("were ", "was "), what.replace("were ", "was ")) if one else (who, what)
 
 

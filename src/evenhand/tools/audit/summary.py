@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from math import inf
 
 from evenhand.language import Language, sentences
 from evenhand.report import terms
@@ -15,12 +16,13 @@ from evenhand.tools.audit.charts import MOST_ROWS, rate_chart
 from evenhand.tools.audit.findings import Finding, compared_rates
 from evenhand.tools.audit.findings_text import Wording, cautions
 from evenhand.tools.audit.groups import FOUR_FIFTHS, GroupResult
-from evenhand.tools.audit.measure import Breakdown
+from evenhand.tools.audit.measure import Audit, Breakdown
 from evenhand.tools.audit.standings import headline, widest, widest_clear_gap, worse_sign, worst_first
 from evenhand.tools.audit.strata import Stratified
 from evenhand.tools.audit.tables_text import unknown_note
 
 _RATE = "selection_rate"
+_HUGE_RATIO = 1000
 _USUAL_ROWS, _MOST_ROWS = 10, 30
 """A list is cut at the first, unless more groups than that stand out."""
 
@@ -28,7 +30,7 @@ _USUAL_ROWS, _MOST_ROWS = 10, 30
 def summary_section(
     words: Wording, findings: Sequence[Finding], within: Sequence[Stratified] = (), *, tables: bool = True
 ) -> Section:
-    """`words.audit` has one comparison group in each breakdown, and `findings` are against those."""
+    """`words.audit` has one reference in each breakdown, and `findings` are against those."""
     audit, lang, heading = words.audit, words.lang, words.lang.pick("Findings", "주요 결과")
     if (first := headline(audit, findings)) is None:
         text = lang.pick(
@@ -39,17 +41,27 @@ def summary_section(
             heading, [Paragraph(text, lead=terms.verdict_lead("undefined", lang)), *cautions(audit, lang)]
         )
     own = {finding.group: finding for finding in findings if finding.rate == _RATE}
-    opening = words.headline(first)
-    more = _further_behind(first, words), _like_for_like(first, within, lang)
-    opening = _one_decision(words) or replace(opening, text=sentences(opening.text, *more))
-    listed = [(part, _listed(part, own, words)) for part in audit.breakdowns if len(part.compared) > 1]
-    most = (MOST_ROWS + 1) // len(audit.breakdowns) - 1  # so that the chart fits on the first page
-    chart = rate_chart(audit, _RATE, lang, lang.pick(*words.verb.heading), max(most, 3))
-    blocks: list[Block] = [opening, *cautions(audit, lang), *_wider_gaps(first, own, words), chart]
+    opening = words.headline(first, _like_for_like(first, within, lang))
+    opening = _one_decision(words) or replace(
+        opening, text=sentences(opening.text, _further_behind(first, words))
+    )
+    wider = list(_wider_gaps(first, own, audit))
+    named = {group for finding in (first, *wider) for group in (finding.group, finding.reference)}
+    listed = [(part, _listed(part, own, named, audit)) for part in audit.breakdowns if len(part.compared) > 1]
+    chart = rate_chart(audit, _RATE, lang, lang.pick(*words.verb.heading), _most_drawn(audit))
+    blocks: list[Block] = [opening, *cautions(audit, lang), *(_wider(gap, words) for gap in wider), chart]
     if tables:
         blocks += [_table(part, groups, own, words) for part, groups in listed]
-    blocks += [*_error_rates(findings, words), _how_to_read(listed, words, tables)]
-    return Section(heading, blocks)
+    return Section(heading, [*blocks, *_error_rates(findings, words), _how_to_read(listed, words, tables)])
+
+
+def _most_drawn(audit: Audit) -> int:
+    """Give how many groups of each breakdown fit in a chart on the first page."""
+    sizes = [len(part.groups) for part in audit.breakdowns]
+    fitting = (
+        most for most in range(MOST_ROWS + 1) if sum(min(size, most) + 1 for size in sizes) <= MOST_ROWS + 1
+    )
+    return max(3, *fitting)
 
 
 def _one_decision(words: Wording) -> Paragraph | None:
@@ -69,28 +81,21 @@ def _one_decision(words: Wording) -> Paragraph | None:
 
 
 def _like_for_like(first: Finding, within: Sequence[Stratified], lang: Language) -> str:
-    """Keep a reader from stopping at a headline that the strata contradict."""
+    """Qualify a headline that the strata contradict, since a reader may stop at it."""
     pair = {first.group, first.reference}
-    pooled = [
-        one
-        for result in within
-        for one in result.pooled
-        if {one.group, one.reference} == pair and not one.is_thin
-    ]
-    if not pooled or not (pooled[0].reverses or pooled[0].clear != first.clear):
+    pooled = next(
+        (one for result in within for one in result.pooled if {one.group, one.reference} == pair), None
+    )
+    if pooled is None or pooled.is_thin or not (pooled.reverses or pooled.clear != first.clear):
         return ""
-    change = (
-        ("it reverses", "방향이 뒤집힙니다")
-        if pooled[0].reverses
-        else ("it is clear", "차이가 뚜렷합니다")
-        if pooled[0].clear
-        else ("it is not clear", "차이가 뚜렷하지 않습니다")
-    )
     name = crossing_name(within[0].within)
-    return lang.pick(
-        f"Within the same {name}, though, {change[0]}: see below.",
-        f"다만 {name} 값이 같은 사람끼리 비교하면 {change[1]}(아래 참고).",
-    )
+    if pooled.reverses:
+        return lang.pick(
+            f", but within the same {name} it reverses", f", 다만 같은 {name}끼리는 방향이 뒤집힘"
+        )
+    if pooled.clear:
+        return lang.pick(f", clearly so within the same {name}", f", 같은 {name}끼리 비교하면 뚜렷함")
+    return lang.pick(f", but not clearly within the same {name}", f", 다만 같은 {name}끼리는 뚜렷하지 않음")
 
 
 def _further_behind(first: Finding, words: Wording) -> str:
@@ -107,31 +112,36 @@ def _further_behind(first: Finding, words: Wording) -> str:
     )
 
 
-def _wider_gaps(first: Finding, own: dict[GroupResult, Finding], words: Wording) -> Iterator[Paragraph]:
-    """State each breakdown's widest clear gap, where neither the headline nor its table shows it."""
-    audit, lang = words.audit, words.lang
+def _wider_gaps(first: Finding, own: dict[GroupResult, Finding], audit: Audit) -> Iterator[Finding]:
+    """Give each breakdown's widest clear gap, where neither the headline nor its table shows it."""
     for part in audit.breakdowns:
         shown = [one for one in (first, *own.values()) if one.by == part.by and one.clear]
-        gap = widest_clear_gap(part, _RATE, audit)
-        if gap and widest([*shown, gap]) is gap:
-            lead = lang.pick(
-                f"The widest clear gap by {part.name}.", f"{part.name} 기준으로 가장 큰 뚜렷한 격차."
-            )
-            yield Paragraph(words.comparison(gap, judged=False), "alert", lead)
+        if (gap := widest_clear_gap(part, _RATE, audit)) and widest([*shown, gap]) is gap:
+            yield gap
+
+
+def _wider(gap: Finding, words: Wording) -> Paragraph:
+    name = crossing_name(gap.by)
+    lead = words.lang.pick(
+        f"The widest clear gap between any two groups by {name}.", f"{name} 기준의 뚜렷한 격차 중 가장 큰 것."
+    )
+    return Paragraph(words.comparison(gap, judged=False), "alert", lead)
 
 
 def _is_low(group: GroupResult) -> bool:
     return group.impact_ratio.value < FOUR_FIFTHS
 
 
-def _listed(part: Breakdown, own: dict[GroupResult, Finding], words: Wording) -> list[GroupResult]:
+def _listed(
+    part: Breakdown, own: dict[GroupResult, Finding], named: set[GroupResult], audit: Audit
+) -> list[GroupResult]:
     """Choose a table's groups. One that stands out is never cut while a milder one stays."""
-    groups = worst_first(part.compared, words.audit)
+    groups = worst_first(part.compared, audit)
     notable = [one for one in groups if one in own and (own[one].clear or _is_low(one))]
     notable.sort(key=lambda one: -abs(own[one].difference.value))
     # Many tiny groups can look worse than one that clearly differs, and must not crowd it out.
     clear = [one for one in notable if own[one].clear]
-    kept = {part.reference, *notable[:_MOST_ROWS], *clear[:_MOST_ROWS]}
+    kept = {part.reference, *named.intersection(groups), *notable[:_MOST_ROWS], *clear[:_MOST_ROWS]}
     for group in groups:
         if len(kept) < _USUAL_ROWS:
             kept.add(group)
@@ -166,9 +176,10 @@ def _table(
     cut = [own[group] for group in set(part.compared) - set(groups)]
     clear, low = sum(one.clear for one in cut), sum(_is_low(one.group) for one in cut)
     note = lang.pick(
-        f"And {people(len(cut))} milder: {people(clear)} clearly different, {people(low)} below four fifths.",
-        f"차이가 더 작은 {people(len(cut))}개 집단은 생략했습니다(뚜렷한 차이 {people(clear)}개, 4/5 미달 "
-        f"{people(low)}개).",
+        f"Not listed: {people(len(cut))} groups that are less far behind, or ahead. Clearly different: "
+        f"{people(clear)}. Below four fifths: {people(low)}.",
+        f"덜 뒤처졌거나 앞선 {people(len(cut))}개 집단은 생략했습니다(뚜렷한 차이 {people(clear)}개, 4/5 "
+        f"미달 {people(low)}개).",
     )
     return Table(
         columns,
@@ -191,8 +202,12 @@ def _judged(finding: Finding, lang: Language) -> str:
 
 
 def _ratio(ratio: Estimate) -> str:
-    value, low, high = (decimal(end, 2) for end in (ratio.value, ratio.low, ratio.high))
-    return f"{value} ({low}–{high})" if ratio.defined else UNDEFINED
+    high = inf if ratio.high > _HUGE_RATIO else ratio.high
+    return (
+        f"{decimal(ratio.value, 2)} ({decimal(ratio.low, 2)}–{decimal(high, 2)})"
+        if ratio.defined
+        else UNDEFINED
+    )
 
 
 def _harm_ratios(part: Breakdown, words: Wording) -> dict[GroupResult, Estimate]:
@@ -239,7 +254,7 @@ def _also_clear(first: Finding, findings: Sequence[Finding], lang: Language) -> 
         if one.clear and one.rate == first.rate and one.group not in (first.group, first.reference)
     ]
     others.sort(key=lambda one: -abs(one.difference.value))
-    names = lang.listing([one.group.name for one in others], 3)
+    names = lang.listing([f"“{one.group.name}”" for one in others], 3)
     return names and lang.pick(
         f"It also clearly differs in {names}.", f"그 밖에 차이가 뚜렷한 집단: {names}."
     )
@@ -250,37 +265,39 @@ def _how_to_read(
 ) -> Paragraph:
     audit, lang = words.audit, words.lang
     sure, direction = confidence_level(audit.comparison.confidence), audit.comparison.selection_is
+    reference = lang.pick(
+        "The reference is the best-off group with enough people.",
+        "비교 기준은 인원이 충분한 집단 중 결과가 가장 좋은 집단입니다.",
+    )
     ratio = {
-        "benefit": (
-            "Ratio: a rate over the reference's.",
-            "영향 비율은 비교 기준 집단 대비 배수입니다.",
-        ),
+        "benefit": ("Ratios divide by its rate.", "영향 비율은 비교 기준 대비 배수입니다."),
         "harm": (
-            "Ratio compares the rates of not being selected, and harm ratio those of being selected.",
-            "영향 비율은 선정되지 않은 비율끼리, 불이익 비율은 선정된 비율끼리 비교합니다.",
+            "Ratio compares escaping the harm, and harm ratio suffering it.",
+            "영향 비율은 불이익을 피한 비율이, 불이익 비율은 불이익을 받은 비율이 비교 기준의 몇 "
+            "배인지입니다.",
         ),
         None: (
             "Ratios assume that being selected is a benefit.",
             "영향 비율은 선정이 혜택이라고 가정한 값입니다.",
         ),
     }[direction]
-    is_any_low = any(_is_low(group) for _, groups in listed for group in groups)
+    low = lang.pick(
+        "* Below four fifths (0.8): a common warning sign, though it can be chance.",
+        "* 4/5(0.8) 미달: 흔히 쓰는 경고 신호이지만 우연일 수도 있습니다.",
+    )
     of_tables = sentences(
+        reference * (not all(part.is_named for part, _ in listed)),
         lang.pick(
-            f"Differences from the reference are in percentage points, with {sure} intervals.",
-            f"비교 기준과의 차이는 %p 단위이고, 괄호 안은 {sure} 신뢰구간입니다.",
+            f"Differences from the reference are in points, with {sure} intervals.",
+            f"차이는 %p 단위이고, 괄호 안은 {sure} 신뢰구간입니다.",
         ),
         lang.pick(*ratio),
-        lang.pick(
-            "* Below four fifths, a common warning sign.",
-            "* 4/5 규칙 미달(흔히 쓰는 경고 신호).",
-        )
-        * is_any_low,
+        low * any(_is_low(group) for _, groups in listed for group in groups),
         lang.pick("Rates are weighted, and counts are not.", "비율에만 가중치를 적용했습니다.")
         * audit.weighted,
     )
     limit = lang.pick(
         "The numbers cannot say why groups differ, or whether that is justified.",
-        "숫자는 차이의 이유나 정당성을 말해 주지 않습니다.",
+        "이 수치만으로는 차이의 원인이나 정당성을 알 수 없습니다.",
     )
     return Paragraph(sentences(of_tables * tables, limit), "note")
