@@ -20,7 +20,7 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class Problem:
+class InputProblem:
     cause: str
     """A name for programs, such as "short_row". Without a name of its own, it is "input"."""
     words: tuple[str, str]
@@ -45,7 +45,7 @@ class InputError(ValueError):
 
     def __init__(self, english: str, korean: str, *answers: Answer, cause: str = "input") -> None:
         super().__init__(_worded((english, korean), "en"))
-        self.problems: tuple[Problem, ...] = (Problem(cause, (english, korean), answers),)
+        self.problems: tuple[InputProblem, ...] = (InputProblem(cause, (english, korean), answers),)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), self.problems[0].words, vars(self)
@@ -103,7 +103,7 @@ class Problems(list[InputError]):
 
 
 @contextmanager
-def _revising(revised: Callable[[Problem], Problem]) -> Iterator[None]:
+def _revising(revised: Callable[[InputProblem], InputProblem]) -> Iterator[None]:
     try:
         yield
     except InputError as error:
@@ -147,12 +147,12 @@ def advising(english: str, korean: str, own: Collection[str] = ()) -> AbstractCo
         cause, *advice = re.split(r"(?<=\.) ", text)
         return " ".join([cause, *(one for one in advice if set(re.findall("\ue001`(\\w+)", one)) <= {*own})])
 
-    def revised(problem: Problem) -> Problem:
+    def revised(problem: InputProblem) -> InputProblem:
         words = followable(problem.words[0]), followable(problem.words[1])
         answers = tuple(one for one in problem.answers if one.options.keys() <= {*own})
         if words != problem.words or (problem.answers and not answers):
             words = f"{words[0]} {english}", f"{words[1]} {korean}"
-        return Problem(problem.cause, words, answers)
+        return InputProblem(problem.cause, words, answers)
 
     return _revising(revised)
 

@@ -1,8 +1,10 @@
 """An error is a question: each answer leads on, in Python and on the command line, in either language."""
 
+import os
 import pickle
 import re
 import shlex
+from threading import Thread
 
 import pytest
 
@@ -134,3 +136,23 @@ def test_an_error_is_data_and_survives_a_pickle():
         "meaning": "'in' 값이 선정을 뜻합니다",
         "options": {"selected": ["in"], "rejected": ["out"]},
     }
+
+
+def test_a_named_pipe_gives_what_it_was_last_fed(tmp_path):
+    os.mkfifo(pipe := tmp_path / "rows.csv")
+    for rows in (2, 4):
+        Thread(target=pipe.write_text, args=["g,d\n" + "a,1\n" * rows], daemon=True).start()
+        assert evenhand.audit(pipe, by="g", decision="d").overall.n == rows
+
+
+def test_a_nested_value_on_any_line_of_json_is_refused(tmp_path):
+    (path := tmp_path / "rows.jsonl").write_text('{"g": ["a"], "d": 1}\n{"g": "b", "d": 0}\n')
+    with pytest.raises(evenhand.InputError, match="'g'"):
+        evenhand.audit(path, by="g", decision="d")
+
+
+@pytest.mark.parametrize("bound", ["50k", "50kg"])
+def test_a_unit_in_a_bound_is_not_dropped(bound):
+    table = {"g": list("abab"), "d": [1, 0, 0, 1], "pay": [20_000, 30_000, 60_000, 70_000]}
+    with pytest.raises(evenhand.InputError, match="only with a plain number"):
+        evenhand.audit(table, by="g", decision="d", where=f"pay>{bound}")

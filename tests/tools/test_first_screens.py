@@ -10,9 +10,10 @@ from rich.cells import cell_len
 import evenhand
 from evenhand.language import Language
 from evenhand.report.document import Chart
+from evenhand.report.numbers import bound_points
 from evenhand.stats.comparison import Comparison
 from evenhand.stats.confusion import Confusion
-from evenhand.tools.thresholds.standing import Standing, bound_points
+from evenhand.tools.thresholds.standing import Standing
 
 SCORED = {"by": "g", "label": "y", "score": "p"}
 TOOLS = {

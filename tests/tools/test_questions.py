@@ -119,7 +119,7 @@ def follow_printed(cli, command, flags):
     for line in offered:
         kept = [flag for flag in flags if flag.partition("=")[0] not in re.findall(r"--[\w-]+", line)]
         done = cli(*command, *kept, *shlex.split(re.sub(r"\(.* 없이\)$", "", line)), "--lang=ko")
-        assert done.status != 2 or (done.err.startswith("오류") and done.err != asked.err)
+        assert done.status in (0, 1, 3) or (done.err.startswith("오류") and done.err != asked.err)
 
 
 @pytest.mark.parametrize("flags", [["--share", "--export=site"], ["--address=127.0.0.1"]])

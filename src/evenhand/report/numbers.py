@@ -42,3 +42,12 @@ def against(value: float, bound: float, places: int = 3) -> str:
     while places < 12 and value != bound and round(value, places) == bound:
         places += 1
     return decimal(value, places)
+
+
+def bound_points(limit: float) -> str:
+    """Write a bound on a gap in points, with every digit: a rounded bound is another promise."""
+    return points(limit, next((places for places in range(1, 9) if _fits(limit, places)), 9))
+
+
+def _fits(limit: float, places: int) -> bool:
+    return round(100 * limit, places) == round(100 * limit, 9)

@@ -66,10 +66,14 @@ class Result(ABC):
         """Give the options that a report records, besides those for reading the input."""
         return {}
 
-    def presented(self, *, title: str | None = None, note: str | None = None, details: bool = False) -> Self:
+    def presented(
+        self, *, title: str | None = None, note: str | None = None, details: bool | None = None
+    ) -> Self:
         """Give a copy whose text and reports carry a title and a note, and which prints its details."""
         before = self.presentation
-        after = Presentation(title or before.title, note or before.note, details or before.details)
+        after = Presentation(
+            title or before.title, note or before.note, before.details if details is None else details
+        )
         # Not `copy`, which would keep only what a policy saves; and some results are frozen.
         shown = object.__new__(type(self))
         vars(shown).update(vars(self), presentation=after)
@@ -105,7 +109,7 @@ class Result(ABC):
         about = self.document(Language(lang)).opening.translate(ours)
         return visible(writing.csv_text(records, about))
 
-    def to_text(self, lang: str = "en", *, details: bool = False) -> str:
+    def to_text(self, lang: str = "en", *, details: bool | None = None) -> str:
         from evenhand.report.terminal import to_text
 
         return to_text(self.presented(details=details).as_shown(Language(lang)))

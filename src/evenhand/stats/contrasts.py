@@ -65,6 +65,11 @@ def gap(plain: Limits, strict: Limits) -> Estimate:
     return Estimate(float(plain.value.max() - plain.value.min()), max(low, 0.0), min(high, 1.0))
 
 
+def pairs_among(groups: int) -> int:
+    """Give what a tail is divided by, to hold for every pair of groups at once."""
+    return max(groups * (groups - 1) // 2, 1)
+
+
 def widest_clear_pair(limits: Limits) -> tuple[int, int] | None:
     """Give the higher and the lower group of the widest difference whose interval leaves out 0."""
     if len(limits.value) < 2:

@@ -1,4 +1,4 @@
 """Files and dataframes in, checked columns or counts out.
 
-`readers` give a header and raw cells, and judge nothing. The rules are here, once, in NumPy.
+`readers` give a header and raw cells. The rules on rows and values are here, once, in NumPy.
 """

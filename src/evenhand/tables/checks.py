@@ -16,6 +16,7 @@ from evenhand.tables.cells import Cells
 from evenhand.tables.groups import find_groups, mistyped_unknowns
 from evenhand.tables.margins import Margins, find_margins, margin_error, named_totals
 from evenhand.tables.options import as_texts
+from evenhand.tables.person import person_codes, with_person
 from evenhand.tables.readers.files import File
 from evenhand.tables.readers.reader import summands
 from evenhand.tables.reading import MISSING, WRONG, Reading, numeric_columns
@@ -48,7 +49,7 @@ class Checks:
         self.problems, self.margins = Problems(), Margins()
         self.table = table
         with self.problems.noted():
-            self.table = table = layouts.with_person(table, taken)
+            self.table = table = with_person(table, taken)
         if "count" in numeric_columns(table):
             first_rows = table.first_rows(
                 [name for name in table.header.names if table.type_of(name) != "nested"]
@@ -206,7 +207,7 @@ def _with_numbers(table: OpenTable, counts: Counts, cells: Cells) -> Counts:
                 f"{role}: {column!r} 값이 모든 행에서 0이어서 집계되는 사람이 없습니다.",
                 cause="empty",
             )
-    person = layouts.person_codes(cells.keys["person"]) if "person" in cells.keys else None
+    person = person_codes(cells.keys["person"]) if "person" in cells.keys else None
     if person is not None and np.bincount(person + 1, people)[1:].max(initial=0) <= 1:
         person = None
     return replace(

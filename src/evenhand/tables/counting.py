@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from evenhand.errors import InputError, answer, option
+from evenhand.errors import Answer, InputError, answer, option
 from evenhand.stats.arrays import Floats
 from evenhand.stats.counts import BIN_EDGES, Counts, pooled
 from evenhand.tables.cells import Cells
@@ -106,11 +106,7 @@ def with_decisions(reading: Reading, checked: Checked, threshold: float | None) 
         raise InputError(
             f"threshold: every score in {column!r} is from 0 to 1, since 75% is read as 0.75.",
             f"threshold: 75%는 0.75로 읽으므로 {column!r} 열의 점수는 모두 0~1입니다.",
-            *(
-                [answer(f"It is {cut:g}%", f"{cut:g}%입니다", threshold=_threshold(threshold) / 100)]
-                if cut <= 100
-                else []
-            ),
+            *as_percentage(_threshold(threshold)),
             cause="threshold_in_points",
         )
     return replace(
@@ -118,6 +114,12 @@ def with_decisions(reading: Reading, checked: Checked, threshold: float | None) 
         counts=replace(counts, selected=least >= cut),
         source=source.amended(threshold=_threshold(threshold)),
     )
+
+
+def as_percentage(threshold: float) -> list[Answer]:
+    """Offer 0.75 for 75. Rounded, since a score of exactly that must still reach it."""
+    offer = answer(f"It is {threshold:g}%", f"{threshold:g}%입니다", threshold=round(threshold / 100, 14))
+    return [offer] * (1 < threshold <= 100)
 
 
 def no_decisions(label: Any, options: InputOptions) -> InputError:

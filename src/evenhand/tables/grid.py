@@ -34,7 +34,7 @@ Row = list[Any]
 
 
 @dataclass(frozen=True)
-class Rows:
+class RawRows:
     """Some rows as the file holds them. A blank cell is ""."""
 
     cells: list[Row]
@@ -61,7 +61,7 @@ class Grid(Reader):
         self.named = sorted({header.position(*each) for each in named.items()}) or [0]
 
     @abstractmethod
-    def parts(self, wanted: Wanted) -> Iterator[Rows | Batch]:
+    def parts(self, wanted: Wanted) -> Iterator[RawRows | Batch]:
         """Give the rows. Those that no rule here could touch may come as a finished batch."""
 
     @abstractmethod
@@ -77,7 +77,7 @@ class Grid(Reader):
     def grouped(self, group_by: GroupBy) -> Iterator[Batch]:
         return self.batches(group_by.columns, group_by.most, distinct=not group_by.cuts)
 
-    def _batch(self, rows: Rows, positions: Sequence[int], left_out: set[int]) -> Batch:
+    def _batch(self, rows: RawRows, positions: Sequence[int], left_out: set[int]) -> Batch:
         kept = [at for at in range(len(rows.cells)) if at not in left_out]
         cells = [rows.cells[at] for at in kept] if left_out else rows.cells
         columns = {
@@ -86,7 +86,7 @@ class Grid(Reader):
         }
         return Batch(len(cells), columns, [rows.first + at for at in kept])
 
-    def _not_data(self, rows: Rows) -> set[int]:
+    def _not_data(self, rows: RawRows) -> set[int]:
         cells, width, named = rows.cells, self.width, self.named
         odd = {at for at, row in enumerate(cells) if len(row) != width}
         for position in named:
@@ -152,7 +152,7 @@ class Grid(Reader):
             batch = part if isinstance(part, Batch) else self._batch(part, [position], set())
             yield batch.columns[self.header.names[position]]
 
-    def _closing_total(self, rows: Rows, below: set[int]) -> set[int]:
+    def _closing_total(self, rows: RawRows, below: set[int]) -> set[int]:
         """Give the last row if it is named as a total. Unless a number of its own shows that, ask."""
         last = next((at for at in reversed(range(len(rows.cells))) if at not in below), None)
         if last is None or self.options.get("totals") == "keep" or not _is_total(rows.cells[last], _GRAND):
@@ -179,7 +179,7 @@ class Grid(Reader):
         is_count = others == 1 and (added > claimed or bool(numerals.strays))
         return claimed > 1 and (is_count or math.isclose(claimed, added - claimed, rel_tol=1e-3))
 
-    def _asked_about(self, rows: Rows, suspects: set[int], kind: Words) -> set[int]:
+    def _asked_about(self, rows: RawRows, suspects: set[int], kind: Words) -> set[int]:
         if not suspects or self.options.get("totals") == "keep":
             return set()
         if not self.options.get("totals"):

@@ -1,6 +1,7 @@
 """One pass over a table: its filter, its bins and its numbers, from raw cells to entries."""
 
 import operator
+import re
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -133,7 +134,7 @@ class Reading:
 
     def bounds(self, column: str, texts: Sequence[str]) -> Floats:
         bounds = [(numeral(text) or [nan])[0] for text in texts]
-        if not np.isfinite(bounds).all() or any("," in text for text in texts):
+        if not np.isfinite(bounds).all() or any(re.search(r",|[^\W\d]\s*$", text) for text in texts):
             raise InputError(
                 f"where: {column!r} can be compared only with a plain number, as in years>=2.5, not "
                 f"{texts[-1]!r}.",

@@ -88,13 +88,13 @@ def test_choosing_the_best_off_group_raises_no_more_false_alarms():
     random = np.random.default_rng(0)
     draws = random.binomial(200, 0.5, (200, 12))
     results = [audited({f"g{at}": (k, 200) for at, k in enumerate(draw)}) for draw in draws]
-    assert sum("clearly lower" in result.to_text() for result in results) <= 10
+    assert sum(blocks(result, Paragraph)[0].tone != "plain" for result in results) <= 10
 
 
 def test_a_group_too_small_to_lead_with_is_still_named():
     first = blocks(audited({"a": (500, 1000), "b": (300, 1000), "c": (0, 2)}), Paragraph)[0]
     assert first.lead == "Selected least: b (g)."
-    assert "Further behind, but with too little data to tell: c (0 of 2)" in first.text
+    assert "Further behind, but not clearly: c (0 of 2)" in first.text
 
 
 def test_a_long_list_is_cut_from_its_mild_end():
@@ -110,6 +110,7 @@ def test_a_long_list_is_cut_from_its_mild_end():
         ({"selected_means": "approved"}, "20 in 100 were approved"),
         ({"decision": ("Hired", "Rejected"), "selected": "Hired"}, "20 in 100 were hired"),
         ({"decision": ("합격", "불합격"), "selected": "합격"}, "20 in 100 got “합격”"),
+        ({"selected_means": "offer"}, "20 in 100 got “offer”"),
         ({"decision": ("yes", "no")}, "20 in 100 were selected"),
     ],
 )
@@ -172,3 +173,18 @@ def test_tiny_groups_do_not_crowd_out_one_that_clearly_differs():
     tiny = {f"g{at}": (0, 1) for at in range(40)}
     (table,) = blocks(audited({"best": (3000, 5000), "clear": (2000, 5000), **tiny}), Table)
     assert ["clear", "clearly lower"] in [row[:2] for row in table.rows]
+
+
+def test_a_named_reference_in_the_middle_is_not_called_the_worst_off():
+    result = audited({"a": (50, 100), "b": (4000, 10_001), "c": (7000, 10_003)}, reference="a")
+    assert blocks(result, Paragraph)[0].lead == "Selected least: b (g)."
+
+
+def test_groups_that_are_ahead_never_crowd_out_one_that_is_behind():
+    ahead = {f"g{at}": (8000 + at, 10_000) for at in range(32)}
+    groups = {"ref": (5000, 10_000), "worst": (3800, 10_000), "next": (3900, 10_000), **ahead}
+    assert [row[0] for row in blocks(audited(groups, reference="ref"), Table)[0].rows[:3]] == [
+        "worst",
+        "next",
+        "ref",
+    ]

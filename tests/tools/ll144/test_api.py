@@ -199,3 +199,16 @@ def test_the_output_is_dated_and_says_what_it_lacks_and_where_it_departs():
     assert str(result.date) in result.to_text().splitlines()[0]
     assert "the date on which the tool was first used" in result.to_text()
     assert ["departs from the rule" in one.to_text() for one in (result, harm)] == [False, True]
+
+
+def test_several_ethnicities_can_all_be_hispanic():
+    rows = {
+        "sex": ["F", "M", "F"],
+        "race": ["White"] * 3,
+        "ethnicity": ["Mexican", "Cuban", "No"],
+        "decision": [1, 0, 1],
+    }
+    with pytest.raises(evenhand.InputError) as asked:
+        evenhand.ll144(**rows)
+    (every,) = [one for one in asked.value.problems[0].answers if one.words[0] == "All of these do"]
+    assert evenhand.ll144(**rows, **every.options)["n", "Hispanic or Latino"] == 2

@@ -124,3 +124,4 @@ def test_a_released_policy_file_holds_all_that_the_check_needs():
     record = Policy.load(Path(__file__).with_name("format-1.json")).record
     size = np.full(len(record.decider.groups), 5000.0)
     assert find_drift(record, size * rate_values(record.confusion.mass, "selection_rate"), size) is None
+    assert find_drift(record, size * (np.arange(len(size)) > 0), size) is not None

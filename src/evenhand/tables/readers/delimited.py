@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from evenhand.errors import InputError, answer, option
 from evenhand.language import Words
-from evenhand.tables.grid import Grid, Rows, Wanted
+from evenhand.tables.grid import Grid, RawRows, Wanted
 from evenhand.tables.header import HEADER_ROWS, Header, Named, absent, refuse_headerless
 from evenhand.tables.options import InputOptions
 from evenhand.tables.readers.reader import Batch
@@ -63,7 +63,7 @@ class Delimited(Grid):
         self.bits = [at for at in sides if {"".join(row[at : at + 1]) for row in below} == {"0", "1"}]
         """The columns that start as 0 and 1, and are quicker to read as numbers."""
 
-    def parts(self, wanted: Wanted) -> Iterator[Rows | Batch]:
+    def parts(self, wanted: Wanted) -> Iterator[RawRows | Batch]:
         size, at, most = self.path.stat().st_size, self.start, wanted.most
         is_large = size > SMALL_FILE and not self.spaced and find_spec("polars")
         while most is None or at.row <= most:
@@ -84,7 +84,7 @@ class Delimited(Grid):
     def place(self, row: int) -> Words:
         return f"row {row:,} below the header", f"머리글 아래 {row:,}번째 행"
 
-    def _rows(self, start: Position, end: int, size: int) -> tuple[Rows, Position]:
+    def _rows(self, start: Position, end: int, size: int) -> tuple[RawRows, Position]:
         """Read whole rows, until one ends at or past the byte `end`."""
         byte, cells, starts = start.byte, [], [start.line]
 
@@ -121,7 +121,7 @@ class Delimited(Grid):
                 ) from None
             finally:
                 csv.field_size_limit(limit)
-        return Rows(cells, start.row, starts, byte >= size), Position(
+        return RawRows(cells, start.row, starts, byte >= size), Position(
             byte, starts[-1], start.row + len(cells)
         )
 

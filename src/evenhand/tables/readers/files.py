@@ -156,9 +156,10 @@ def _files_at(given: str, pass_over: Callable[[str], None]) -> list[File]:
                 "'-'는 표준 입력을 읽는데, 들어오는 내용이 없습니다. 표를 파이프로 넘기거나 파일을 "
                 "지정하세요.",
             )
-        path = _saved(sys.stdin)
+        path = _standard_input(sys.stdin)
     elif path.is_fifo():
-        path = _saved((path, path.stat().st_ino))
+        with path.open("rb") as pipe:
+            path = _saved(pipe)
     if not path.is_dir():
         _start(path)
         return [File.at(path, path.name)]
@@ -206,14 +207,16 @@ def _in_folder(folder: Path, pass_over: Callable[[str], None]) -> list[File]:
 
 
 @lru_cache
+def _standard_input(stream: Any) -> Path:
+    """Unlike a named pipe, it cannot be fed again, so it is kept."""
+    return _saved(getattr(stream, "buffer", stream))
+
+
 def _saved(pipe: Any) -> Path:
     """Copy a pipe to a file that lasts until the program ends, so that it can be read again."""
     folder = TemporaryDirectory(prefix="evenhand-")
     atexit.register(folder.cleanup)
-    if isinstance(pipe, tuple):
-        with pipe[0].open("rb") as stream:
-            return _copied(stream, Path(folder.name, "standard input"))
-    return _copied(getattr(pipe, "buffer", pipe), Path(folder.name, "standard input"))
+    return _copied(pipe, Path(folder.name, "standard input"))
 
 
 def _copied(source: Any, path: Path) -> Path:

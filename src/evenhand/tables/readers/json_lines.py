@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from evenhand.tables.readers.delimited import decoding
 from evenhand.tables.readers.reader import Batch, Reader
 
 _BATCH = 50_000
+_NESTING = frozenset([list, dict])
 
 
 class JsonLines(Reader):
@@ -20,16 +21,17 @@ class JsonLines(Reader):
         super().__init__()
         self.name, self._path, self._options = name, path, options
         keys: dict[str, Any] = {}
-        self.height = 0
+        self.height, self._nested = 0, set[str]()
         for records in self._records():  # a key may first appear on the last line
             self.height += len(records)
             for record in records:
                 keys |= record
+            if not _NESTING.isdisjoint(map(type, chain.from_iterable(map(dict.values, records)))):
+                self._nested |= {key for one in records for key in one if type(one[key]) in _NESTING}
         if not keys:
             refuse_headerless(named, [], name)
         self.header = Header.of(keys)
         self.header.require(named, name)
-        self._nested = {key for key, value in keys.items() if isinstance(value, list | dict)}
 
     def batches(self, names: Sequence[str], most: int | None = None) -> Iterator[Batch]:
         keys, first = dict(zip(self.header.names, self.header.written, strict=True)), 1

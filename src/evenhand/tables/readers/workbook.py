@@ -21,7 +21,7 @@ from evenhand.errors import InputError, answer, listed, reason
 from evenhand.language import Words
 from evenhand.stats.names import fold
 from evenhand.tables.columns import text_of
-from evenhand.tables.grid import Grid, Row, Rows, Wanted
+from evenhand.tables.grid import Grid, RawRows, Row, Wanted
 from evenhand.tables.header import HEADER_ROWS, Header, Named, absent, refuse_headerless
 from evenhand.tables.options import InputOptions
 
@@ -57,7 +57,7 @@ class Workbook(Grid):
         super().__init__(name, Header.of(map(text_of, cells[top])), len(cells[top]), named, options)
         self._uncalculated = _uncalculated(*sources.get(sheet.name, (b"", False)), self._top)
 
-    def parts(self, wanted: Wanted) -> Iterator[Rows]:
+    def parts(self, wanted: Wanted) -> Iterator[RawRows]:
         positions, most, _ = wanted
         for cell in filter(None, map(self._uncalculated.get, positions if most is None else ())):
             self._note(
@@ -69,7 +69,7 @@ class Workbook(Grid):
                 "계산하지 않았습니다. 스프레드시트 프로그램에서 열어 다시 계산한 뒤 저장하세요.",
             )
         rows = self._rows[: most and 2 * most]
-        yield Rows(rows, 1, range(self._top + 1, self._top + 1 + len(rows)), len(rows) == len(self._rows))
+        yield RawRows(rows, 1, range(self._top + 1, self._top + 1 + len(rows)), len(rows) == len(self._rows))
 
     def line(self, number: int) -> Words:
         return (

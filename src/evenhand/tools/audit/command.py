@@ -4,7 +4,7 @@ import sys
 from typing import Any, Literal
 
 from evenhand.cli.commands import OUTPUT, Files, Output, check_output, options_of, show
-from evenhand.errors import InputError, answer
+from evenhand.errors import InputError, answer, option
 from evenhand.tools.audit.api import audit
 from evenhand.tools.audit.gate_input import MIN_COVERAGE
 from evenhand.tools.audit.requirements import Requirement
@@ -19,7 +19,7 @@ def audit_command(
     *,
     require: tuple[str, ...] = (),
     on_inconclusive: Literal["fail", "pass"] | None = None,
-    min_coverage: float = MIN_COVERAGE,
+    min_coverage: float | None = None,
     output: Output = OUTPUT,
     **options: Any,
 ) -> int:
@@ -30,15 +30,17 @@ def audit_command(
             Exit status: 0 all are met, 1 one is clearly broken, 3 too little data to decide.
         on_inconclusive: What to do when there is too little data to decide a requirement. By default, fail.
         min_coverage: A requirement is judged only if the group is known for this share of the people.
+            0.5 by default.
     """
     check_output(output, files)
-    if on_inconclusive and not require:
+    of_gate = {"on_inconclusive": on_inconclusive, "min_coverage": min_coverage}
+    if (given := [name for name, value in of_gate.items() if value is not None]) and not require:
         raise InputError(
-            "--on-inconclusive is for a gate, and without a requirement nothing can fail. "
+            f"{option(given[0])} is for a gate, and without a requirement nothing can fail. "
             "Add one, as in --require 'demographic_parity<=0.1'.",
-            "--on-inconclusive는 요구 조건을 판정할 때 쓰는 옵션인데 요구 조건이 없습니다. --require "
+            f"{option(given[0])} 옵션은 요구 조건을 판정할 때 쓰는 옵션인데 요구 조건이 없습니다. --require "
             "'demographic_parity<=0.1'처럼 조건을 더하세요.",
-            answer("Audit without a gate", "조건 없이 감사합니다", on_inconclusive=None),
+            answer("Audit without a gate", "조건 없이 감사합니다", **dict.fromkeys(given)),
         )
     for text in require:
         Requirement.parse(text)  # before a long read, not after it
@@ -46,7 +48,7 @@ def audit_command(
     if not require:
         show(result, output)
         return 0
-    gate = result.check(require, min_coverage=min_coverage)
+    gate = result.check(require, min_coverage=MIN_COVERAGE if min_coverage is None else min_coverage)
     show(gate, output)
     if not gate:
         # Last, and apart from the result, so that it is the first thing seen in a failed job's log.

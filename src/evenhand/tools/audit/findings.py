@@ -10,7 +10,7 @@ from evenhand.stats.contrasts import difference
 from evenhand.stats.fisher import fisher_exact
 from evenhand.stats.intervals import Estimate, plain
 from evenhand.stats.metrics import COMPARED_RATES, RATES, Verdict
-from evenhand.tools.audit.groups import FOUR_FIFTHS, GroupResult
+from evenhand.tools.audit.groups import GroupResult
 from evenhand.tools.audit.measure import Audit, Breakdown
 
 
@@ -88,8 +88,7 @@ class Selection:
 
     @property
     def below_four_fifths(self) -> bool | None:
-        ratio = self.group.impact_ratio
-        return ratio.value < FOUR_FIFTHS if ratio.defined else None
+        return self.group.is_below_four_fifths if self.group.impact_ratio.defined else None
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -1,5 +1,6 @@
 """Findings as sentences in natural frequencies, for a reader who knows no statistics."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import ceil
@@ -20,6 +21,7 @@ from evenhand.tools.audit.groups import GroupResult
 from evenhand.tools.audit.measure import Audit, Breakdown
 
 _MANY_NUMBERS = 20
+_PARTICIPLE = re.compile(r"(not )?(\S+ed|paid|chosen|given|shown|sent|kept|held|let|laid|taken|seen)\b")
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class Verb:
         )
         if not word:
             return cls()
-        is_participle = word.isascii() and (given or word.lower().endswith("ed"))
+        is_participle = word.isascii() and _PARTICIPLE.match(word.lower())
         english = f"were {word if given else word.lower()}" if is_participle else f"got “{word}”"
         heading = word[0].upper() + word[1:]
         return cls((english, f"‘{word}’ 판정을 받았습니다"), (heading, word))

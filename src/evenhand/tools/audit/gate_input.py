@@ -5,7 +5,7 @@ from math import floor
 from evenhand.errors import InputError, Problems, answer, option
 from evenhand.report.numbers import percent
 from evenhand.stats.counts import Counts
-from evenhand.tables.counting import DEFAULT_THRESHOLD
+from evenhand.tables.counting import DEFAULT_THRESHOLD, as_percentage
 from evenhand.tables.source import Asked
 from evenhand.tools.audit.measure import Audit
 
@@ -30,7 +30,6 @@ def _check_threshold(audit: Audit, asked: Asked, are_shares: bool) -> None:
         if selected
         else (("above", "보다 높아"), ("nobody is", "아무도 선정되지 않습니다"))
     )
-    is_percent = are_shares and 1 < cut <= 100
     raise InputError(
         f"threshold: {cut:g} is {side[0]} every score in {asked.score!r}, so {who[0]} selected and a "
         f"verdict would mean nothing. Give {option('threshold')} on the scores' own "
@@ -38,7 +37,7 @@ def _check_threshold(audit: Audit, asked: Asked, are_shares: bool) -> None:
         f"threshold: 기준값({cut:g})이 {asked.score!r} 열의 모든 점수{' ' * bool(selected)}{side[1]} "
         f"{who[1]}. 이대로는 조건을 판정해도 의미가 없으니 {option('threshold')} 옵션을 점수와 같은 "
         f"척도{'(0~1)' * are_shares}로 지정하세요.",
-        *[answer(f"It is {cut:g}%", f"{cut:g}%입니다", threshold=round(cut / 100, 12))] * is_percent,
+        *as_percentage(cut) * are_shares,
         cause="threshold_outside_scores",
     )
 

@@ -58,6 +58,10 @@ class GroupResult:
         return self.rates["selection_rate"].numerator
 
     @property
+    def is_below_four_fifths(self) -> bool:
+        return self.impact_ratio.value < FOUR_FIFTHS
+
+    @property
     def ece(self) -> float:
         return nan if self.calibration is None else self.calibration.ece
 

@@ -11,7 +11,7 @@ from evenhand.stats.arrays import Bools
 from evenhand.stats.calibration import calibrate
 from evenhand.stats.comparison import Comparison
 from evenhand.stats.confusion import Confusion
-from evenhand.stats.contrasts import Limits, gap
+from evenhand.stats.contrasts import Limits, gap, pairs_among
 from evenhand.stats.counts import MAX_GROUPS, Counts, too_many_groups
 from evenhand.stats.intervals import Estimate, plain_count
 from evenhand.stats.metrics import GAPS, METRICS, RATES
@@ -51,7 +51,7 @@ class Breakdown:
     """People with an empty value in any of `by`."""
     gaps: Mapping[str, GapEstimate]
     reference: GroupResult | None
-    """What findings compare with: the group that was named, or else the largest."""
+    """What findings compare with: the group that was named, or else the largest. See `standings` for text."""
     benchmark: GroupResult | None
     """What impact ratios divide by: the group that was named, or else the one with the highest rate."""
     confusion: Confusion
@@ -183,7 +183,7 @@ def _overall(counts: Counts, comparison: Comparison) -> GroupResult:
 
 
 def _limits(confusion: Confusion, comparison: Comparison, compared: int) -> Limits:
-    pairs = max(compared * (compared - 1) // 2, 1)
+    pairs = pairs_among(compared)
     tails = [comparison.tail / (1 if name is None else pairs * len(GAPS[name].rates)) for name, _ in _LIMITS]
     return confusion.limits([rate for _, rate in _LIMITS], tails)
 

@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
+from math import comb
 
 import numpy as np
 
-from evenhand.stats.contrasts import Limits, difference, widest_clear_pair
+from evenhand.stats.arrays import Bools, Floats
+from evenhand.stats.contrasts import Limits, difference, pairs_among, widest_clear_pair
 from evenhand.stats.intervals import Estimate
 from evenhand.stats.metrics import RATES
 from evenhand.tools.audit.findings import Finding
@@ -23,11 +26,13 @@ def with_one_comparison(audit: Audit, *, any_size: bool = False) -> Audit:
     return replace(audit, breakdowns=tuple(_against_one(part, audit, any_size) for part in audit.breakdowns))
 
 
+def is_large_enough(sizes: Floats) -> Bools:
+    """Whether each group can be the reference. Where even the largest is small, half its size has to do."""
+    return sizes >= min(max(ENOUGH_PEOPLE, ENOUGH_SHARE * sizes.sum()), sizes.max(initial=0) / 2)
+
+
 def large_enough(groups: Sequence[GroupResult]) -> list[GroupResult]:
-    """Where even the largest group is small, half of its size has to do."""
-    sizes = [group.n for group in groups]
-    least = min(max(ENOUGH_PEOPLE, ENOUGH_SHARE * sum(sizes)), max(sizes, default=0) / 2)
-    return [group for group in groups if group.n >= least]
+    return list(compress(groups, is_large_enough(np.array([group.n for group in groups]))))
 
 
 def worse_sign(rate: str, audit: Audit) -> int:
@@ -56,7 +61,7 @@ def worse_side_first(finding: Finding, audit: Audit) -> Finding:
 def widest_clear_gap(breakdown: Breakdown, rate: str, audit: Audit) -> Finding | None:
     """Find the two groups that are furthest apart beyond chance, allowing for every pair that could be."""
     kept = [at for at, group in enumerate(breakdown.groups) if group.compared and group.rates[rate].defined]
-    tail = audit.comparison.tail / max(len(kept) * (len(kept) - 1) // 2, 1)
+    tail = audit.comparison.tail / pairs_among(len(kept))
     limits: Limits = breakdown.confusion.limits([rate], tail).take((kept, 0))
     if (pair := widest_clear_pair(limits)) is None:
         return None
@@ -71,18 +76,25 @@ def widest(findings: Sequence[Finding]) -> Finding | None:
 
 
 def headline(audit: Audit, findings: Sequence[Finding], rate: str = "selection_rate") -> Finding | None:
-    """Choose what to say first of a rate: the widest clear gap, from a comparison group if one has any.
+    """Choose what to say first of a rate: the group that is clearly furthest behind a reference.
 
-    With nothing clear, it is the widest gap that a group of some size shows.
+    If none is, it is the widest clear gap; and with nothing clear, the widest that a sizeable group shows.
     """
     own = [finding for finding in findings if finding.rate == rate and finding.difference.defined]
     behind = [finding for finding in own if finding.difference.value * worse_sign(rate, audit) >= 0]
-    if found := widest([one for one in behind if one.clear]) or widest([one for one in own if one.clear]):
-        return worse_side_first(found, audit)
-    if found := widest([gap for part in audit.breakdowns if (gap := widest_clear_gap(part, rate, audit))]):
+    clear = [one for one in own if one.clear]
+    if found := widest([one for one in behind if one.clear]):
         return found
+    # A reference that is clearly behind another group need not be the worst off.
+    if rate == "selection_rate" or not clear:
+        clear += [gap for part in audit.breakdowns if (gap := widest_clear_gap(part, rate, audit))]
     large = {group for part in audit.breakdowns for group in large_enough(part.compared)}
-    found = widest([one for one in behind if one.group in large]) or widest(behind) or widest(own)
+    found = (
+        widest(clear)
+        or widest([one for one in behind if one.group in large])
+        or widest(behind)
+        or widest(own)
+    )
     return found and worse_side_first(found, audit)
 
 
@@ -97,7 +109,7 @@ def _against_one(breakdown: Breakdown, audit: Audit, any_size: bool) -> Breakdow
         return breakdown
     # Any of the candidates might have come out best, so allow for every pair that holds one.
     others = len(breakdown.compared) - len(candidates)
-    pairs = len(candidates) * (len(candidates) - 1) // 2 + len(candidates) * others
+    pairs = pairs_among(len(breakdown.compared)) - comb(others, 2)
     if not any_size:
         limits = favoured_limits(breakdown.confusion, direction, audit.comparison.tail / pairs)
         ratios = impact_ratios(

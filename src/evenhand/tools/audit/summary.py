@@ -107,8 +107,8 @@ def _further_behind(first: Finding, words: Wording) -> str:
         f"{one.name} ({words.counted(one)})" for one in groups if sign * (one.rates[_RATE].value - value) > 0
     ]
     return lang.listing(behind, 3) and lang.pick(
-        f"Further behind, but with too little data to tell: {lang.listing(behind, 3)}.",
-        f"더 뒤처져 보이지만 자료가 적어 판단할 수 없는 집단: {lang.listing(behind, 3)}.",
+        f"Further behind, but not clearly: {lang.listing(behind, 3)}.",
+        f"더 뒤처져 보이지만 뚜렷하지는 않은 집단: {lang.listing(behind, 3)}.",
     )
 
 
@@ -128,20 +128,17 @@ def _wider(gap: Finding, words: Wording) -> Paragraph:
     return Paragraph(words.comparison(gap, judged=False), "alert", lead)
 
 
-def _is_low(group: GroupResult) -> bool:
-    return group.impact_ratio.value < FOUR_FIFTHS
-
-
 def _listed(
     part: Breakdown, own: dict[GroupResult, Finding], named: set[GroupResult], audit: Audit
 ) -> list[GroupResult]:
     """Choose a table's groups. One that stands out is never cut while a milder one stays."""
     groups = worst_first(part.compared, audit)
-    notable = [one for one in groups if one in own and (own[one].clear or _is_low(one))]
-    notable.sort(key=lambda one: -abs(own[one].difference.value))
+    behind = groups[: groups.index(part.reference)] if part.reference else groups
     # Many tiny groups can look worse than one that clearly differs, and must not crowd it out.
-    clear = [one for one in notable if own[one].clear]
-    kept = {part.reference, *named.intersection(groups), *notable[:_MOST_ROWS], *clear[:_MOST_ROWS]}
+    notable = [one for one in behind if own[one].clear or one.is_below_four_fifths][:_MOST_ROWS]
+    clear = [one for one in behind if own[one].clear][:_MOST_ROWS]
+    ahead = [one for one in groups[len(behind) + 1 :] if own[one].clear][-_MOST_ROWS:]
+    kept = {part.reference, *named.intersection(groups), *notable, *clear, *ahead}
     for group in groups:
         if len(kept) < _USUAL_ROWS:
             kept.add(group)
@@ -161,7 +158,7 @@ def _table(
         one = own[group].difference
         value, low, high = (signed(100 * end, 1) for end in (one.value, one.low, one.high))
         size = f"{value} ({low}, {high})" if one.defined else UNDEFINED
-        ratio = "* " * _is_low(group) + against(group.impact_ratio.value, FOUR_FIFTHS, 2)
+        ratio = "* " * group.is_below_four_fifths + against(group.impact_ratio.value, FOUR_FIFTHS, 2)
         return [group.name, _judged(own[group], lang), *seen, size, ratio, *[_ratio(harms[group])] * is_harm]
 
     columns = [
@@ -174,7 +171,7 @@ def _table(
         : 2 + is_harm
     ]
     cut = [own[group] for group in set(part.compared) - set(groups)]
-    clear, low = sum(one.clear for one in cut), sum(_is_low(one.group) for one in cut)
+    clear, low = sum(one.clear for one in cut), sum(one.group.is_below_four_fifths for one in cut)
     note = lang.pick(
         f"Not listed: {people(len(cut))} groups that are less far behind, or ahead. Clearly different: "
         f"{people(clear)}. Below four fifths: {people(low)}.",
@@ -292,7 +289,7 @@ def _how_to_read(
             f"차이는 %p 단위이고, 괄호 안은 {sure} 신뢰구간입니다.",
         ),
         lang.pick(*ratio),
-        low * any(_is_low(group) for _, groups in listed for group in groups),
+        low * any(group.is_below_four_fifths for _, groups in listed for group in groups),
         lang.pick("Rates are weighted, and counts are not.", "비율에만 가중치를 적용했습니다.")
         * audit.weighted,
     )

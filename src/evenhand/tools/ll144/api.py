@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
@@ -11,24 +10,25 @@ from typing import Any
 
 import numpy as np
 
-from evenhand.errors import InputError, answer, listed, option
+from evenhand.errors import InputError
 from evenhand.language import Language
 from evenhand.options import Column, DecimalMark, Several, Totals, Units, with_shared_args
 from evenhand.report.document import Document, Record
 from evenhand.report.provenance import opening
 from evenhand.stats.comparison import Comparison, Direction
 from evenhand.stats.counts import Counts
-from evenhand.stats.names import YES_OR_NO, Group, fold
+from evenhand.stats.names import Group
 from evenhand.tables.counting import count_decisions, count_scores
 from evenhand.tables.options import as_texts, input_options
 from evenhand.tables.source import Source
 from evenhand.tools.audit.result import AuditResult
 from evenhand.tools.ll144 import report as words
-from evenhand.tools.ll144.categories import HISPANIC, Categorised, categorised, is_unknown
-
-_TERM = r"(hispanic|latin[oaex])"
-_IS_HISPANIC = re.compile(rf"{_TERM}((\s*/\s*| or | ){_TERM})?(/a)?")
-_IS_NOT = re.compile(rf"no[nt]?[\s_-]*{_IS_HISPANIC.pattern}")
+from evenhand.tools.ll144.categories import (
+    Categorised,
+    categorised,
+    is_unknown,
+    with_ethnicity_first,
+)
 
 
 class LL144Result(AuditResult):
@@ -192,42 +192,3 @@ def above_median(counts: Counts) -> tuple[Counts, float]:
         lower, upper = counts.score[order[np.searchsorted(reached, halves)]].tolist()
         median = (lower + upper) / 2
     return replace(counts, selected=counts.score > lower), median
-
-
-def with_ethnicity_first(counts: Counts, hispanic: Sequence[str], unknown: Sequence[str]) -> Counts:
-    """Turn (sex, race, ethnicity) into (sex, race/ethnicity): Hispanic or Latino of any race, as in EEO-1."""
-    ethnicities = sorted({value for *_, value in counts.groups if value and not is_unknown(value)})
-    yes = _hispanic_values(counts.by[2], ethnicities, hispanic, unknown)
-    groups = tuple(
-        (sex, HISPANIC if ethnicity in yes or (race and _IS_HISPANIC.fullmatch(fold(race))) else race)
-        for sex, race, ethnicity in counts.groups
-    )
-    return replace(counts, by=counts.by[:2], groups=groups).with_spellings_merged()
-
-
-def _hispanic_values(
-    column: str, values: Sequence[str], named: Sequence[str], unknown: Sequence[str]
-) -> set[str]:
-    if named:
-        if absent := [name for name in named if fold(name) not in map(fold, values)]:
-            raise InputError(
-                f"hispanic: {column!r} has no value {listed(absent)}. It has {listed(values)}.",
-                f"hispanic: {column!r} 열에 {listed(absent)} 값이 없습니다. 있는 값은 "
-                f"{listed(values)}입니다.",
-            )
-        return {value for value in values if fold(value) in map(fold, named)}
-    yes = {value for value in values if YES_OR_NO.get(fold(value)) or _IS_HISPANIC.fullmatch(fold(value))}
-    no = {value for value in values if YES_OR_NO.get(fold(value)) is False or _IS_NOT.fullmatch(fold(value))}
-    if unclear := [value for value in values if value not in yes | no]:
-        raise InputError(
-            f"ethnicity: cannot tell whether {listed(unclear)} in {column!r} means Hispanic or Latino. Name "
-            f"every value that does with {option('hispanic')}.",
-            f"ethnicity: {column!r} 열의 {listed(unclear)} 값이 히스패닉·라틴계를 뜻하는지 알 수 없습니다. "
-            f"그런 값을 {option('hispanic')} 옵션으로 모두 지정하세요.",
-            *(
-                answer(f"{one!r} does", f"{one!r} 값이 그렇습니다", hispanic=[*sorted(yes), one])
-                for one in unclear[:5]
-            ),
-            answer("The ethnicity is not known", "민족을 모른다는 뜻입니다", unknown=[*unknown, *unclear]),
-        )
-    return yes

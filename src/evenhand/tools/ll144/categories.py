@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from evenhand.errors import InputError, Problems, answer, listed
+from evenhand.errors import InputError, Problems, answer, listed, option
 from evenhand.stats.counts import Counts
-from evenhand.stats.names import fold, is_no_answer
+from evenhand.stats.names import YES_OR_NO, fold, is_no_answer
 from evenhand.tables.columns import MISSING_WORDS
 
 HISPANIC = "Hispanic or Latino"
@@ -32,6 +32,7 @@ _LAW = {
 _OLDER_RACES = re.compile("asian pac(ific)? islander|(some )?other( race)?")
 """The census's and earlier forms'. None fits into one category of the law, so each stays its own."""
 _FILLERS = re.compile(r"\(?\bno[nt][ -]hispanic( or latino)?\)?|\b(or|and)\b|[\W_]")
+_IS_NOT = re.compile(r"no[nt]?[\s_-]*(hispanic|latin[oaex])((\s*/\s*| or | )(hispanic|latin[oaex]))?(/a)?")
 _UNKNOWN = MISSING_WORDS | {"u", "unk"}
 
 
@@ -160,3 +161,48 @@ def _question(
         ),
         cause="not_a_category",
     )
+
+
+def with_ethnicity_first(counts: Counts, hispanic: Sequence[str], unknown: Sequence[str]) -> Counts:
+    """Turn (sex, race, ethnicity) into (sex, race/ethnicity): Hispanic or Latino of any race, as in EEO-1."""
+    ethnicities = sorted({value for *_, value in counts.groups if value and not is_unknown(value)})
+    yes = _hispanic_values(counts.by[2], ethnicities, hispanic, unknown)
+    groups = tuple(
+        (sex, HISPANIC if ethnicity in yes or (race and category_of("race", race) == HISPANIC) else race)
+        for sex, race, ethnicity in counts.groups
+    )
+    return replace(counts, by=counts.by[:2], groups=groups).with_spellings_merged()
+
+
+def _hispanic_values(
+    column: str, values: Sequence[str], named: Sequence[str], unknown: Sequence[str]
+) -> set[str]:
+    if named:
+        if absent := [name for name in named if fold(name) not in map(fold, values)]:
+            raise InputError(
+                f"hispanic: {column!r} has no value {listed(absent)}. It has {listed(values)}.",
+                f"hispanic: {column!r} 열에 {listed(absent)} 값이 없습니다. 있는 값은 "
+                f"{listed(values)}입니다.",
+            )
+        return {value for value in values if fold(value) in map(fold, named)}
+    yes = {value for value in values if YES_OR_NO.get(fold(value)) or category_of("race", value) == HISPANIC}
+    no = {value for value in values if YES_OR_NO.get(fold(value)) is False or _IS_NOT.fullmatch(fold(value))}
+    if unclear := [value for value in values if value not in yes | no]:
+        raise InputError(
+            f"ethnicity: cannot tell whether {listed(unclear)} in {column!r} means Hispanic or Latino. Name "
+            f"every value that does with {option('hispanic')}.",
+            f"ethnicity: {column!r} 열의 {listed(unclear)} 값이 히스패닉·라틴계를 뜻하는지 알 수 없습니다. "
+            f"그런 값을 {option('hispanic')} 옵션으로 모두 지정하세요.",
+            *(
+                answer(
+                    f"Of these, only {one!r} does",
+                    f"이 중 {one!r} 값만 그렇습니다",
+                    hispanic=[*sorted(yes), one],
+                )
+                for one in unclear[:5]
+            ),
+            *[answer("All of these do", "모두 그렇습니다", hispanic=[*sorted(yes), *unclear])]
+            * (len(unclear) > 1),
+            answer("The ethnicity is not known", "민족을 모른다는 뜻입니다", unknown=[*unknown, *unclear]),
+        )
+    return yes

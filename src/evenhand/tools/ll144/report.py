@@ -102,7 +102,7 @@ def _below_four_fifths(audit: Audit, lang: Language) -> Iterator[Block]:
         ]
         for part in audit.breakdowns
         for group in sorted(part.compared, key=lambda group: group.impact_ratio.value)
-        if part.benchmark and group.impact_ratio.value < FOUR_FIFTHS
+        if part.benchmark and group.is_below_four_fifths
     ]
     if rows:
         headings = lang.pick(["Category", "Against", "Four fifths"], ["범주", "비교 기준", "4/5 규칙"])

@@ -8,6 +8,7 @@ import numpy as np
 
 from evenhand.errors import InputError, answer, option
 from evenhand.language import Words
+from evenhand.report.numbers import bound_points
 from evenhand.stats.arrays import Floats, Ints, divide
 from evenhand.stats.intervals import confidence_level, rough_count
 from evenhand.stats.metrics import gap_values, rate_values
@@ -15,7 +16,7 @@ from evenhand.stats.names import group_name
 from evenhand.tools.audit.groups import favoured
 from evenhand.tools.thresholds.goal import Bound, Costs
 from evenhand.tools.thresholds.problem import Outcome, Problem, Search, one_for_all, one_for_each
-from evenhand.tools.thresholds.standing import bound_points, widest_rate
+from evenhand.tools.thresholds.standing import widest_rate
 
 WRONG_WAY = (
     "A higher score must mean that the positive label is more likely. For a risk score, make the bad "

@@ -8,20 +8,14 @@ import numpy as np
 from evenhand.language import Language, with_particle
 from evenhand.report import provenance, terms
 from evenhand.report.document import Block, Chart, Paragraph, Section, Table
-from evenhand.report.numbers import decimal, people, percent, points_against
+from evenhand.report.numbers import bound_points, decimal, people, percent, points_against
 from evenhand.stats.intervals import Estimate, confidence_level
 from evenhand.stats.metrics import rate_values
 from evenhand.stats.names import crossing_name, group_name
 from evenhand.tools.thresholds.fitting import WRONG_WAY, Alternatives, Point
 from evenhand.tools.thresholds.goal import Bound, Step
 from evenhand.tools.thresholds.record import PolicyRecord
-from evenhand.tools.thresholds.standing import (
-    MOST_GROUPS,
-    Standing,
-    bound_points,
-    first_groups,
-    widest_rate,
-)
+from evenhand.tools.thresholds.standing import MOST_GROUPS, Standing, first_groups, widest_rate
 
 _RATES = ["selection_rate", "tpr", "fpr"]
 _MOST_NAMED = 6

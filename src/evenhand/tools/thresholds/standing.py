@@ -14,10 +14,10 @@ from evenhand.report.numbers import people, percent, points
 from evenhand.stats.arrays import Floats, Ints
 from evenhand.stats.comparison import Comparison
 from evenhand.stats.confusion import Confusion
-from evenhand.stats.contrasts import Limits, difference, widest_clear_pair
+from evenhand.stats.contrasts import Limits, difference, pairs_among, widest_clear_pair
 from evenhand.stats.intervals import confidence_level
 from evenhand.stats.metrics import RATES, rate_values, spread
-from evenhand.tools.audit.standings import ENOUGH_PEOPLE, ENOUGH_SHARE
+from evenhand.tools.audit.standings import is_large_enough
 
 MOST_GROUPS = 8
 """On the first screen. Milder ones wait among the details."""
@@ -59,8 +59,7 @@ class Standing:
             return Paragraph(
                 text, lead=lang.pick("No gap on these rows.", "이 데이터에서는 격차가 없습니다.")
             )
-        sizes = self.confusion.sizes
-        large = better[sizes[better] >= max(ENOUGH_PEOPLE, ENOUGH_SHARE * sizes.sum())]
+        large = better[is_large_enough(self.confusion.sizes)[better]]
         best = (large if len(large) else better)[-1]
         lag, other = self._lags(worst).take(best), percent(self.values[best])
         size, interval = points(float(lag.value)), self._interval(lag, lang) * with_interval
@@ -79,12 +78,13 @@ class Standing:
             if self.direction
             else ("Selected least", "선정률이 가장 낮은 집단")
         )
-        return Paragraph(text, lead=f"{lang.pick(*who)}: {self.names[worst]}.")
+        doubt = lang.pick(", but not clearly", ", 다만 뚜렷하지 않음") * bool(lag.low <= 0)
+        return Paragraph(text, lead=f"{lang.pick(*who)}: {self.names[worst]}{doubt}.")
 
     @cached_property
     def _limits(self) -> Limits:
         """Limits that hold for all pairs at once, since a pair is picked for being far apart."""
-        tail = 2 * self.comparison.tail / (len(self.names) * (len(self.names) - 1))
+        tail = self.comparison.tail / pairs_among(len(self.names))
         return self.confusion.limits([self.rate], tail).take((slice(None), 0))
 
     def _lags(self, group: int) -> Limits:
@@ -133,12 +133,3 @@ def first_groups(table: Table, lang: Language) -> tuple[Table, list[Section]]:
     heading = lang.pick("The other groups", "나머지 집단")
     others = Section(heading, [Table(table.columns, rest)], is_detail=True)
     return Table(table.columns, first, caption, table.note), [others]
-
-
-def bound_points(limit: float) -> str:
-    """Write a bound on a gap in points, with every digit: a rounded bound is another promise."""
-    return points(limit, next((places for places in range(1, 9) if _fits(limit, places)), 9))
-
-
-def _fits(limit: float, places: int) -> bool:
-    return round(100 * limit, places) == round(100 * limit, 9)
