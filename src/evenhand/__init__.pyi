@@ -17,8 +17,8 @@ from .tools.proxies.api import proxies as proxies
 from .tools.scan.api import ScanResult as ScanResult
 from .tools.scan.api import scan as scan
 from .tools.thresholds.api import fit_thresholds as fit_thresholds
-from .tools.thresholds.decided import PolicyWarning as PolicyWarning
 from .tools.thresholds.estimator import GroupThresholds as GroupThresholds
 from .tools.thresholds.policy import Policy as Policy
+from .tools.thresholds.warning import PolicyWarning as PolicyWarning
 
 __version__: str

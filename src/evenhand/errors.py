@@ -133,6 +133,15 @@ def relative_to(given: Mapping[str, Any]) -> AbstractContextManager[None]:
     )
 
 
+def offering(cause: str, first: Callable[[], Iterable[Answer]]) -> AbstractContextManager[None]:
+    """Put more answers before those to one cause. They are worked out only if it arises."""
+    return _revising(
+        lambda problem: (
+            replace(problem, answers=(*first(), *problem.answers)) if problem.cause == cause else problem
+        )
+    )
+
+
 def adding_to(name: str, given: Iterable[Any]) -> AbstractContextManager[None]:
     """Keep the values that an option already has in the answers of code that never saw them."""
     return _revising_options(

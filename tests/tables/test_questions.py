@@ -6,6 +6,8 @@ import re
 import shlex
 from threading import Thread
 
+import duckdb
+import pandas as pd
 import pytest
 
 import evenhand
@@ -156,3 +158,36 @@ def test_a_unit_in_a_bound_is_not_dropped(bound):
     table = {"g": list("abab"), "d": [1, 0, 0, 1], "pay": [20_000, 30_000, 60_000, 70_000]}
     with pytest.raises(evenhand.InputError, match="only with a plain number"):
         evenhand.audit(table, by="g", decision="d", where=f"pay>{bound}")
+
+
+def test_a_table_of_totals_is_offered_what_its_decision_is_out_of():
+    table = {"sex": ["F", "M"], "applicants": [120, 180], "hired": [18, 54]}
+    with pytest.raises(evenhand.InputError) as asked:
+        evenhand.audit(table, by="sex", decision="hired")
+    first = asked.value.problems[0].answers[0].options
+    assert evenhand.audit(table, by="sex", decision="hired", **first)["selection_rate", "F"].value == 0.15
+
+
+@pytest.mark.parametrize("copies", [1, 40_000])
+def test_row_names_without_a_heading_do_not_shift_the_columns(tmp_path, copies):
+    rows = pd.DataFrame(
+        {"sex": list("FFMM"), "race": list("abab"), "seen": [1, 1, 1, 0], "hired": [0, 0, 1, 0]}
+    )
+    pd.concat([rows] * copies).to_csv(path := tmp_path / "rows.csv", index_label=False)
+    with pytest.raises(evenhand.InputError, match="give that column a name"):
+        evenhand.audit(path, by="race", decision="hired")
+
+
+@pytest.mark.parametrize(
+    "shape", ["ROLLUP (sex, dept)", "CUBE (sex, dept)", "GROUPING SETS ((sex, dept), ())"]
+)
+@pytest.mark.parametrize("columns", [{"by": "sex"}, {"by": ["sex", "dept"]}, {"by": "sex", "within": "dept"}])
+def test_the_totals_of_sql_are_found(shape, columns):
+    cells = "('F', 'A', 23, 69), ('F', 'B', 31, 65), ('M', 'A', 43, 71), ('M', 'B', 52, 85)"
+    table = duckdb.sql(
+        f"SELECT sex, dept, sum(k)::INT k, sum(n)::INT n FROM (VALUES {cells}) t(sex, dept, k, n) GROUP BY "
+        f"{shape}"
+    ).pl()
+    with pytest.raises(evenhand.InputError, match="looks like a total"):
+        evenhand.audit(table, **columns, decision="k", out_of="n")
+    assert evenhand.audit(table, **columns, decision="k", out_of="n", totals="drop").overall.n == 290

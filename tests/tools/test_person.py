@@ -261,3 +261,25 @@ def test_the_lab_asks_and_its_answer_works():
 def test_too_few_people_to_split_are_refused():
     with pytest.raises(evenhand.InputError, match="0 calibration rows"):
         TOOLS["mitigate"](people(2, 40, noise=1), person="person_id")
+
+
+def test_a_file_sorted_by_group_does_not_make_a_job_the_person():
+    table = {
+        "job_id": np.arange(30_000) % 25,
+        "sex": np.repeat(["F", "M"], 15_000),
+        "d": np.arange(30_000) % 2,
+    }
+    result = evenhand.audit(table, by="sex", decision="d")
+    assert result.to_dict() == evenhand.audit(table, by="sex", decision="d", person="none").to_dict()
+
+
+def test_an_id_that_keeps_to_only_one_column_of_groups_is_a_question():
+    row = np.arange(4000)
+    table = {"store_id": row % 25, "region": row % 25 % 3, "sex": row % 2, "d": row % 3 == 0}
+    with pytest.raises(evenhand.InputError, match="but differ in 'sex'"):
+        evenhand.audit(table, by=["sex", "region"], decision="d")
+
+
+def test_an_id_saved_as_a_float_is_the_same_person():
+    result = evenhand.audit(by=list("FFMM"), decision=[1, 1, 0, 0], person=["1", "1.0", "2", "2.0"])
+    assert "stand for 2 people" in result.to_text()

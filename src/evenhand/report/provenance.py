@@ -44,8 +44,8 @@ def rows_read(source: Source, lang: Language) -> str:
         "밖의 인원과 건수는 행을 센 것입니다.",
     )
     undo = lang.pick(
-        "That column was found by default; the option “person none” turns this off.",
-        "이 열은 자동으로 찾았으며, ‘person none’ 옵션으로 끌 수 있습니다.",
+        "That column was found by default; --person none turns this off.",
+        "이 열은 자동으로 찾았으며, --person none 옵션으로 끌 수 있습니다.",
     )
     return sentences(whose, undo if source.asked.person_was_found else "", left_out(source, lang))
 

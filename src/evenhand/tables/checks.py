@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from evenhand.errors import InputError, Problems, answer, option
+from evenhand.errors import InputError, Problems, answer, offering, option
 from evenhand.stats.arrays import Bools
 from evenhand.stats.counts import Counts, cell_of
 from evenhand.stats.person import headcount
@@ -16,7 +16,7 @@ from evenhand.tables.cells import Cells
 from evenhand.tables.groups import find_groups, mistyped_unknowns
 from evenhand.tables.margins import Margins, find_margins, margin_error, named_totals
 from evenhand.tables.options import as_texts
-from evenhand.tables.person import person_codes, with_person
+from evenhand.tables.person import confirmed, person_codes, with_person
 from evenhand.tables.readers.files import File
 from evenhand.tables.readers.reader import summands
 from evenhand.tables.reading import MISSING, WRONG, Reading, numeric_columns
@@ -92,7 +92,7 @@ class Checks:
         )
         counts = _with_numbers(table, counts, cells)
         source = replace(source_of(reading, sides), skipped=skipped, spellings=grouping.spellings)
-        return Checked(counts, source, cells)
+        return Checked(*confirmed(counts, source, cells.numbers.get("rows")), cells)
 
     def _without_totals(self, reading: Reading, cells: Cells, problems: Problems) -> Cells:
         table, margins = self.table, dict(self.margins)
@@ -129,7 +129,8 @@ class Checks:
                     )
                 )
             if role in cells.keys:
-                with problems.noted():
+                counted = partial(layouts.counts_out_of, table) if role == "decision" else tuple
+                with problems.noted(), offering("unclear_sides", counted):
                     sides[role] = each = find_sides(
                         role, cells.keys[role].found, {} if is_counted else table.options, table.roles
                     )

@@ -89,6 +89,8 @@ class Grid(Reader):
     def _not_data(self, rows: RawRows) -> set[int]:
         cells, width, named = rows.cells, self.width, self.named
         odd = {at for at, row in enumerate(cells) if len(row) != width}
+        if width > (columns := len(self.header.names)):  # only blanks may lie beyond the header
+            odd.update(at for at, row in enumerate(cells) if _filled(row[columns:]))
         for position in named:
             title = self.header.written[position]
             odd.update(
@@ -209,6 +211,11 @@ class Grid(Reader):
                 f"{self.separator!r} 문자가 든 값은 큰따옴표로 감싸세요.",
             )
         )
+        if has_extra and len(row) == self.width == width + 1:
+            english += (
+                " If rows start with their names, as R's write.table saves them, give that column a name."
+            )
+            korean += " R의 write.table처럼 행이 행 이름으로 시작한다면, 그 열에도 이름을 붙이세요."
         pad = answer(
             "Only blank cells at the ends of rows differ", "행 끝의 빈칸 수만 다릅니다", pad_rows=True
         )

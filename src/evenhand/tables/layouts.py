@@ -5,8 +5,8 @@ from math import prod
 
 import numpy as np
 
-from evenhand.errors import InputError, answer, listed
-from evenhand.stats.arrays import Ints
+from evenhand.errors import Answer, InputError, answer, listed
+from evenhand.stats.arrays import Floats, Ints
 from evenhand.stats.names import fold, spell
 from evenhand.tables.cells import crossed
 from evenhand.tables.columns import MISSING_WORDS, Coded
@@ -120,3 +120,29 @@ def second_header(table: OpenTable) -> InputError | None:
         *answers,
         cause="second_header",
     )
+
+
+def counts_out_of(table: OpenTable) -> Iterator[Answer]:
+    """Offer the columns that a decision could be counted out of, if it differs on most rows as counts do."""
+    roles, decision = table.roles, table.roles.single["decision"]
+    names = [
+        name for name in table.header.names if name not in roles.columns and table.type_of(name) != "nested"
+    ]
+    first = table.first_rows([decision, *names])
+
+    def whole(name: str) -> Floats:
+        texts = [(text or "").strip().replace(",", "").removesuffix(".0") for text in first[name].values]
+        return np.array([float(text) if text.isdecimal() else np.nan for text in texts])[first[name].codes]
+
+    if {"count", "out_of"}.isdisjoint(roles.single) and 2 * len(first[decision].found) > len(
+        first[decision].codes
+    ):
+        for name in names:
+            if (whole(name) >= whole(decision)).all():
+                yield answer(
+                    f"It counts the selected among {name!r}",
+                    f"{name!r} 가운데 선정된 인원입니다",
+                    out_of=name,
+                    selected=None,
+                    rejected=None,
+                )

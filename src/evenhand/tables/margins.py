@@ -77,14 +77,23 @@ def _margins_in(table: OpenTable, cells: Cells) -> Iterator[tuple[str, str | Non
         own = cells.keys[role]
         if not 1 < len(own.values) <= _MOST_VALUES or column in roles.bins:
             continue
-        cell, _, used, _ = crossed(
-            [(cells.keys[one].codes, len(cells.keys[one].values)) for one in beside if one != role],
-            cells.size,
-        )
-        people = np.zeros((len(own.values), len(used)))
-        np.add.at(people, (own.codes, used.searchsorted(cell)), cells.numbers["count"])
-        for value in named_totals(own.values) | {own.values[at] for at in _sums_of_others(people)}:
-            yield column, value
+        found = named_totals(own.values)
+        # A grand total has cells of its own in the other columns of groups, so look without those too.
+        apart = tuple(one for one in beside if one != role)
+        for kept in {
+            apart,
+            tuple(one for one in apart if not isinstance(one, int)) if role in beside else apart,
+        }:
+            cell, _, used, _ = crossed(
+                [(cells.keys[one].codes, len(cells.keys[one].values)) for one in kept], cells.size
+            )
+            people = np.zeros((len(own.values), len(used)))
+            np.add.at(people, (own.codes, used.searchsorted(cell)), cells.numbers["count"])
+            # A cell that holds one value alone, as a grand total's does, says nothing about sums.
+            found |= {
+                own.values[at] for at in _sums_of_others(people[:, np.count_nonzero(people, axis=0) > 1])
+            }
+        yield from ((column, value) for value in found)
 
 
 def _sums_of_others(people: Floats) -> Iterator[int]:

@@ -127,7 +127,7 @@ def test_a_harm_has_its_own_ratio():
 def test_equalized_odds_says_when_its_smaller_part_makes_it_clear():
     cells = {"by": list("aaaabbbb"), "label": [1, 1, 0, 0] * 2, "decision": [1, 0] * 4}
     result = evenhand.audit(**cells, count=[4, 1, 1000, 9000, 2, 3, 2000, 8000], totals="keep")
-    words = "clear because of its smaller part, the gap in false positive rate"
+    words = "clearly above 0 because of its smaller part, the gap in false positive rate"
     assert words in result.to_text(details=True)
     assert words in result.check("equalized_odds<=0.05").summary()
 
@@ -188,3 +188,17 @@ def test_groups_that_are_ahead_never_crowd_out_one_that_is_behind():
         "next",
         "ref",
     ]
+
+
+def test_a_non_answer_is_never_the_reference():
+    result = audited({"F": (450, 1000), "M": (500, 1000), "NA": (70, 80)})
+    assert [row[0] for row in blocks(result, Table)[0].rows if row[1] == "reference"] == ["M"]
+    assert "include “NA”" in result.to_text()
+
+
+def test_many_verdicts_do_not_push_the_findings_down():
+    result = evenhand.audit(by={"a": list("xy") * 20, "b": list("ppqq") * 10}, decision=[1, 0, 0, 0, 1] * 8)
+    first, findings, rest, *_ = (
+        result.check("demographic_parity<=0.1", "selection_rate>=0.1").document(Language.EN).sections
+    )
+    assert (len(first.blocks), findings.heading, len(rest.blocks)) == (2, "Findings", 4)

@@ -46,6 +46,7 @@ def test_a_sunken_group_opens_the_summary_and_exits_1_with_the_file_written(cli)
     assert "Decisions\nDrift. Since fitting, the selection rate of b has fallen" in done.out
     assert f"b: 0 of {size:,} selected" in done.out
     assert "판정\n드리프트가 있습니다." in cli(*command, "out.csv", "--lang", "ko").out
+    assert cli(*command, "out.csv", "--lang", "ko").err.startswith("경고: ")
     assert cli(*command, "-").status == 1
 
     allowed = cli(*command, "out.csv", "--allow-drift", "--format", "json")

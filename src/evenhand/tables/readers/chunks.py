@@ -81,7 +81,8 @@ def _parsed(file: Delimited, wanted: Wanted, chunk: bytes) -> tuple[pl.DataFrame
     if shape is None or file.width < len(file.header.names):
         return None
     named = [str(position) for position in file.named]
-    names = list(dict.fromkeys([*map(str, wanted.positions), *named]))
+    beyond = [str(position) for position in range(len(file.header.names), file.width)]
+    names = list(dict.fromkeys([*map(str, wanted.positions), *named, *beyond]))
 
     def scan(bits: Sequence[str] = ()) -> pl.LazyFrame:
         schema = {str(at): pl.Int8 if str(at) in bits else pl.String for at in range(file.width)}
@@ -104,6 +105,8 @@ def _parsed(file: Delimited, wanted: Wanted, chunk: bytes) -> tuple[pl.DataFrame
         if any(rows[name].has_nulls() or not rows[name].is_between(0, 1).all() for name in bits):
             rows = collected(scan())
     except pl.exceptions.ComputeError:  # not UTF-8, which the `csv` module will say better
+        return None
+    if any(rows[name].is_not_null().any() for name in beyond):
         return None
     texts = pl.col(named).cast(pl.String)
     has_gap = pl.any_horizontal(texts.str.strip_chars().fill_null("") == "")

@@ -17,7 +17,7 @@ from evenhand.tools.audit.tables_text import ratio_note, unknown_note
 MOST_ROWS = 24
 _SERIES = 8  # as many as the charts have colours
 _LEAST_BIN = 10  # fewer people make a line that is all noise
-_LONGEST_NAME = 44
+_NAME_END = 40  # a long name keeps both ends, since it may differ from the next in either
 
 
 def rate_chart(audit: Audit, rate: str, lang: Language, title: str = "", most: int = MOST_ROWS) -> Chart:
@@ -89,7 +89,9 @@ def _rows(
             estimate, text = describe(group)
             name = group.name if len(breakdown.by) > 1 else f"{breakdown.name}: {group.name}"
             yield {
-                "name": name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…",
+                "name": name
+                if len(name) <= 2 * _NAME_END
+                else f"{name[: _NAME_END - 1]}…{name[-_NAME_END:]}",
                 "text": text,
                 "series": breakdown.groups.index(group) if len(breakdown.groups) <= _SERIES else None,
                 **Estimate.to_dict(estimate),

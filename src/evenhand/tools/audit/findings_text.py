@@ -13,12 +13,13 @@ from evenhand.report.numbers import people, percent, points
 from evenhand.report.provenance import named_values
 from evenhand.stats.intervals import Estimate, confidence_level
 from evenhand.stats.metrics import NEGATIVES, POSITIVES, RATES, SELECTED, UNSELECTED, Rate
-from evenhand.stats.names import crossing_name, is_no_answer
+from evenhand.stats.names import crossing_name
 from evenhand.tables.sides import is_standard
 from evenhand.tables.source import Asked
 from evenhand.tools.audit.findings import Finding
 from evenhand.tools.audit.groups import GroupResult
 from evenhand.tools.audit.measure import Audit, Breakdown
+from evenhand.tools.audit.standings import looks_unknown
 
 _MANY_NUMBERS = 20
 _PARTICIPLE = re.compile(r"(not )?(\S+ed|paid|chosen|given|shown|sent|kept|held|let|laid|taken|seen)\b")
@@ -62,7 +63,7 @@ class Wording:
         else:
             lead = lang.pick(f"Selected least: {name}", f"가장 적게 선정된 집단: {name}")
         if not finding.difference.value:
-            lead = lang.pick("No group is behind", "뒤처진 집단이 없습니다")
+            lead = lang.pick("Equal rates on these rows", "이 데이터에서는 비율이 같음")
         elif qualifier:
             lead += qualifier
         elif not finding.clear:
@@ -181,7 +182,7 @@ def not_compared(breakdown: Breakdown, lang: Language) -> str:
 
 
 def _no_answers(breakdown: Breakdown, lang: Language) -> str:
-    names = lang.listing([f"“{group.name}”" for group in breakdown.compared if is_no_answer(group.name)])
+    names = lang.listing([f"“{group.name}”" for group in breakdown.compared if looks_unknown(group.name)])
     return names and lang.pick(
         f"The groups by {breakdown.name} include {names}; the option “unknown” takes such a value out of "
         "the comparisons.",

@@ -96,6 +96,7 @@ class Check:
     None where no number of such rows would."""
     broken_in: Mapping[Group, "Check"] = field(default_factory=dict)
     """The strata that clearly break the bound, allowing for their number, though the whole does not."""
+    within: tuple[str, ...] = ()
 
     @property
     def n(self) -> float:
@@ -171,7 +172,10 @@ def with_broken_strata(checks: Sequence[Check], counts: Counts, audit: Audit) ->
         found = [(name, one) for name, one in parts.items() if one.verdict == "broken"]
         return dict(sorted(found, key=lambda pair: -abs(pair[1].estimate.value - whole.requirement.bound)))
 
-    return [one if one.verdict == "broken" else replace(one, broken_in=broken(one)) for one in checks]
+    return [
+        one if one.verdict == "broken" else replace(one, broken_in=broken(one), within=counts.by[width:])
+        for one in checks
+    ]
 
 
 def overall_verdict(checks: Iterable[Check]) -> Outcome:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from evenhand.errors import as_flag
 from evenhand.language import Language, sentences
 from evenhand.report import terms
 from evenhand.report.document import Paragraph, Section, Tone
@@ -9,10 +10,11 @@ from evenhand.report.numbers import against, people, percent, points_against
 from evenhand.stats.metrics import GAPS
 from evenhand.stats.names import group_name
 from evenhand.tools.audit.findings_text import not_compared
+from evenhand.tools.audit.groups import GroupResult
 from evenhand.tools.audit.requirements import Check, Outcome, overall_verdict
 from evenhand.tools.audit.tables_text import gap_note
 
-_NEAR = 0.005
+_NEAR, _FEW = 0.005, 2
 _VERDICTS: dict[Outcome, tuple[Tone, str, str]] = {
     "broken": ("alert", "Broken", "위반"),
     "undecided": ("plain", "Undecided", "판단 보류"),
@@ -20,11 +22,20 @@ _VERDICTS: dict[Outcome, tuple[Tone, str, str]] = {
 }
 
 
-def gate_section(checks: Sequence[Check], lang: Language) -> Section:
-    worst_first = sorted(checks, key=lambda check: list(_VERDICTS).index(check.verdict))
+def with_verdicts(sections: Sequence[Section], checks: Sequence[Check], lang: Language) -> list[Section]:
+    """Open with each requirement's worst verdict. The rest follow the findings, which must stay in view."""
+    first: dict[object, Check] = {}
+    worst_first = sorted(
+        checks, key=lambda check: (list(_VERDICTS).index(check.verdict), not check.broken_in)
+    )
+    for check in worst_first:
+        first.setdefault(check.requirement if len(checks) > _FEW else id(check), check)
+    rest = [verdict_paragraph(check, lang) for check in worst_first if check not in first.values()]
     overall = lang.pick(*_VERDICTS[overall_verdict(checks)][1:]).lower()
     heading = lang.pick(f"Requirements: {overall}", f"요구 조건: {overall}")
-    return Section(heading, [verdict_paragraph(check, lang) for check in worst_first])
+    others = [Section(lang.pick("The other verdicts", "그 밖의 판정"), rest)] if rest else []
+    verdicts = Section(heading, [verdict_paragraph(check, lang) for check in first.values()])
+    return [verdicts, *sections[:1], *others, *sections[1:]]
 
 
 def verdict_paragraph(check: Check, lang: Language) -> Paragraph:
@@ -66,11 +77,16 @@ def _covered(check: Check, lang: Language) -> str:
 
 
 def _broken_strata(check: Check, lang: Language) -> str:
-    each = [f"{group_name(name)} ({_figures(one, lang)[0]})" for name, one in check.broken_in.items()]
-    names = lang.listing(each, 5)
-    return names and lang.pick(
-        f"Yet it is clearly broken in {names}. To judge one of these alone, use the option “where”.",
-        f"다만 {names}에서는 뚜렷이 위반합니다. 그 부분만 따로 판정하려면 where 옵션을 쓰세요.",
+    if not check.broken_in:
+        return ""
+    names = lang.listing(
+        [f"{group_name(name)} ({_figures(one, lang)[0]})" for name, one in check.broken_in.items()], 5
+    )
+    worst = zip(check.within, next(iter(check.broken_in)), strict=True)
+    alone = as_flag("where", [f"{column}={value}" for column, value in worst])
+    return lang.pick(
+        f"Yet it is clearly broken in {names}. To judge one alone, add {alone}.",
+        f"다만 {names}에서는 뚜렷이 위반합니다. 그 부분만 따로 판정하려면 {alone} 옵션을 더하세요.",
     )
 
 
@@ -90,13 +106,24 @@ def _measured(check: Check, lang: Language) -> str:
             f"groups differ in {what} by {value}; allowing for chance, by {low} to {high}.",
             f"집단 간 {what} 격차는 {value}이고, 우연을 감안하면 {low}~{high}입니다.",
         )
+    size = ""
     if metric == "impact_ratio" and (benchmark := check.breakdown.benchmark):
-        what = lang.pick(f"{what} against {benchmark.name}", f"{benchmark.name} 집단 대비 {what}")
+        what = lang.pick(
+            f"{what} against {benchmark.name} ({_counts(benchmark)})",
+            f"{benchmark.name} 집단({_counts(benchmark)}) 대비 {what}",
+        )
+        size = f"({_counts(check.group)})"
     extreme = lang.pick("highest", "최고") if check.requirement.is_ceiling else lang.pick("lowest", "최저")
     return lang.pick(
-        f"the {extreme} {what} is {value}, in {check.group.name}; allowing for chance, {low} to {high}.",
-        f"{what}의 {extreme}치는 {check.group.name} 집단의 {value}이고, 우연을 감안하면 {low}~{high}입니다.",
+        f"the {extreme} {what} is {value}, in {check.group.name}{size and ' '}{size}; allowing for chance, "
+        f"{low} to {high}.",
+        f"{what}의 {extreme}치는 {check.group.name} 집단{size}의 {value}이고, 우연을 감안하면 "
+        f"{low}~{high}입니다.",
     )
+
+
+def _counts(group: GroupResult) -> str:
+    return f"{people(group.selected)}/{people(group.n)}"
 
 
 def _reference_behind(check: Check, lang: Language) -> str:

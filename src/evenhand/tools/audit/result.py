@@ -31,7 +31,7 @@ from evenhand.tools.audit.requirements import (
     overall_verdict,
     with_broken_strata,
 )
-from evenhand.tools.audit.requirements_text import gate_section, verdict_paragraph
+from evenhand.tools.audit.requirements_text import verdict_paragraph, with_verdicts
 from evenhand.tools.audit.standings import with_one_comparison
 from evenhand.tools.audit.strata import Stratified, stratify
 
@@ -101,7 +101,7 @@ class GateResult(Result):
 
     def document(self, lang: Language) -> Document:
         document = self.audited.document(lang)
-        return replace(document, sections=[gate_section(self.checks, lang), *document.sections])
+        return replace(document, sections=with_verdicts(document.sections, self.checks, lang))
 
 
 class AuditResult(Result):

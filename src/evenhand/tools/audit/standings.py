@@ -11,6 +11,8 @@ from evenhand.stats.arrays import Bools, Floats
 from evenhand.stats.contrasts import Limits, difference, pairs_among, widest_clear_pair
 from evenhand.stats.intervals import Estimate
 from evenhand.stats.metrics import RATES
+from evenhand.stats.names import fold, is_no_answer
+from evenhand.tables.columns import MISSING_WORDS
 from evenhand.tools.audit.findings import Finding
 from evenhand.tools.audit.groups import GroupResult, favoured, favoured_limits, highest_group, impact_ratios
 from evenhand.tools.audit.measure import Audit, Breakdown
@@ -29,6 +31,10 @@ def with_one_comparison(audit: Audit, *, any_size: bool = False) -> Audit:
 def is_large_enough(sizes: Floats) -> Bools:
     """Whether each group can be the reference. Where even the largest is small, half its size has to do."""
     return sizes >= min(max(ENOUGH_PEOPLE, ENOUGH_SHARE * sizes.sum()), sizes.max(initial=0) / 2)
+
+
+def looks_unknown(value: str | None) -> bool:
+    return value is None or is_no_answer(value) or fold(value) in MISSING_WORDS - {"none"}
 
 
 def large_enough(groups: Sequence[GroupResult]) -> list[GroupResult]:
@@ -102,7 +108,8 @@ def _against_one(breakdown: Breakdown, audit: Audit, any_size: bool) -> Breakdow
     direction, groups = audit.comparison.selection_is, breakdown.groups
     if breakdown.is_named or len(breakdown.compared) < 2:
         return breakdown
-    candidates = set(breakdown.compared if any_size else large_enough(breakdown.compared))
+    answered = [group for group in breakdown.compared if not any(map(looks_unknown, group.group))]
+    candidates = set(breakdown.compared if any_size else large_enough(answered or breakdown.compared))
     mass = breakdown.confusion.mass
     good, total = favoured(mass, direction), mass.sum(axis=1)
     if (best := highest_group(good, total, np.array([group in candidates for group in groups]))) is None:

@@ -8,7 +8,7 @@ from math import inf
 from evenhand.language import Language, sentences
 from evenhand.report import terms
 from evenhand.report.document import Block, Bullets, Paragraph, Section, Table
-from evenhand.report.numbers import UNDEFINED, against, decimal, people, percent, signed
+from evenhand.report.numbers import UNDEFINED, against, decimal, people, points_against, signed
 from evenhand.stats.contrasts import ratio_limits
 from evenhand.stats.intervals import Estimate, confidence_level
 from evenhand.stats.names import crossing_name
@@ -50,9 +50,16 @@ def summary_section(
     listed = [(part, _listed(part, own, named, audit)) for part in audit.breakdowns if len(part.compared) > 1]
     chart = rate_chart(audit, _RATE, lang, lang.pick(*words.verb.heading), _most_drawn(audit))
     blocks: list[Block] = [opening, *cautions(audit, lang), *(_wider(gap, words) for gap in wider), chart]
-    if tables:
-        blocks += [_table(part, groups, own, words) for part, groups in listed]
-    return Section(heading, [*blocks, *_error_rates(findings, words), _how_to_read(listed, words, tables)])
+    if tables:  # the key comes first, so that it is on the first page too
+        blocks += [
+            _how_to_read(listed, words),
+            *(_table(part, groups, own, words) for part, groups in listed),
+        ]
+    limit = lang.pick(
+        "The numbers cannot say why groups differ, or whether that is justified.",
+        "이 수치만으로는 차이의 원인이나 정당성을 알 수 없습니다.",
+    )
+    return Section(heading, [*blocks, *_error_rates(findings, words), Paragraph(limit, "note")])
 
 
 def _most_drawn(audit: Audit) -> int:
@@ -152,7 +159,8 @@ def _table(
     is_harm, harms = audit.comparison.selection_is == "harm", _harm_ratios(part, words)
 
     def row(group: GroupResult) -> list[str]:
-        seen = [percent(group.rates[_RATE].value), people(group.n)]
+        rate = group.rates[_RATE].value  # a rare event must not read as never, or as always
+        seen = [f"{points_against(rate, rate > 0.5)}%" if rate >= 0 else UNDEFINED, people(group.n)]
         if group not in own:
             return [group.name, lang.pick("reference", "비교 기준"), *seen, *[""] * (2 + is_harm)]
         one = own[group].difference
@@ -257,14 +265,13 @@ def _also_clear(first: Finding, findings: Sequence[Finding], lang: Language) -> 
     )
 
 
-def _how_to_read(
-    listed: Sequence[tuple[Breakdown, list[GroupResult]]], words: Wording, tables: bool
-) -> Paragraph:
+def _how_to_read(listed: Sequence[tuple[Breakdown, list[GroupResult]]], words: Wording) -> Paragraph:
     audit, lang = words.audit, words.lang
     sure, direction = confidence_level(audit.comparison.confidence), audit.comparison.selection_is
+    best = ("best-off", "결과가 가장 좋은") if direction else ("most selected", "선정률이 가장 높은")
     reference = lang.pick(
-        "The reference is the best-off group with enough people.",
-        "비교 기준은 인원이 충분한 집단 중 결과가 가장 좋은 집단입니다.",
+        f"The reference is the {best[0]} group with enough people.",
+        f"비교 기준은 인원이 충분한 집단 중 {best[1]} 집단입니다.",
     )
     ratio = {
         "benefit": ("Ratios divide by its rate.", "영향 비율은 비교 기준 대비 배수입니다."),
@@ -274,8 +281,8 @@ def _how_to_read(
             "배인지입니다.",
         ),
         None: (
-            "Ratios assume that being selected is a benefit.",
-            "영향 비율은 선정이 혜택이라고 가정한 값입니다.",
+            "Ratios assume that being selected is a benefit; if not, give --selection-is harm.",
+            "영향 비율은 선정이 혜택이라고 가정한 값이며, 아니라면 --selection-is harm을 지정하세요.",
         ),
     }[direction]
     low = lang.pick(
@@ -293,8 +300,4 @@ def _how_to_read(
         lang.pick("Rates are weighted, and counts are not.", "비율에만 가중치를 적용했습니다.")
         * audit.weighted,
     )
-    limit = lang.pick(
-        "The numbers cannot say why groups differ, or whether that is justified.",
-        "이 수치만으로는 차이의 원인이나 정당성을 알 수 없습니다.",
-    )
-    return Paragraph(sentences(of_tables * tables, limit), "note")
+    return Paragraph(of_tables, "note")

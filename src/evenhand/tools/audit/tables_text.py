@@ -136,8 +136,9 @@ def _clear_part(title: str, gap: GapEstimate, lang: Language) -> str:
         return ""
     rate = terms.name(gap.clear_only_in, lang).lower()
     return lang.pick(
-        f"{title} is clear because of its smaller part, the gap in {rate}; the larger part could be chance.",
-        f"{title}: 뚜렷한 것은 둘 중 작은 쪽인 {rate} 격차이며, 큰 쪽은 우연일 수 있습니다.",
+        f"The {title.lower()} gap is clearly above 0 because of its smaller part, the gap in {rate}; the "
+        "larger part could be chance.",
+        f"{title}: 0보다 뚜렷이 큰 것은 둘 중 작은 쪽인 {rate} 격차이며, 큰 쪽은 우연일 수 있습니다.",
     )
 
 
@@ -202,8 +203,8 @@ def selection_table(breakdown: Breakdown, audit: Audit, lang: Language) -> Table
     )
     unit = terms.unit(audit.repeated, lang)
     highest = lang.pick(
-        f"{benchmark} is the best off of the groups with enough people; the option “reference” names "
-        "another.",
+        f"{benchmark} does best on this ratio, of the groups with enough people; the option “reference” "
+        "names another.",
         f"인원이 충분한 집단 중 결과가 가장 좋은 {benchmark} 집단과 비교했습니다. reference 옵션으로 바꿀 "
         "수 있습니다.",
     )

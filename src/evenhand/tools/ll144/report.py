@@ -74,7 +74,12 @@ def ll144_sections(
     shown = with_one_comparison(audit, any_size=True)
     summary = summary_section(Wording(shown, source.asked, verb, lang), find(shown), tables=False)
     first, *rest = summary.blocks
-    remarks = [*_below_four_fifths(audit, lang), *_ties(ties, audit, lang), *_harm(audit, lang)]
+    remarks = [
+        *_tiny_benchmarks(audit, lang),
+        *_below_four_fifths(audit, lang),
+        *_ties(ties, audit, lang),
+        *_harm(audit, lang),
+    ]
     about = [Paragraph(notice(lang)), _who(audit, source, values, verb, lang), _still_needed(lang)]
     return [
         # With nobody above the median, the ties are the whole answer.
@@ -90,6 +95,24 @@ def ll144_sections(
             report_only=True,
         ),
     ]
+
+
+def _tiny_benchmarks(audit: Audit, lang: Language) -> Iterator[Block]:
+    tiny = [
+        part.benchmark
+        for part in audit.breakdowns
+        if part.benchmark and 50 * part.benchmark.n < audit.overall.n
+    ]
+    if names := lang.listing([f"{group.name} ({people(group.n)})" for group in tiny]):
+        yield Paragraph(
+            lang.pick(
+                f"The rule divides by the highest rate, here that of {names}, which is under 2% of the "
+                "data. It lets an auditor leave such categories out: --exclude-small.",
+                f"규칙은 가장 높은 비율로 나누는데, 여기서는 전체의 2% 미만인 {names} 범주의 비율입니다. "
+                "이런 범주는 감사인이 제외할 수 있습니다(--exclude-small).",
+            ),
+            lead=lang.pick("Note.", "유의할 점."),
+        )
 
 
 def _below_four_fifths(audit: Audit, lang: Language) -> Iterator[Block]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections import defaultdict
 from dataclasses import replace
 from functools import partial
@@ -19,13 +18,13 @@ from evenhand.tables.options import input_options
 from evenhand.tables.reading import bin_names
 from evenhand.tables.source import Source
 from evenhand.tools.thresholds.backwards import check_direction
-from evenhand.tools.thresholds.decided import PolicyWarning
 from evenhand.tools.thresholds.fitting import fit, tightest_limit
 from evenhand.tools.thresholds.goal import Bound, Costs
 from evenhand.tools.thresholds.policy import Policy
 from evenhand.tools.thresholds.problem import Problem, Search, one_for_all, one_for_each
 from evenhand.tools.thresholds.record import Binned, Decider, Named, PolicyRecord
 from evenhand.tools.thresholds.rule_text import not_useful
+from evenhand.tools.thresholds.warning import warn
 
 
 @with_shared_args()
@@ -135,9 +134,12 @@ def fit_thresholds(
         problem.score_range,
     )
     if not outcome.useful:
-        fault = not_useful(record, tightest_limit(problem, search), Language.EN)
-        warnings.warn(
-            f"The cheapest rule within this bound is not useful. {fault}", PolicyWarning, stacklevel=2
+        limit = tightest_limit(problem, search)
+        warn(
+            f"The cheapest rule within this bound is not useful. {not_useful(record, limit, Language.EN)}",
+            "이 한도에서 비용이 가장 적은 규칙은 실효성이 없습니다. "
+            f"{not_useful(record, limit, Language.KO)}",
+            stacklevel=2,
         )
     return Policy(record, (problem, search))
 

@@ -22,7 +22,8 @@ from evenhand.tables.readers.series import to_series
 from evenhand.tables.source import Source
 from evenhand.tables.table import OpenTable
 from evenhand.tables.writing import defused, write_whole
-from evenhand.tools.thresholds.decided import Decided, applied_document, warn_of_doubts
+from evenhand.tools.thresholds.decided import Decided
+from evenhand.tools.thresholds.decided_text import applied_document, warn_of_doubts
 from evenhand.tools.thresholds.deciding import (
     Request,
     check_free,

@@ -15,8 +15,8 @@ from evenhand.cli.commands import DISPLAY, OUTPUT, Display, Files, Output, check
 from evenhand.errors import InputError
 from evenhand.tables.writing import check_writable, write_whole
 from evenhand.tools.thresholds.api import fit_thresholds
-from evenhand.tools.thresholds.decided import PolicyWarning
 from evenhand.tools.thresholds.policy import Policy, check_holdout
+from evenhand.tools.thresholds.warning import PolicyWarning
 
 
 @options_of(fit_thresholds)
@@ -119,4 +119,7 @@ def _cautions_shown(output: Display) -> Iterator[None]:
     is_read = sys.stdout.isatty() and output.format not in ("json", "csv")
     for warning in caught:
         if warning.category is not PolicyWarning or not is_read:
-            print(f"Warning: {warning.message}", file=sys.stderr)
+            korean = getattr(warning.message, "korean", warning.message)
+            print(
+                f"경고: {korean}" if output.lang == "ko" else f"Warning: {warning.message}", file=sys.stderr
+            )

@@ -21,7 +21,8 @@ from evenhand.tables.options import input_options
 from evenhand.tools.audit.requirements import Requirement
 from evenhand.tools.thresholds import file, price, rule_text
 from evenhand.tools.thresholds.applied import Applied, apply
-from evenhand.tools.thresholds.decided import Decided, warn_of_doubts
+from evenhand.tools.thresholds.decided import Decided
+from evenhand.tools.thresholds.decided_text import warn_of_doubts
 from evenhand.tools.thresholds.deciding import (
     Request,
     decided_batches,

@@ -1,7 +1,8 @@
 """The rule itself: its promise, its thresholds and whom it affects."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from math import isfinite
+from math import inf, isfinite
 
 import numpy as np
 
@@ -42,7 +43,11 @@ def rule_sections(
     rate = widest_rate(record.confusion.mass[record.bounded], record.bound.rates)
     names = list(map(group_name, record.decider.groups))
     standing = Standing(rate, names, record.confusion, record.comparison)
-    blocks: list[Block] = [_headline(record, standing, lang), _promise(record, own, lang)]
+    blocks: list[Block] = [
+        _headline(record, standing, lang),
+        *_shut_out(record, names, lang),
+        _promise(record, own, lang),
+    ]
     if not record.useful:
         lead = lang.pick("Not a useful rule.", "실효성 있는 규칙이 아닙니다.")
         limit = others.useful_limit if others else None
@@ -69,6 +74,19 @@ def _headline(record: PolicyRecord, standing: Standing, lang: Language) -> Parag
         "This is among the groups within the bound.", "한도를 적용한 집단끼리 비교한 결과입니다."
     )
     return replace(headline, text=f"{headline.text} {scope}")
+
+
+def _shut_out(record: PolicyRecord, names: Sequence[str], lang: Language) -> list[Paragraph]:
+    """A bound can be met by refusing a whole group, which nobody should learn from a table's cell."""
+    rules = zip(names, record.decider.rule, strict=True)
+    shut = lang.listing([name for name, steps in rules if steps[0].threshold == inf], _MOST_NAMED)
+    text = lang.pick(
+        f"Nobody in {shut} is selected, whatever their score.",
+        f"{shut} 집단에서는 점수가 아무리 높아도 선정하지 않습니다.",
+    )
+    return (
+        [Paragraph(text, "alert", lang.pick("Check this.", "확인하세요."))] if shut and record.useful else []
+    )
 
 
 def _rates_chart(record: PolicyRecord, standing: Standing, lang: Language) -> Chart:
