@@ -28,12 +28,13 @@ def regular_chunks(
     file: Delimited, wanted: Wanted, at: Position, end: int
 ) -> Generator[Batch, None, Position]:
     """Give batches from `at` up to the first chunk that is not regular, and return where that starts."""
-    with file.path.open("rb") as stream, ThreadPoolExecutor(workers := min(pl.thread_pool_size(), 8)) as pool:
+    workers = min(pl.thread_pool_size(), 8) + 1  # one checks bytes while the others wait for Polars
+    with file.path.open("rb") as stream, ThreadPoolExecutor(workers) as pool:
         chunks, started = _chunks(stream, at.byte, end), at.row
         ahead: deque[tuple[int, Future[tuple[pl.DataFrame, int, int] | None]]] = deque()
         while wanted.most is None or at.row <= wanted.most:
             # Work ahead only once a chunk has proved regular, and all the rows are wanted.
-            depth = workers - 1 if at.row > started and wanted.most is None else 0
+            depth = workers if at.row > started and wanted.most is None else 0
             while len(ahead) <= depth and (chunk := next(chunks, b"")):
                 ahead.append((len(chunk), pool.submit(_parsed, file, wanted, chunk)))
             if not ahead or (parsed := ahead[0][1].result()) is None:
