@@ -16,12 +16,13 @@ class Environment:
         """Its interpreter. The environment is made on first use, and again when the requirements change."""
         folder = cache / f"{self.package}-{sys.implementation.cache_tag}"
         python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-        stamp, wanted = folder / "requirements.txt", "\n".join(self.requirements)
+        requirements = (*self.requirements, "lazy-loader")  # peers read Adult through our package
+        stamp, wanted = folder / "requirements.txt", "\n".join(requirements)
         if not (python.exists() and stamp.exists() and stamp.read_text(encoding="utf-8") == wanted):
             print(f"Installing {self.package} into {folder}", file=sys.stderr)
             uv = [sys.executable, "-m", "uv", "--quiet"]
             subprocess.run([*uv, "venv", "--clear", "--python", sys.executable, str(folder)], check=True)
-            subprocess.run([*uv, "pip", "install", "--python", str(python), *self.requirements], check=True)
+            subprocess.run([*uv, "pip", "install", "--python", str(python), *requirements], check=True)
             stamp.write_text(wanted, encoding="utf-8")
         return python
 
