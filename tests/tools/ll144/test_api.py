@@ -212,3 +212,20 @@ def test_several_ethnicities_can_all_be_hispanic():
         evenhand.ll144(**rows)
     (every,) = [one for one in asked.value.problems[0].answers if one.words[0] == "All of these do"]
     assert evenhand.ll144(**rows, **every.options)["n", "Hispanic or Latino"] == 2
+
+
+@pytest.mark.parametrize(
+    "no",
+    [
+        "Not Hispanic/Latino",
+        "Non-Hispanic / Latina",
+        "not_hispanic_or_latino",
+        "Not Hispanic or Latino/a",
+        "NonHispanic",
+    ],
+)
+def test_no_spelling_of_not_hispanic_is_hispanic(no):
+    rows = {"sex": ["F", "M", "F"], "decision": [1, 0, 1]}
+    apart = evenhand.ll144(**rows, race=["White"] * 3, ethnicity=["Hispanic/Latino", no, no])
+    together = evenhand.ll144(**rows, race=["Hispanic or Latino", "White", f"White ({no})"])
+    assert apart["n", "Hispanic or Latino"] == together["n", "Hispanic or Latino"] == 1

@@ -31,8 +31,8 @@ _LAW = {
 }
 _OLDER_RACES = re.compile("asian pac(ific)? islander|(some )?other( race)?")
 """The census's and earlier forms'. None fits into one category of the law, so each stays its own."""
-_FILLERS = re.compile(r"\(?\bno[nt][ -]hispanic( or latino)?\)?|\b(or|and)\b|[\W_]")
-_IS_NOT = re.compile(r"no[nt]?[\s_-]*(hispanic|latin[oaex])((\s*/\s*| or | )(hispanic|latin[oaex]))?(/a)?")
+_NOT_HISPANIC = r"no[nt]?[\s_-]*(hispanic|latin[oaex])([\s_/-]+(or[\s_])?(hispanic|latin[oaex]))?(/a)?"
+_FILLERS = re.compile(rf"\b{_NOT_HISPANIC}|\b(or|and)\b|[\W_]")
 _UNKNOWN = MISSING_WORDS | {"u", "unk"}
 
 
@@ -186,7 +186,11 @@ def _hispanic_values(
             )
         return {value for value in values if fold(value) in map(fold, named)}
     yes = {value for value in values if YES_OR_NO.get(fold(value)) or category_of("race", value) == HISPANIC}
-    no = {value for value in values if YES_OR_NO.get(fold(value)) is False or _IS_NOT.fullmatch(fold(value))}
+    no = {
+        value
+        for value in values
+        if YES_OR_NO.get(fold(value)) is False or re.fullmatch(_NOT_HISPANIC, fold(value))
+    }
     if unclear := [value for value in values if value not in yes | no]:
         raise InputError(
             f"ethnicity: cannot tell whether {listed(unclear)} in {column!r} means Hispanic or Latino. Name "
