@@ -14,7 +14,7 @@ from evenhand.stats.intervals import Estimate, confidence_level
 from evenhand.stats.names import crossing_name
 from evenhand.tools.audit.charts import MOST_ROWS, rate_chart
 from evenhand.tools.audit.findings import Finding, compared_rates
-from evenhand.tools.audit.findings_text import Wording, cautions
+from evenhand.tools.audit.findings_text import Verb, Wording, cautions
 from evenhand.tools.audit.groups import FOUR_FIFTHS, GroupResult
 from evenhand.tools.audit.measure import Audit, Breakdown
 from evenhand.tools.audit.standings import headline, widest, widest_clear_gap, worse_sign, worst_first
@@ -48,7 +48,8 @@ def summary_section(
     wider = list(_wider_gaps(first, own, audit))
     named = {group for finding in (first, *wider) for group in (finding.group, finding.reference)}
     listed = [(part, _listed(part, own, named, audit)) for part in audit.breakdowns if len(part.compared) > 1]
-    chart = rate_chart(audit, _RATE, lang, lang.pick(*words.verb.heading), _most_drawn(audit))
+    title = "" if words.verb == Verb() else lang.pick(*words.verb.heading)
+    chart = rate_chart(audit, _RATE, lang, title, _most_drawn(audit))
     blocks: list[Block] = [opening, *cautions(audit, lang), *(_wider(gap, words) for gap in wider), chart]
     if tables:  # the key comes first, so that it is on the first page too
         blocks += [
