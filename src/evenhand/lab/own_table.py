@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from evenhand.errors import InputError, adding_to, answer, listed, option
+from evenhand.errors import InputError, adding_to, listed, option
 from evenhand.lab.dataset import Dataset
 from evenhand.lab.settings import DatasetInfo
 from evenhand.language import Language, sentences
@@ -20,6 +20,7 @@ from evenhand.stats.counts import MAX_GROUPS, Counts, too_many_groups
 from evenhand.stats.names import crossing_name, group_name
 from evenhand.tables.inputs import Categorical, Input
 from evenhand.tables.options import input_options
+from evenhand.tables.person import NO_PERSON
 from evenhand.tables.rows import read_rows
 from evenhand.tables.source import Source
 
@@ -77,7 +78,7 @@ def read_dataset(
             f"{column!r} 열의 같은 값이 여러 행에 나오는데, 실습실은 행 하나를 한 사람으로 봅니다. 이대로는 "
             "신뢰구간이 너무 좁아지고, 학습에 쓴 사람으로 모델을 평가하게 됩니다. 사람마다 한 행만 "
             f"남기거나, {option('person')} 옵션을 지원하는 `evenhand mitigate`를 쓰세요.",
-            answer("Each row is another person", "행마다 다른 사람입니다", person="none"),
+            NO_PERSON,
             cause="repeated_people",
         )
     with adding_to("exclude", rows.source.asked.exclude):

@@ -51,9 +51,7 @@ class Checks:
         with self.problems.noted():
             self.table = table = with_person(table, taken)
         if "count" in numeric_columns(table):
-            first_rows = table.first_rows(
-                [name for name in table.header.names if table.type_of(name) != "nested"]
-            )
+            first_rows = table.first_rows(table.flat_columns())
             self.problems.extend(layouts.wide_table(table, first_rows))
             if table.options.get("totals") != "keep":
                 self.margins = find_margins(table, first_rows)

@@ -12,7 +12,7 @@ from evenhand.tables.cells import crossed
 from evenhand.tables.columns import MISSING_WORDS, Coded
 from evenhand.tables.numerals import numeral
 from evenhand.tables.options import as_texts
-from evenhand.tables.sides import SIDE_OPTIONS, is_standard, naming, numbers_of_people, shown
+from evenhand.tables.sides import SIDE_OPTIONS, counted_among, is_standard, naming, numbers_of_people, shown
 from evenhand.tables.table import OpenTable
 
 _SPARSEST = 20
@@ -82,7 +82,7 @@ def wide_table(table: OpenTable, first_rows: dict[str, Coded]) -> Iterator[Input
 def second_header(table: OpenTable) -> InputError | None:
     """Point to a first row of names or units, above a column that is otherwise numbers, or yes and no."""
     roles, reader = table.roles, table.readers[0]
-    first = table.first_rows([name for name in table.header.names if table.type_of(name) != "nested"])
+    first = table.first_rows(table.flat_columns())
     top = {
         name: (column.values[column.codes[0]] or "").strip()
         for name, column in first.items()
@@ -125,6 +125,8 @@ def second_header(table: OpenTable) -> InputError | None:
 def counts_out_of(table: OpenTable) -> Iterator[Answer]:
     """Offer the columns that a decision could be counted out of, if it differs on most rows as counts do."""
     roles, decision = table.roles, table.roles.single["decision"]
+    if roles.single.keys() & {"count", "out_of"}:
+        return
     names = [
         name for name in table.header.names if name not in roles.columns and table.type_of(name) != "nested"
     ]
@@ -134,15 +136,6 @@ def counts_out_of(table: OpenTable) -> Iterator[Answer]:
         texts = [(text or "").strip().replace(",", "").removesuffix(".0") for text in first[name].values]
         return np.array([float(text) if text.isdecimal() else np.nan for text in texts])[first[name].codes]
 
-    if {"count", "out_of"}.isdisjoint(roles.single) and 2 * len(first[decision].found) > len(
-        first[decision].codes
-    ):
-        for name in names:
-            if (whole(name) >= whole(decision)).all():
-                yield answer(
-                    f"It counts the selected among {name!r}",
-                    f"{name!r} 가운데 선정된 인원입니다",
-                    out_of=name,
-                    selected=None,
-                    rejected=None,
-                )
+    if 2 * len(first[decision].found) > len(first[decision].codes):
+        selected = whole(decision)
+        yield from (counted_among(name) for name in names if (whole(name) >= selected).all())

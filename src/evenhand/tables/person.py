@@ -15,6 +15,7 @@ from evenhand.tables.source import Source
 from evenhand.tables.table import OpenTable
 
 _WHO = {"person", "applicant", "candidate", "employee", "customer", "patient", "respondent", "user", "지원자"}
+NO_PERSON = answer("Each row is another person", "행마다 다른 사람입니다", person="none")
 _FEWEST_PEOPLE = 20
 _LEAST_REPEATS = 0.02
 _MOST_STRAYING = 0.1
@@ -45,7 +46,7 @@ def with_person(table: OpenTable, taken: Collection[str]) -> OpenTable:
             f"{listed(fitting)} 열은 같은 값이 여러 행에 나옵니다. 한 사람의 여러 행은 증거 하나로 셉니다. "
             "어느 열이 사람을 가리키나요?",
             *(answer(f"{name!r} does", f"{name!r} 열입니다", person=name) for name in fitting),
-            answer("Each row is another person", "행마다 다른 사람입니다", person="none"),
+            NO_PERSON,
             cause="several_people",
         )
     return (
@@ -86,7 +87,7 @@ def confirmed(counts: Counts, source: Source, rows: Floats | None) -> tuple[Coun
             f"{column!r} 값이 같은 행들은 일부 집단 열은 같지만 {listed(mixed)} 열은 서로 다릅니다. 한 "
             "사람의 여러 행은 증거 하나로 셉니다. 이 열이 사람을 가리키나요?",
             answer("It does", "그렇습니다", person=column),
-            answer("Each row is another person", "행마다 다른 사람입니다", person="none"),
+            NO_PERSON,
             cause="several_people",
         )
     return replace(counts, person=None), source.amended(person=None, person_was_found=False)

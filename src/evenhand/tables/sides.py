@@ -115,23 +115,20 @@ def unclear_sides(
 
 def numbers_of_people(roles: Roles, values: Sequence[str], as_codes: Sequence[Answer]) -> InputError:
     column, count = roles.single["decision"], roles.single["count"]
-    out_of = answer(
-        f"It counts the selected among {count!r}",
-        f"{count!r} 가운데 선정된 인원입니다",
-        out_of=count,
-        count=None,
-        selected=None,
-        rejected=None,
-    )
     return InputError(
         f"decision: the column {column!r} has the values {listed(values)}, which may be numbers of people, "
         f"and not one decision for everyone in {count!r}.",
         f"decision: {column!r} 열의 값은 {listed(values)}입니다. {count!r} 인원 모두에 대한 판정이 아니라 "
         "인원수일 수 있습니다.",
-        *([] if "count" in roles.loose else [out_of]),
+        *([] if "count" in roles.loose else [counted_among(count)]),
         *as_codes[: _MOST_OFFERED * (len(values) <= 2)],
         cause="numbers_of_people",
     )
+
+
+def counted_among(column: str) -> Answer:
+    words = f"It counts the selected among {column!r}", f"{column!r} 가운데 선정된 인원입니다"
+    return answer(*words, out_of=column, count=None, selected=None, rejected=None)
 
 
 def naming(

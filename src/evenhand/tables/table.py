@@ -67,6 +67,9 @@ class OpenTable:
         types = {reader.type_of(own) for reader in self.readers if (own := self._own(reader, name))}
         return next(kind for kind in ("nested", "other", "text", "number", "float32") if kind in types)
 
+    def flat_columns(self) -> list[str]:
+        return [name for name in self.header.names if self.type_of(name) != "nested"]
+
     def rounded(self, name: str, cuts: Sequence[float] | Floats) -> Floats:
         """Round cuts to a column's own precision, so that a Float32 0.7 is at least 0.7 on every engine."""
         exact = np.asarray(cuts, dtype=np.float64)

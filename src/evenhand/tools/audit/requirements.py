@@ -17,7 +17,7 @@ from evenhand.stats.metrics import GAPS, RATES
 from evenhand.stats.names import Group
 from evenhand.tools.audit.groups import GroupResult, favoured
 from evenhand.tools.audit.measure import Audit, Breakdown, break_down, groupings
-from evenhand.tools.audit.strata import stratify
+from evenhand.tools.audit.strata import in_each_stratum
 
 Outcome = Literal["met", "broken", "undecided"]
 
@@ -163,12 +163,10 @@ def with_broken_strata(checks: Sequence[Check], counts: Counts, audit: Audit) ->
     width = len(audit.breakdowns[-1].by)
     strata = len({group[width:] for group in counts.groups if None not in group[width:]})
     strict = replace(audit.comparison, confidence=1 - (1 - audit.comparison.confidence) / max(strata, 1))
-    within = {result.by: result.strata for result in stratify(counts, replace(audit, comparison=strict))}
 
     def broken(whole: Check) -> dict[Group, Check]:
-        parts = {
-            name: _check(whole.requirement, part, strict) for name, part in within[whole.breakdown.by].items()
-        }
+        _, within, _ = in_each_stratum(counts, replace(audit, comparison=strict), whole.breakdown)
+        parts = {name: _check(whole.requirement, part, strict) for name, part in within.items()}
         found = [(name, one) for name, one in parts.items() if one.verdict == "broken"]
         return dict(sorted(found, key=lambda pair: -abs(pair[1].estimate.value - whole.requirement.bound)))
 

@@ -108,20 +108,32 @@ class Stratified:
 
 def stratify(counts: Counts, audit: Audit) -> list[Stratified]:
     """Take `counts` by the audit's columns and then the strata's, and repeat each breakdown within them."""
-    width = len(audit.breakdowns[-1].by)
-    named = audit.comparison.references(counts.by[:width], [group[:width] for group in counts.groups])
     results = []
     for breakdown in audit.breakdowns:
-        columns = [counts.by.index(column) for column in breakdown.by]
-        crossed = counts.grouped_by([*columns, *range(width, len(counts.by))])
-        parts, unknown = _split(crossed, len(columns))
-        references = named
-        if breakdown.pairs and breakdown.reference:  # chosen by its rate, and kept in every stratum
-            references = dict(zip(breakdown.by, map(str, breakdown.reference.group), strict=True))
-        strata = {name: break_down(part, audit.comparison, references) for name, part in parts.items()}
+        crossed, strata, unknown = in_each_stratum(counts, audit, breakdown)
         pooled = _pool(breakdown, strata, audit.comparison, crossed)
-        results.append(Stratified(breakdown.by, counts.by[width:], strata, unknown, pooled))
+        results.append(Stratified(breakdown.by, crossed.by[len(breakdown.by) :], strata, unknown, pooled))
     return results
+
+
+def in_each_stratum(
+    counts: Counts, audit: Audit, breakdown: Breakdown
+) -> tuple[Counts, dict[Group, Breakdown], float]:
+    """Give a breakdown's counts crossed with the strata, its figures in each, and the people in none."""
+    width = len(audit.breakdowns[-1].by)
+    if breakdown.pairs and breakdown.reference:  # chosen by its rate, and kept in every stratum
+        references = dict(zip(breakdown.by, map(str, breakdown.reference.group), strict=True))
+    else:
+        references = audit.comparison.references(
+            counts.by[:width], [group[:width] for group in counts.groups]
+        )
+    crossed = counts.grouped_by([*map(counts.by.index, breakdown.by), *range(width, len(counts.by))])
+    parts, unknown = _split(crossed, len(breakdown.by))
+    return (
+        crossed,
+        {name: break_down(part, audit.comparison, references) for name, part in parts.items()},
+        unknown,
+    )
 
 
 def _split(counts: Counts, width: int) -> tuple[dict[Group, Counts], float]:

@@ -157,7 +157,8 @@ def _table(
     part: Breakdown, groups: Sequence[GroupResult], own: dict[GroupResult, Finding], words: Wording
 ) -> Table:
     audit, lang = words.audit, words.lang
-    is_harm, harms = audit.comparison.selection_is == "harm", _harm_ratios(part, words)
+    is_harm = audit.comparison.selection_is == "harm"
+    harms = _harm_ratios(part, words) if is_harm else {}
 
     def row(group: GroupResult) -> list[str]:
         rate = group.rates[_RATE].value  # a rare event must not read as never, or as always
@@ -168,7 +169,14 @@ def _table(
         value, low, high = (signed(100 * end, 1) for end in (one.value, one.low, one.high))
         size = f"{value} ({low}, {high})" if one.defined else UNDEFINED
         ratio = "* " * group.is_below_four_fifths + against(group.impact_ratio.value, FOUR_FIFTHS, 2)
-        return [group.name, _judged(own[group], lang), *seen, size, ratio, *[_ratio(harms[group])] * is_harm]
+        return [
+            group.name,
+            _judged(own[group], lang),
+            *seen,
+            size,
+            ratio,
+            *([_ratio(harms[group])] if is_harm else []),
+        ]
 
     columns = [
         part.name,

@@ -27,6 +27,7 @@ from evenhand.tools.ll144.categories import (
     Categorised,
     categorised,
     is_unknown,
+    least_category,
     with_ethnicity_first,
 )
 
@@ -166,17 +167,12 @@ def ll144(
     named = [f"{k}={v}" for k, v in category.items()] if isinstance(category, Mapping) else as_texts(category)
     counts, values = categorised(counts, named, as_texts(unknown))
     if exclude_small:
-        comparison = replace(comparison, min_group=least_category(counts), small_ratios=False)
+        comparison = replace(comparison, min_group=least_category(counts.sizes.sum()), small_ratios=False)
     unknown = [*source.asked.unknown, *sorted({*no_answers, *values.unknown})]
     remarks = {"hispanic": as_texts(hispanic), "exclude_small": exclude_small, "unknown": unknown}
     remarks |= {"category": named} if named else {}
     source = replace(source.amended(unknown=unknown), remarks={**source.remarks, **remarks})
     return LL144Result(counts, source, comparison, median, values)
-
-
-def least_category(counts: Counts) -> int:
-    """Give the smallest size that is not under 2% of the data."""
-    return -(-int(counts.sizes.sum()) // 50)
 
 
 def above_median(counts: Counts) -> tuple[Counts, float]:

@@ -210,3 +210,8 @@ def _hispanic_values(
             answer("The ethnicity is not known", "민족을 모른다는 뜻입니다", unknown=[*unknown, *unclear]),
         )
     return yes
+
+
+def least_category(people: float) -> int:
+    """Give the smallest size that is not under 2% of the data."""
+    return -(-int(people) // 50)

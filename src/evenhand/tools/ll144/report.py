@@ -21,7 +21,7 @@ from evenhand.tools.audit.measure import Audit, Breakdown
 from evenhand.tools.audit.standings import with_one_comparison
 from evenhand.tools.audit.summary import summary_section
 from evenhand.tools.audit.tables_text import estimate_cell, four_fifths, group_cell, ratio_note
-from evenhand.tools.ll144.categories import Categorised
+from evenhand.tools.ll144.categories import Categorised, least_category
 
 _ABOVE_MEDIAN = Verb(
     ("scored above the median", "중앙값보다 높은 점수를 받았습니다"), ("Above the median", "중앙값 초과")
@@ -101,7 +101,7 @@ def _tiny_benchmarks(audit: Audit, lang: Language) -> Iterator[Block]:
     tiny = [
         part.benchmark
         for part in audit.breakdowns
-        if part.benchmark and 50 * part.benchmark.n < audit.overall.n
+        if part.benchmark and part.benchmark.n < least_category(audit.overall.n)
     ]
     if names := lang.listing([f"{group.name} ({people(group.n)})" for group in tiny]):
         yield Paragraph(

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from evenhand.stats.arrays import Floats
-from evenhand.stats.contrasts import Limits, difference
+from evenhand.stats.contrasts import Limits, difference, pairs_among
 from evenhand.stats.intervals import Estimate, clopper_pearson
 from evenhand.stats.metrics import COLUMN
 from evenhand.stats.names import Group
@@ -36,7 +36,7 @@ def find_drift(record: PolicyRecord, selected: Floats, rows: Floats) -> Drift | 
     present = np.flatnonzero(rows)
     if len(present) < 2:
         return None
-    tail = (1 - CONFIDENCE) / (len(present) * (len(present) - 1))
+    tail = (1 - CONFIDENCE) / 2 / pairs_among(len(present))
     fitted = [(rate[present], size[present]) for rate, size in _fitted_samples(record)]
     size = rows[present]
     if record.repeated:  # new people are taken to have as many rows each as those in fitting
