@@ -177,8 +177,9 @@ def find_alternatives(
 ) -> AlternativesResult:
     """Look for fairer versions of a classifier that select the same share and never see the group.
 
-    Candidates come from reweighing, the penalty, `drop` and `params`. They are fitted on 60% of the rows.
-    The next 20% set each one's threshold and choose the frontier, which the last 20% judge once.
+    Candidates come from reweighing, cost-sensitive learning, the penalty, `drop` and `params`. They are
+    fitted on 60% of the rows. The next 20% set each one's threshold and choose the frontier, which the last
+    20% judge once.
 
     Args:
         estimator: A scikit-learn classifier, pipeline or search, LightGBM's and XGBoost's included. Copies
@@ -197,7 +198,8 @@ def find_alternatives(
             one piece of evidence.
         min_group: List groups with fewer evaluation rows, but leave them out of ratios, gaps and fixes.
         random_state: Splits the rows, and seeds any part of the estimator that has no seed.
-        n_jobs: How many candidates to fit at once, each in its own process. −1 uses every core.
+        n_jobs: How many processes fit candidates, while this one fits the cost-sensitive series. −1 uses
+            every core.
 
     Returns:
         An `AlternativesResult`.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Real
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 from sklearn import clone, config_context
@@ -25,8 +25,8 @@ from evenhand.tools.alternatives.model import AlternativeModel
 from evenhand.tools.mitigation.boosting import FairObjective
 from evenhand.tools.mitigation.logistic import FairLogisticRegression
 
-Kind = Literal["baseline", "reweighing", "penalty", "drop", "params"]
-KINDS: tuple[Kind, ...] = ("baseline", "reweighing", "penalty", "drop", "params")
+Kind = Literal["baseline", "reweighing", "cost_sensitive", "penalty", "drop", "params"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
 POWERS = (0.5, 1, 1.5, 2, 2.5, 3)
 """A model that cannot see the group undoes much of the weights, so parity often lies beyond 1."""
 STRENGTHS = (0.3, 1, 3, 10, 30, 100)
@@ -35,11 +35,31 @@ _XGBOOST_RATE = 0.3  # what its learning_rate=None means
 
 
 @dataclass(frozen=True, eq=False)
+class Costs:
+    """Of a false positive and of a false negative, for each group, and then for the rows of none.
+
+    An error that costs less than nothing is learnt as the right answer.
+    """
+
+    table: Floats
+    group_names: tuple[str, ...]
+
+    def to_dict(self) -> list[dict[str, Any]]:
+        return [
+            {"group": name, "false_positive": false_positive, "false_negative": false_negative}
+            for name, (false_positive, false_negative) in zip(
+                (*self.group_names, None), self.table.tolist(), strict=True
+            )
+        ]
+
+
+@dataclass(frozen=True, eq=False)
 class Candidate:
     name: str
     kind: Kind
     estimator: Any
     power: float = 0
+    costs: Costs | None = None
     strength: float = 0
     drop: tuple[Any, ...] = ()
     params: Mapping[str, Any] = field(default_factory=dict)
@@ -49,7 +69,14 @@ class Candidate:
         """What sets it apart from the baseline, as JSON values."""
         params = {name: _plain(value) for name, value in self.params.items()}
         drop = list(map(_plain, self.drop))
-        given = {"power": self.power, "strength": self.strength, "drop": drop, "params": params}
+        costs = self.costs and self.costs.to_dict()
+        given = {
+            "power": self.power,
+            "costs": costs,
+            "strength": self.strength,
+            "drop": drop,
+            "params": params,
+        }
         return {name: value for name, value in given.items() if value}
 
 
@@ -75,19 +102,16 @@ class Training:
         own = [name for name in (*self.held, *candidate.drop) if name not in self.zeroed]
         constants = {**constants_for(self.X, own), **dict.fromkeys(self.zeroed, (0, False))}
         columns = tuple(columns_of(self.X)) if is_frame(self.X) else None
-        estimator, weight, groups = candidate.estimator, self.weight, self._groups(self.group >= 0)
+        estimator, groups = candidate.estimator, self._groups(self.group >= 0)
+        label, weight = self._weighted(candidate)
         if candidate.params:
             estimator = clone(estimator).set_params(**clone(dict(candidate.params), safe=False))
-        y = self.classes[(self.label == self.positive_index).astype(np.intp)]
+        y = self.classes[(label == self.positive_index).astype(np.intp)]
         # XGBoost takes no other classes than 0 and 1.
         parts = (estimator, *estimator.get_params().values())
         recoded = self.classes.tolist() != [0, 1] and any(is_from(part, "xgboost") for part in parts)
         if recoded:
-            y = self.label.astype(np.intp)
-        if candidate.power:
-            weight = reweighing_weights(self.group, self.label, weight, candidate.power)
-            # The total stays as it was, or the weights would also loosen the model's regularisation.
-            weight *= (len(weight) if self.weight is None else self.weight.sum()) / weight.sum()
+            y = label.astype(np.intp)
         if candidate.kind == "penalty":
             estimator, weight, groups = self._penalised(estimator, y, candidate.strength)
         return AlternativeModel(
@@ -97,6 +121,19 @@ class Training:
             constants=constants,
             classes=self.classes if recoded else None,
         )
+
+    def _weighted(self, candidate: Candidate) -> tuple[Bools, Floats | None]:
+        """Give the labels and the weights to learn from."""
+        label, given = self.label, np.ones(len(self.label)) if self.weight is None else self.weight
+        if candidate.costs:
+            cost = candidate.costs.table[self.group, label.astype(np.intp)]
+            label, weight = label ^ (cost < 0), np.abs(cost) * given
+        elif candidate.power:
+            weight = reweighing_weights(self.group, label, self.weight, candidate.power)
+        else:
+            return label, self.weight
+        # The total stays as it was, or the weights would also loosen the model's regularisation.
+        return label, weight * (given.sum() / weight.sum())
 
     def _groups(self, among: Bools) -> Any:
         return np.array([*self.group_names, None], dtype=object)[np.where(among, self.group, -1)]

@@ -78,7 +78,7 @@ class AlternativeModel(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     @available_if(lambda self: hasattr(self.estimator, "predict_proba"))  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Floats:
-        """Give the estimator's probabilities. Reweighing and the penalty leave them uncalibrated."""
+        """Give the estimator's probabilities. Training with the group leaves them uncalibrated."""
         positive = self.score_samples(X)
         return np.column_stack([1 - positive, positive][:: 1 if self.positive_index else -1])
 

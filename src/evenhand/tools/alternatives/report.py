@@ -29,6 +29,7 @@ from evenhand.tools.mitigation.summary import setbacks
 _KINDS = {
     "baseline": ("Baseline", "기본 모델"),
     "reweighing": ("Reweighing", "재가중"),
+    "cost_sensitive": ("Cost-sensitive learning", "비용 민감 학습"),
     "penalty": ("Penalty", "벌점"),
     "drop": ("Dropping inputs", "입력 제외"),
     "params": ("Other settings", "다른 설정"),
@@ -199,22 +200,26 @@ def _method(search: Search, split: Split, lang: Language) -> Paragraph:
     train, calibration = people(len(split.train)), people(len(split.calibration))
     text = lang.pick(
         f"Each candidate changes one thing, and was fitted on {train} training rows. The number after "
-        "“reweighing” is the power of the weights, and that after “penalty” its strength. "
+        "“reweighing” is the power of the weights, and that after “penalty” its strength. A “cost-sensitive” "
+        "candidate is one step of a series, which gives each group's errors their own costs in training, and "
+        "moves those towards closing the gap. An error whose cost is negative is learnt as the right answer. "
         f"{calibration} calibration rows set each threshold, and chose the frontier: the candidates that are "
         "fairer than the baseline, and that no other matches in fairness, accuracy and AUC at once. Only "
         "those were judged on the evaluation rows.",
         f"후보마다 한 가지만 바꾸어 학습 집합 {train}행으로 학습했습니다. reweighing 뒤의 숫자는 가중치의 "
-        f"거듭제곱 지수이고, penalty 뒤의 숫자는 벌점 강도입니다. 보정 집합 {calibration}행에서 기준값을 "
-        "정하고 프런티어를 골랐습니다. 프런티어는 기본 모델보다 공정하면서, 공정성과 정확도와 AUC 모두에서 "
-        "그에 못지않은 다른 후보가 없는 후보들입니다. 평가 집합에서는 이들만 평가했습니다.",
+        "거듭제곱 지수이고, penalty 뒤의 숫자는 벌점 강도입니다. cost-sensitive 후보는 학습할 때 집단마다 "
+        "오류의 비용을 다르게 매기고 격차가 줄어드는 쪽으로 그 비용을 옮겨 가는 과정의 한 단계입니다. "
+        f"비용이 음수인 오류는 정답으로 학습합니다. 보정 집합 {calibration}행에서 기준값을 정하고 "
+        "프런티어를 골랐습니다. 프런티어는 기본 모델보다 공정하면서, 공정성과 정확도와 AUC 모두에서 그에 "
+        "못지않은 다른 후보가 없는 후보들입니다. 평가 집합에서는 이들만 평가했습니다.",
     )
     held = lang.pick(
         "A dropped input is held at one value, in training and in use.",
         "뺀 입력은 학습할 때나 판정할 때나 한 값으로 고정합니다.",
     ) * any(trial.candidate.drop for trial in search.trials)
     chosen = search.searched and lang.pick(
-        "The parameter search ran on the baseline, and reweighing, the penalty and dropping kept its choice:",
-        "매개변수 탐색은 기본 모델에서 했으며, 재가중과 벌점과 입력 제외에는 그때 고른 설정을 썼습니다:",
+        "The parameter search ran on the baseline, and all but your own settings kept its choice:",
+        "매개변수 탐색은 기본 모델에서 했으며, 직접 지정한 설정 외의 후보에는 그때 고른 설정을 썼습니다:",
     )
     return Paragraph(sentences(text, held, chosen and f"{chosen} {search.searched}."))
 
@@ -249,16 +254,16 @@ def _limits(lang: Language) -> Bullets:
     english = [
         "Whether a better alternative exists. Only the candidates listed here were tried.",
         "Whether the labels are just. Every model learns from them, and its cost is measured against them.",
-        "Whether an alternative is lawful. None needs the group to decide, but reweighing and the penalty "
-        "use it in training.",
+        "Whether an alternative is lawful. None needs the group to decide, but reweighing, cost-sensitive "
+        "learning and the penalty use it in training.",
         "How another split would fare. The intervals are about these fitted models on new people from the "
         "same population, and they do not allow for searching again until something is named.",
     ]
     korean = [
         "더 나은 대안이 있는지는 알 수 없습니다. 여기 적힌 후보만 시도했습니다.",
         "라벨이 정당한지는 알 수 없습니다. 모든 모델이 그 라벨로 학습하고, 비용도 그 라벨로 잽니다.",
-        "대안이 적법한지는 알 수 없습니다. 어느 대안도 판정할 때 집단을 쓰지 않지만, 재가중과 벌점은 학습할 "
-        "때 집단을 씁니다.",
+        "대안이 적법한지는 알 수 없습니다. 어느 대안도 판정할 때 집단을 쓰지 않지만, 재가중과 비용 민감 "
+        "학습과 벌점은 학습할 때 집단을 씁니다.",
         "다른 분할에서도 같을지는 알 수 없습니다. 신뢰구간은 여기서 학습한 모델을 같은 모집단의 새로운 "
         "사람들에게 적용할 때를 말하며, 대안이 나올 때까지 탐색을 되풀이하면 성립하지 않습니다.",
     ]

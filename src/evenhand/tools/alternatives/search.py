@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,14 @@ from evenhand.language import Words
 from evenhand.models.folds import Progress
 from evenhand.models.wrapped import as_searched, final_step
 from evenhand.stats.counts import Counts
-from evenhand.tools.alternatives.candidates import Candidate, list_candidates, named_settings, why_no_penalty
+from evenhand.tools.alternatives.candidates import (
+    KINDS,
+    Candidate,
+    list_candidates,
+    named_settings,
+    why_no_penalty,
+)
+from evenhand.tools.alternatives.costs import STEPS, cost_sensitive
 from evenhand.tools.alternatives.frontier import Alternative, judge_frontier, with_frontier
 from evenhand.tools.alternatives.inputs import constants_for
 from evenhand.tools.alternatives.model import AlternativeModel
@@ -61,10 +69,13 @@ def search(
     tried, models = [], {"baseline": model}
     # The others match the share that the baseline reached, which ties may have kept from `select`.
     attempts = (delayed(trials.attempt)(candidate, first.share) for candidate in candidates)
-    for trial, fitted in Parallel(n_jobs, return_as="generator")(attempts):
+    independent = Parallel(n_jobs, return_as="generator")(attempts)
+    # Each cost-sensitive step needs the one before, so they run here while any workers fit the others.
+    for trial, fitted in chain(cost_sensitive(trials, searched, first), independent):
         tried.append(trial)
         models |= {} if fitted is None else {trial.candidate.name: fitted}
-        progress(len(tried) + 1, len(candidates) + 1)
+        progress(len(tried) + 1, len(candidates) + STEPS + 1)
+    tried.sort(key=lambda trial: KINDS.index(trial.candidate.kind))
     tried = with_frontier(first, tried, goal, len(trials.calibration.counts))
 
     def decided(trial: Trial) -> tuple[Trial, Counts]:
@@ -141,6 +152,10 @@ def _why_no_stand_in(trials: Trials, searched: Any) -> Words | None:
 def _not_applied(trials: Sequence[Trial], no_penalty: Words | None) -> dict[str, Words]:
     untried = {
         "reweighing": None,
+        "cost_sensitive": (
+            "The baseline has no gap on the calibration rows.",
+            "보정 집합에서 기본 모델에 격차가 없습니다.",
+        ),
         "penalty": no_penalty,
         "drop": (
             "The drop option names no input that may be left out.",

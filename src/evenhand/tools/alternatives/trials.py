@@ -1,7 +1,7 @@
 """Fit one candidate, cut it at the share that all select, and measure it on the calibration rows."""
 
 import warnings
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from math import nan
 from typing import Any, Literal
 
@@ -67,6 +67,8 @@ class Trial:
     accuracy: float = nan
     disparity: float = nan
     """The lowest impact ratio, or the gap that was chosen."""
+    cells: Floats = field(default_factory=lambda: np.zeros((0, 4)))
+    """Each group's confusion matrix."""
     shut_out: tuple[str, ...] = ()
     """The groups in which nobody has the good outcome, and which so make the impact ratio 0."""
     error: Words | None = None
@@ -143,6 +145,7 @@ class Trials:
             auc=Ranking.of(decided).auc,
             accuracy=float(rate_values(cells.sum(axis=0), "accuracy")),
             disparity=float(disparity),
+            cells=cells,
             shut_out=tuple(self.training.group_names[at] for at in shut_out),
             warnings=tuple(
                 dict.fromkeys(f"{one.category.__name__}: {reason(Warning(one.message))}." for one in caught)
