@@ -144,7 +144,8 @@ def _newton(
         if inverse is None or not 0 <= _decrement(point, inverse) <= _SLOW * before:
             inverse, fresh = _inverted(_curvature(point)), True
         decrement = _decrement(point, inverse)
-        if rough and decrement * len(loss.label) <= 1:
+        # A sample's own error is about one squared decrement for each parameter, over the rows.
+        if rough and decrement * len(loss.label) <= max(len(start) / 10, 1):
             return point, inverse if fresh else _inverted(_curvature(point))
         if decrement <= _CONVERGED or (fresh and before <= decrement <= _ROUNDING):
             return point, inverse

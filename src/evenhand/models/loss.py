@@ -8,7 +8,7 @@ import numpy as np
 
 from evenhand.models.design import Matrix
 from evenhand.models.penalty import Disparity
-from evenhand.stats.arrays import Bools, Floats
+from evenhand.stats.arrays import BLOCK, Bools, Floats
 
 _LARGEST_EXPONENT = 700.0
 
@@ -118,9 +118,10 @@ class Iterate:
             curvature = curvature + disparity.slopes(loss.strength * self.means) * (1 - 2 * self.probability)
         weights = curvature * steepness
         steepness *= disparity.share
-        jacobian = np.array(
-            [_weighted_sum(loss.design.take(rows), steepness[rows]) for rows in disparity.rows_of_cells()]
-        ).reshape(-1, len(self.parameters))
+        jacobian = np.zeros((disparity.cells, len(self.parameters)))
+        for slope, rows in zip(jacobian, disparity.rows_of_cells(), strict=True):
+            for block in np.array_split(rows, len(rows) // BLOCK + 1):  # or most of the table is copied
+                slope += _weighted_sum(loss.design.take(block), steepness[block])
         return weights, loss.strength * jacobian.T, disparity.gradient(jacobian)
 
     def _penalised_slope(self) -> Floats:
