@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import call
 from typing import Any, TypeVar
 
@@ -38,9 +38,31 @@ def tally(codes: Ints, length: int) -> Ints:
 
 def side_by_side(jobs: Sequence[Callable[[], T]], size: int) -> list[T]:
     """Do NumPy's work on every core, if there are `size` values enough to gain by it. A browser has one."""
-    if size < _WORTH_A_THREAD or sys.platform == "emscripten":
+    if not _is_worth_a_thread(size):
         return [job() for job in jobs]
     from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         return list(pool.map(call, jobs))
+
+
+def pipelined(jobs: Iterable[tuple[Callable[[], T], int]]) -> Iterator[T]:
+    """Do jobs in order, each given with its size. A large one runs while the next is being made."""
+    running = None
+    for job, size in jobs:
+        if running:
+            yield running.result()
+        if _is_worth_a_thread(size):
+            from concurrent.futures import ThreadPoolExecutor
+
+            running = (pool := ThreadPoolExecutor(1)).submit(job)
+            pool.shutdown(wait=False)
+        else:
+            running = None
+            yield job()
+    if running:
+        yield running.result()
+
+
+def _is_worth_a_thread(size: int) -> bool:
+    return size >= _WORTH_A_THREAD and sys.platform != "emscripten"

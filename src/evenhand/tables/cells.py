@@ -71,11 +71,10 @@ class Cells:
 def _levels(keys: Any) -> tuple[Any, Ints]:
     """Give some values that include the keys, and each key's position. Bins' numbers need no sort."""
     least, greatest = float(keys.min(initial=0)), float(keys.max(initial=0))
-    if (
-        greatest - least < 2**16
-        and ((places := (keys - keys.dtype.type(least)).astype(np.uint16)) + least == keys).all()
-    ):
-        return np.arange(least, greatest + 1).astype(keys.dtype), places
+    if greatest - least < 2**16:
+        places = (keys - keys.dtype.type(least)).astype(np.uint16)
+        if keys.dtype.kind == "i" or (places + least == keys).all():
+            return np.arange(least, greatest + 1).astype(keys.dtype), places
     return np.unique(keys, return_inverse=True)
 
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from evenhand.errors import InputError
 from evenhand.language import Words
-from evenhand.stats.arrays import Bools, Floats, Ints
+from evenhand.stats.arrays import Bools, Floats, Ints, pipelined
 from evenhand.stats.counts import too_many_groups
 from evenhand.stats.names import fold, spell
 from evenhand.tables.cells import Cells, steps
@@ -55,10 +55,11 @@ class Reading:
         group_by = self._group_by(cuts, score_key)
         self._look_ahead()
         parts: list[Cells] = []
-        for _, batch in self.table.grouped(group_by):
-            parts.append(self._summed(batch, cuts, score_key).added_up())
-            check_limits(self.table, parts[-1])
-            if sum(part.size for part in parts[1:]) > parts[0].size + 5_000:
+        summed = (self._summed(batch, cuts, score_key) for _, batch in self.table.grouped(group_by))
+        for added_up in pipelined((cells.added_up, cells.size) for cells in summed):
+            parts.append(added_up)
+            check_limits(self.table, added_up)
+            if sum(part.size for part in parts[1:]) > max(parts[0].size, MOST_CELLS // 2):
                 parts = [Cells.joined(parts).added_up()]
                 check_limits(self.table, parts[0])
                 if parts[0].size > 2 * MOST_CELLS and "person" not in self.table.roles.single:

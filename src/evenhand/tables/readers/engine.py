@@ -12,7 +12,7 @@ import narwhals as nw
 import polars as pl
 
 from evenhand.errors import InputError, listed, option, reason
-from evenhand.stats.arrays import Floats
+from evenhand.stats.arrays import Floats, Ints
 from evenhand.tables.columns import TIME_OF_DAY
 from evenhand.tables.header import Header, Named
 from evenhand.tables.readers.reader import FIRST_ROWS, MOST_CELLS, Batch, GroupBy, Reader, summands
@@ -195,10 +195,10 @@ def lazy_frame(data: Any) -> Frame | None:
     return frame if isinstance(frame, nw.LazyFrame) else None
 
 
-def evaluated(key: Any, score: Floats) -> Floats:
-    """Work out a `score_key` for scores that are in memory."""
+def evaluated(key: Any, score: Floats) -> Floats | Ints:
+    """Work out a `score_key` for finite scores that are in memory."""
     frame = nw.from_native(pl.DataFrame({_SCORE: score}), eager_only=True)
-    return frame.select(key(_or_zero(nw.col(_SCORE))).cast(nw.Float64)).to_numpy()[:, 0]
+    return frame.select(key(nw.col(_SCORE)).alias(_SCORE))[_SCORE].to_numpy()
 
 
 def steps(number: nw.Expr, cuts: Floats) -> nw.Expr:
