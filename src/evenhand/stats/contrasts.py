@@ -122,4 +122,4 @@ def _contenders(value: Floats, reach: Floats) -> Ints:
     limit = (value + reach)[order]
     best_before = np.concatenate([[-np.inf], np.maximum.accumulate(limit)[:-1]])
     second_best = np.maximum.accumulate(np.minimum(limit, best_before))
-    return order[limit > np.concatenate([[-np.inf], second_best[:-1]])]
+    return order[np.concatenate([[True, True], limit[2:] > second_best[1:-1]])]

@@ -318,3 +318,13 @@ def test_a_total_with_no_name_is_found_by_its_arithmetic(payroll, subtotals, gra
 
 def test_a_few_round_salaries_may_add_up():
     assert evenhand.audit(by=["a"] * 6, amount=[30_000, 30_000, 60_000, 45_000, 50_000, 41_000])["n"] == 6
+
+
+def test_many_groups_that_are_all_too_small_for_an_interval():
+    team = np.repeat(np.arange(80), 6)
+    result = evenhand.audit(by=team, amount=1000.0 + team + np.tile(np.arange(6), 80))
+    assert (result["mean", "0"].value, result["mean", "0"].high) == (1002.5, np.inf)
+    assert result.to_dict()["breakdowns"][0]["gaps"]["mean"] == {
+        **{"value": 79, "low": 0, "high": None},
+        "left_out": [],
+    }
