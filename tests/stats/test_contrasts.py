@@ -29,9 +29,12 @@ def test_dropping_beaten_groups_changes_no_interval(seed, monkeypatch):
     n = np.round(10 ** random.uniform(0, 3, 150))
     k = random.binomial(n.astype(int), random.uniform(0.1, 0.9, 150))
     plain, strict = (Limits(k / n, *clopper_pearson(k, n, tail)) for tail in (0.025, 1e-5))
-    pruned = contrasts.gap(plain, strict), contrasts.ratio_to_highest_limits(plain, strict)
+    columns = [Limits(*np.stack([one, one.complement()], axis=-1)) for one in (plain, strict)]
+    for one in columns:
+        one.value[seed::20, 1] = np.nan
+    pruned = contrasts.gaps_of(*columns), contrasts.ratio_to_highest_limits(plain, strict)
     monkeypatch.setattr(contrasts, "_FEW_GROUPS", 1000)
-    assert pruned[0] == contrasts.gap(plain, strict)
+    assert pruned[0] == contrasts.gaps_of(*columns)
     assert np.allclose(pruned[1], contrasts.ratio_to_highest_limits(plain, strict))
 
 

@@ -35,7 +35,7 @@ class Limits(NamedTuple):
         return Limits(self.value[where], self.low[where], self.high[where])
 
     def estimates(self) -> list[Estimate]:
-        return [Estimate(*each) for each in np.column_stack(self).tolist()]
+        return list(map(Estimate, *(np.ravel(part).tolist() for part in self)))
 
     def complement(self) -> "Limits":
         return Limits(1 - self.value, 1 - self.high, 1 - self.low)
@@ -53,19 +53,24 @@ def ratio_limits(top: Limits, bottom: Limits) -> tuple[Floats, Floats]:
         return _least_ratio(top, bottom), 1 / _least_ratio(bottom, top)
 
 
-def gap(plain: Limits, strict: Limits, most: float = 1.0) -> Estimate:
-    """Estimate the highest minus the lowest, which is at `most` so much. An undefined one may be anything."""
+def gaps_of(plain: Limits, strict: Limits, most: float = 1.0) -> list[Estimate]:
+    """Estimate each column's highest minus its lowest, which is at `most` so much.
+
+    The limits are shaped (groups, columns). A value that is undefined may be anything.
+    """
     defined = ~np.isnan(plain.value)
-    undefined = len(defined) - np.count_nonzero(defined)
-    if len(defined) - undefined < 2:
-        return Estimate()
-    if undefined:
-        plain, strict = plain.take(defined), strict.take(defined)
+    undefined = len(defined) - defined.sum(axis=0)
+
+    def highest(values: Floats) -> Floats:
+        return values.max(axis=0, where=defined, initial=-np.inf)
+
     low = _largest_difference(strict.value, strict.below, strict.above, sign=-1)
     high = _largest_difference(plain.value, plain.above, plain.below, sign=1)
-    if undefined:
-        high = most if undefined > 1 else max(high, float(plain.high.max()), most - float(plain.low.min()))
-    return Estimate(float(plain.value.max() - plain.value.min()), max(low, 0.0), min(high, most))
+    if undefined.any():
+        beside_one = np.fmax(high, np.fmax(highest(plain.high), most + highest(-plain.low)))
+        high = np.choose(np.minimum(undefined, 2), [high, beside_one, most])
+    found = highest(plain.value) + highest(-plain.value), np.maximum(low, 0), np.minimum(high, most)
+    return Limits(*np.where(len(defined) - undefined < 2, np.nan, found)).estimates()
 
 
 def pairs_among(groups: int) -> int:
@@ -102,24 +107,26 @@ def _least_ratio(top: Limits, bottom: Limits) -> Floats:
     return top_term / np.where(top_term > 0, root, 1)
 
 
-def _largest_difference(value: Floats, first_reach: Floats, second_reach: Floats, sign: int) -> float:
-    """Maximise value[i] − value[j] ± hypot(first_reach[i], second_reach[j]) over pairs of groups."""
-    first = _contenders(value, sign * first_reach)[:, None]
-    second = _contenders(-value, sign * second_reach)
+def _largest_difference(value: Floats, first_reach: Floats, second_reach: Floats, sign: int) -> Floats:
+    """Maximise value[i] − value[j] ± hypot(first_reach[i], second_reach[j]) over pairs, in each column."""
+    first = _contenders(value, sign * first_reach)[:, None], np.arange(value.shape[1])
+    second = _contenders(-value, sign * second_reach), first[1]
     ends = value[first] - value[second] + sign * np.hypot(first_reach[first], second_reach[second])
-    return float(ends[first != second].max())
+    return np.fmax.reduce(ends, axis=(0, 1), where=first[0] != second[0], initial=-np.inf)
 
 
 def _contenders(value: Floats, reach: Floats) -> Ints:
     """Drop the groups that two others beat on value and on limit, so that thousands need not all be paired.
 
     A pair's bound grows with either, while the other is held. One better group is not enough, since it may
-    be the other half of the pair.
+    be the other half of the pair. Of several columns, each keeps as many as the one that needs most.
     """
     if len(value) <= _FEW_GROUPS:
-        return np.arange(len(value))
-    order = np.argsort(-value)
-    limit = (value + reach)[order]
-    best_before = np.concatenate([[-np.inf], np.maximum.accumulate(limit)[:-1]])
-    second_best = np.maximum.accumulate(np.minimum(limit, best_before))
-    return order[np.concatenate([[True, True], limit[2:] > second_best[1:-1]])]
+        return np.indices(value.shape)[0]
+    order = np.argsort(-value, axis=0)
+    limit = np.take_along_axis(value + reach, order, axis=0)
+    second_best = np.maximum.accumulate(np.minimum(limit[1:], np.maximum.accumulate(limit)[:-1]))
+    is_beaten = np.zeros(limit.shape, bool)
+    is_beaten[2:] = ~(limit[2:] > second_best[:-1])
+    kept = np.argsort(is_beaten, axis=0, kind="stable")[: (~is_beaten).sum(axis=0).max()]
+    return np.take_along_axis(order, kept, axis=0)

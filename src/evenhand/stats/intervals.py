@@ -43,7 +43,7 @@ class Estimate:
     @property
     def side(self) -> int:
         """Give 1 if the whole interval is above 0, −1 if it is below, and otherwise 0."""
-        return int(self.low > 0) - int(self.high < 0)
+        return 1 if self.low > 0 else -1 if self.high < 0 else 0
 
     def __float__(self) -> float:
         return self.value
@@ -64,13 +64,11 @@ def plain(number: float) -> float | None:
 
 def plain_all(numbers: Floats, *, whole: bool = False) -> Any:
     """Do that to an array, and give nested lists. With `whole`, whole numbers are integers."""
-    is_finite = np.isfinite(numbers)
-    finite = np.where(is_finite, numbers, 0)
-    values = finite.astype(object)
+    values = numbers.astype(object)
     if whole:
-        is_whole = (finite == np.floor(finite)) & (np.abs(finite) < 2**63)
-        values[is_whole] = finite[is_whole].astype(np.int64)
-    values[~is_finite] = None
+        is_whole = (numbers == np.floor(numbers)) & (np.abs(numbers) < 2**63)
+        values[is_whole] = numbers[is_whole].astype(np.int64)
+    values[~np.isfinite(numbers)] = None
     return values.tolist()
 
 
@@ -142,7 +140,7 @@ def _beta_quantile(a: Floats, b: Floats, log_tail: Floats) -> Floats:
         step = np.concatenate([_halley_step(logit[at], a[at], b[at], target[at]) for at in blocks])
         logit[moving] -= step
         moving = moving[np.abs(step) > _LAST_STEP * np.minimum(error[moving], 1)]
-    return np.exp(-np.logaddexp(0, -logit))
+    return np.exp(_log_share(logit))
 
 
 def _rough_logit(a: Floats, b: Floats, log_tail: Floats) -> Floats:
@@ -155,6 +153,11 @@ def _rough_logit(a: Floats, b: Floats, log_tail: Floats) -> Floats:
     return np.log(a / b) - 2 * w
 
 
+def _log_share(logit: Floats) -> Floats:
+    """Several times as fast as `logaddexp`."""
+    return np.minimum(logit, 0) - np.log1p(np.exp(-np.abs(logit)))
+
+
 def _log_gamma(x: Floats) -> Floats:
     """Stirling's series, taken four steps up, where it is good to 1e-7."""
     up = x + 4
@@ -163,7 +166,7 @@ def _log_gamma(x: Floats) -> Floats:
 
 
 def _halley_step(logit: Floats, a: Floats, b: Floats, target: Floats) -> Floats:
-    log_x = -np.logaddexp(0, -logit)
+    log_x = _log_share(logit)
     x, total = np.exp(log_x), a + b
     slope = a - total * x
     scale = np.maximum(slope, 0) + 2 * np.sqrt(total * x * (1 - x))

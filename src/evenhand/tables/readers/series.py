@@ -118,7 +118,7 @@ def _coded_text(series: pl.Series) -> Coded:
 
 
 def _as_enum(text: pl.Series, seen: pl.Series) -> pl.Series:
-    values = pl.Enum(seen.drop_nulls().unique(maintain_order=True))
+    values = pl.Enum(seen.unique(maintain_order=True).drop_nulls())
     if len(text) <= FEW_ROWS:
         return text.cast(values, strict=False)
     return (

@@ -1,6 +1,7 @@
 """What can be said of each group beside the reference, how surely, and by the tests used for hiring."""
 
 from dataclasses import dataclass, field
+from itertools import product
 from math import nan
 from typing import Any
 
@@ -31,13 +32,6 @@ class Finding:
     def clear(self) -> bool:
         return self.verdict == "clear_difference"
 
-    @property
-    def touched(self) -> float:
-        """The people whose outcome would change at the reference's rate; without a clear difference, all
-        the people whom the rate counts."""
-        counted = self.group.counted(self.rate)
-        return counted * abs(self.difference.value) if self.clear else counted
-
     def to_dict(self) -> dict[str, Any]:
         return {
             "by": list(self.by),
@@ -54,24 +48,29 @@ def compared_rates(audit: Audit) -> list[str]:
 
 
 def find(audit: Audit) -> list[Finding]:
-    """Compare every group with its reference: clear differences first, then by the people touched."""
-    findings = [finding for breakdown in audit.breakdowns for finding in _compare(breakdown, audit)]
-    return sorted(findings, key=lambda finding: (not finding.clear, -finding.touched))
+    """Compare every group with its reference: clear differences first, then by the people touched.
 
-
-def _compare(breakdown: Breakdown, audit: Audit) -> list[Finding]:
-    reference, others = breakdown.reference, len(breakdown.compared) - 1
-    if reference is None or others == 0:
-        return []
-    rates = compared_rates(audit)
-    limits = breakdown.confusion.limits(rates, audit.comparison.tail / breakdown.comparisons)
-    differences = np.stack(difference(limits, limits.take(breakdown.groups.index(reference))), axis=-1)
-    return [
-        Finding(breakdown.by, rate, group, reference, Estimate(*estimate))
-        for group, estimates in zip(breakdown.groups, differences.tolist(), strict=True)
-        if group.compared and group is not reference
-        for rate, estimate in zip(rates, estimates, strict=True)
-    ]
+    Those are the people whose outcome would change at the reference's rate or, without a clear difference,
+    all whom the rate counts.
+    """
+    rates, findings, counted, sizes = compared_rates(audit), [], [], []
+    for breakdown in audit.breakdowns:
+        if (reference := breakdown.reference) is None:
+            continue
+        groups, confusion = breakdown.groups, breakdown.confusion
+        others = [at for at, group in enumerate(groups) if group.compared and group is not reference]
+        limits = confusion.limits(rates, audit.comparison.tail / breakdown.comparisons)
+        differences = difference(limits.take(others), limits.take(groups.index(reference)))
+        findings += [
+            Finding(breakdown.by, rate, groups[at], reference, estimate)
+            for (at, rate), estimate in zip(product(others, rates), differences.estimates(), strict=True)
+        ]
+        among = confusion.fractions(confusion.people[others])[1]
+        counted += among[:, [COLUMN[rate] for rate in rates]].ravel().tolist()
+        sizes += differences.value.ravel().tolist()
+    is_clear = np.array([finding.clear for finding in findings], bool)
+    touched = np.where(is_clear, np.abs(sizes), 1) * counted
+    return [findings[at] for at in np.lexsort((-touched, ~is_clear)).tolist()]
 
 
 @dataclass(frozen=True)

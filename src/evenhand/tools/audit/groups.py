@@ -51,10 +51,6 @@ class GroupResult:
     def rates(self) -> Mapping[str, RateEstimate]:
         return {name: RateEstimate(*fields) for name, fields in zip(RATES, self._rates.tolist(), strict=True)}
 
-    def counted(self, rate: str) -> float:
-        """Give a rate's denominator, without making `rates`."""
-        return self._rates.item(COLUMN[rate], 4)
-
     @property
     def name(self) -> str:
         return group_name(self.group)
@@ -85,25 +81,24 @@ class GroupResult:
 
 def group_dicts(groups: Sequence[GroupResult]) -> list[dict[str, Any]]:
     """Give groups as JSON values, straight from their arrays."""
-    rates = np.reshape([group._rates for group in groups], (-1, len(RATES), 5))
-    cells = np.reshape([group._cells for group in groups], (-1, len(CELLS)))[:, _SHOWN_CELLS]
-    counts = np.column_stack([[group.n for group in groups], rates[:, COLUMN["selection_rate"], 3], cells])
-    return [
-        {
-            "group": list(group.group),
-            "compared": group.compared,
-            **dict(zip(_COUNTS, counted, strict=True)),
-            **{
-                name: {"value": value, "low": low, "high": high}
-                for name, (value, low, high) in zip(RATES, own, strict=True)
-            },
-            "impact_ratio": group.impact_ratio.to_dict(),
-            "ece": {"value": plain(group.ece), "bins": group.calibration.bins() if group.calibration else []},
-        }
-        for group, counted, own in zip(
-            groups, plain_all(counts, whole=True), plain_all(rates[..., :3]), strict=True
-        )
-    ]
+    rates = np.array([group._rates for group in groups]).reshape(-1, len(RATES), 5).T
+    cells = np.array([group._cells for group in groups]).reshape(-1, len(CELLS)).T[_SHOWN_CELLS]
+    counts = np.array([[group.n for group in groups], rates[3, COLUMN["selection_rate"]], *cells])
+    columns = {
+        "group": [list(group.group) for group in groups],
+        "compared": [group.compared for group in groups],
+        **dict(zip(_COUNTS, plain_all(counts, whole=True), strict=True)),
+        **{
+            name: [{"value": value, "low": low, "high": high} for value, low, high in zip(*own, strict=True)]
+            for name, *own in zip(RATES, *plain_all(rates[:3]), strict=True)
+        },
+        "impact_ratio": [group.impact_ratio.to_dict() for group in groups],
+        "ece": [
+            {"value": plain(group.ece), "bins": group.calibration.bins() if group.calibration else []}
+            for group in groups
+        ],
+    }
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
 def group_results(

@@ -11,10 +11,10 @@ from evenhand.stats.arrays import Bools, Floats
 from evenhand.stats.calibration import calibrate
 from evenhand.stats.comparison import Comparison
 from evenhand.stats.confusion import Confusion
-from evenhand.stats.contrasts import Limits, gap, pairs_among
+from evenhand.stats.contrasts import Limits, gaps_of, pairs_among
 from evenhand.stats.counts import MAX_GROUPS, Counts, too_many_groups
 from evenhand.stats.intervals import Estimate, plain_count
-from evenhand.stats.metrics import GAPS, METRICS, RATES
+from evenhand.stats.metrics import COLUMN, GAPS, METRICS, RATES
 from evenhand.stats.names import Group, crossing_name
 from evenhand.tools.audit.groups import (
     GroupResult,
@@ -28,8 +28,8 @@ from evenhand.tools.audit.groups import (
 )
 
 # The columns of a breakdown's limits: every rate on its own, then each gap's rates under its correction.
-_LIMITS: list[tuple[str | None, str]] = [(None, rate) for rate in RATES]
-_LIMITS += [(name, rate) for name, one in GAPS.items() for rate in one.rates]
+_OF_GAPS = [(name, rate) for name, one in GAPS.items() for rate in one.rates]
+_LIMITS: list[tuple[str | None, str]] = [*((None, rate) for rate in RATES), *_OF_GAPS]
 _LIMIT_COLUMN = {key: column for column, key in enumerate(_LIMITS)}
 
 
@@ -230,21 +230,31 @@ def _column(limits: Limits, name: str | None, rate: str) -> Limits:
 
 
 def _gaps(limits: Limits, groups: Sequence[GroupResult], labelled: bool) -> dict[str, GapEstimate]:
-    gaps = {}
-    undefined = np.isnan(limits.value)
+    plain = limits.take(np.s_[:, [COLUMN[rate] for _, rate in _OF_GAPS]])
+    estimates = dict(zip(_OF_GAPS, gaps_of(plain, limits.take(np.s_[:, len(RATES) :])), strict=True))
+    undefined = {
+        key: column.nonzero()[0].tolist()
+        for key, column in zip(_OF_GAPS, np.isnan(plain.value).T, strict=True)
+    }
+    gaps = dict.fromkeys(GAPS, GapEstimate())
     for name, metric in GAPS.items():
-        rates = metric.rates
-        if metric.needs_label and not labelled:
-            gaps[name] = GapEstimate()
-            continue
-        parts = [gap(_column(limits, None, rate), _column(limits, name, rate)) for rate in rates]
-        value, low, high = np.max([(part.value, part.low, part.high) for part in parts], axis=0).tolist()
-        lacking = undefined[:, [_LIMIT_COLUMN[name, rate] for rate in rates]].any(axis=1)
-        left_out = [groups[index].group for index in np.flatnonzero(lacking).tolist()]
-        larger, smaller = (parts[at] for at in np.argsort([-part.value for part in parts])[[0, -1]])
-        only = rates[parts.index(smaller)] if smaller.low > 0 == larger.low else None
-        gaps[name] = GapEstimate(value, low, high, tuple(left_out), only)
+        if labelled or not metric.needs_label:
+            lacking = sorted({at for rate in metric.rates for at in undefined[name, rate]})
+            parts = {rate: estimates[name, rate] for rate in metric.rates}
+            gaps[name] = _larger(parts, tuple(groups[at].group for at in lacking))
     return gaps
+
+
+def _larger(parts: Mapping[str, Estimate], left_out: tuple[Group, ...]) -> GapEstimate:
+    """Give the larger of some rates' gaps, which is undefined if any is."""
+    if not all(one.defined for one in parts.values()):
+        return GapEstimate(left_out=left_out)
+    rates = sorted(parts, key=lambda rate: -parts[rate].value)
+    larger, smaller = parts[rates[0]], parts[rates[-1]]
+    only = rates[-1] if smaller.low > 0 == larger.low else None
+    return GapEstimate(
+        larger.value, max(larger.low, smaller.low), max(larger.high, smaller.high), left_out, only
+    )
 
 
 def _ratios(

@@ -20,7 +20,7 @@ from evenhand.stats.amounts import (
 )
 from evenhand.stats.arrays import Bools, Floats, divide
 from evenhand.stats.comparison import Comparison
-from evenhand.stats.contrasts import Limits, difference, gap, pairs_among, ratio_limits
+from evenhand.stats.contrasts import Limits, difference, gaps_of, pairs_among, ratio_limits
 from evenhand.stats.counts import MAX_GROUPS, Counts, too_many_groups
 from evenhand.stats.intervals import Estimate, plain, plain_count
 from evenhand.stats.metrics import MEASURES, Verdict
@@ -266,7 +266,7 @@ def break_down(
     gaps, findings, tail = {}, [], comparison.tail / comparisons
     for name, estimator in estimators.items():
         strict = estimator.limits(comparison.tail / pairs_among(int(compared.sum())))
-        one = gap(limits[name].take(compared), strict.take(compared), inf)
+        (one,) = gaps_of(limits[name].take((compared, None)), strict.take((compared, None)), inf)
         gaps[name] = GapEstimate(one.value, one.low, inf if left_out and one.defined else one.high, left_out)
         if base is not None:
             own = estimator.limits(tail)
