@@ -10,7 +10,7 @@ from evenhand.stats.arrays import BLOCK, Floats
 Alternative = Literal["two-sided", "greater", "less"]
 _TIE = 1e-7  # log-probabilities this close are equal but for rounding
 _REACH = 40  # standard deviations; what lies further out is too small for a float
-_BEYOND = 8  # standard deviations past the observed table's mirror image; what lies further adds nothing
+_BEYOND = 8  # standard deviations; tables that much rarer than the observed one add nothing
 
 
 def fisher_exact(
@@ -24,8 +24,8 @@ def fisher_exact(
     total = size + others
     mode = np.floor((hits + 1) * (size + 1) / (total + 2))
     deviation = np.sqrt(hits * (total - hits) * size * others / np.maximum(total, 1) ** 3) + 2
-    # A tail that is skewed falls as far within twice the distance.
-    reach = np.ceil(np.minimum(2 * np.abs(own - mode) + _BEYOND * deviation, _REACH * (deviation + _BEYOND)))
+    # Log-probabilities fall with the squared distance. A skewed tail falls as far within twice the distance.
+    reach = np.ceil(np.minimum(np.hypot(2 * (own - mode), _BEYOND * deviation), _REACH * (deviation + _BEYOND)))
     first, last = (
         np.maximum(np.maximum(hits - others, 0), mode - reach),
         np.minimum(np.minimum(hits, size), mode + reach),
