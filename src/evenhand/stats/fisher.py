@@ -25,7 +25,9 @@ def fisher_exact(
     mode = np.floor((hits + 1) * (size + 1) / (total + 2))
     deviation = np.sqrt(hits * (total - hits) * size * others / np.maximum(total, 1) ** 3) + 2
     # Log-probabilities fall with the squared distance. A skewed tail falls as far within twice the distance.
-    reach = np.ceil(np.minimum(np.hypot(2 * (own - mode), _BEYOND * deviation), _REACH * (deviation + _BEYOND)))
+    reach = np.ceil(
+        np.minimum(np.hypot(2 * (own - mode), _BEYOND * deviation), _REACH * (deviation + _BEYOND))
+    )
     first, last = (
         np.maximum(np.maximum(hits - others, 0), mode - reach),
         np.minimum(np.minimum(hits, size), mode + reach),

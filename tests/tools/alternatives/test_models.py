@@ -66,10 +66,11 @@ def test_each_kind_of_candidate_acts_and_its_model_can_be_shared(find, X, kind):
     X = X.astype(dict.fromkeys(WORDS, "category"))
     result = find(WITH_PENALTY[kind](), X, drop=["relationship", "age"])
     assert [one["error"] for one in tried(result).values() if one["error"]] == []
-    assert ratio(result, "baseline") + 0.15 < min(ratio(result, "reweighing 2"), ratio(result, "penalty 30"))
+    fixes = ("reweighing 2", "cost-sensitive 6", "penalty 30")
+    assert all(ratio(result, name) > ratio(result, "baseline") + 0.15 for name in fixes)
     assert ("The parameter search ran" in result.to_text(details=True)) == ("search" in kind)
 
-    for name in ("reweighing 2", "penalty 30", "without relationship, age"):
+    for name in (*fixes, "without relationship, age"):
         model = result.model(name)
         restored = pickle.loads(pickle.dumps(model))
         assert (restored.predict(X) == (model.predict_proba(X)[:, 1] >= model.threshold)).all()
@@ -110,6 +111,7 @@ def test_a_pickle_does_not_grow_with_the_rows(library):
 def test_it_says_which_kinds_could_not_apply(find, X, estimator, not_applied):
     result = find(estimator, X)
     expected = not_applied | {"drop": "names no input", "params": "no other settings"}
+    expected |= {"cost_sensitive": expected["reweighing"]} if "reweighing" in expected else {}
     reasons = result.to_dict()["not_applied"]
     assert reasons.keys() == expected.keys()
     assert all(part in reasons[kind] and part in result.to_text() for kind, part in expected.items())

@@ -180,7 +180,9 @@ def test_a_candidate_that_ties_keep_from_the_share_is_not_judged():
 
 def test_the_record_has_every_candidate_with_its_failure_or_warning(result):
     tried = {one["name"]: one for one in json.loads(result.to_json())["tried"]}
-    assert {one["kind"] for one in tried.values()} == {"baseline", "reweighing", "penalty", "drop", "params"}
+    assert {one["kind"] for one in tried.values()} == {
+        *("baseline", "reweighing", "cost_sensitive", "penalty", "drop", "params")
+    }
     assert "'max_iter' parameter" in tried["max_iter=-1"]["error"]
     assert tried["max_iter=1"]["warnings"][0].startswith("ConvergenceWarning")
     for lang in ("en", "ko"):

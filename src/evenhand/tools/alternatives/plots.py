@@ -28,7 +28,8 @@ def frontier(chart: Chart, width: int = WIDTH) -> Any:
         at.mark_point(filled=True, size=110, opacity=1).encode(**by_series()),
     ]
     # Neighbours' numbers go to opposite ends of their lines, or they would often collide.
-    for parity, end, shift in ((0, "high", -11), (1, "low", 12)):
-        numbers = each.transform_filter(f"datum.label % 2 == {parity}").mark_text(dy=shift)
+    in_order = each.transform_window(place="row_number()", sort=[alt.SortField("x")])
+    for parity, end, shift in ((1, "high", -11), (0, "low", 12)):
+        numbers = in_order.transform_filter(f"datum.place % 2 == {parity}").mark_text(dy=shift)
         layers.append(numbers.encode(y=alt.Y(f"{end}:Q", axis=y_axis), text="label:N"))
     return framed(alt.layer(*layers), 260, _LEFT, _RIGHT, width, len(title))

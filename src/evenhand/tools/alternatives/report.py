@@ -69,7 +69,12 @@ def alternatives_document(
         ),
         Section(
             lang.pick("Everything that was tried", "시도한 모든 후보"),
-            [_method(search, split, lang), _trials_table(search, lang), *_messages(search, lang)],
+            [
+                _method(search, split, lang),
+                _trials_table(search, lang),
+                *_messages(search, lang),
+                *_costs_table(search, lang),
+            ],
             is_detail=True,
         ),
         cannot_tell(_limits(lang), lang),
@@ -238,6 +243,22 @@ def _trials_table(search: Search, lang: Language) -> Table:
     columns += [metric_name(metric, lang) for metric in (constraint, *COSTS)]
     caption = lang.pick("On the calibration rows", "보정 집합 기준")
     return Table(columns, list(map(row, search.trials)), caption, text_columns=2)
+
+
+def _costs_table(search: Search, lang: Language) -> Iterator[Table]:
+    rows = [
+        [candidate.name * (not at), name, *(decimal(cost, 3) for cost in candidate.costs.table[at])]
+        for candidate in (trial.candidate for trial in search.trials if not trial.error)
+        if candidate.costs
+        for at, name in enumerate(candidate.costs.group_names)
+    ]
+    columns = lang.pick(
+        ["Candidate", "Group", "False positive", "False negative"], ["후보", "집단", "거짓 양성", "거짓 음성"]
+    )
+    if rows:
+        yield Table(
+            columns, rows, lang.pick("Each error's cost in training", "학습에 쓴 오류별 비용"), text_columns=2
+        )
 
 
 def _messages(search: Search, lang: Language) -> Iterator[Block]:
