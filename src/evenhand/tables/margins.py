@@ -19,7 +19,8 @@ from evenhand.tables.table import OpenTable
 Margins = dict[str, set[str | None]]
 """For each column, its values that are totals of the others."""
 
-_NAMED = re.compile(rf"(?:(.+) )?{TOTAL_WORD}:?")
+_AVERAGE = "average|avg|mean|median|평균|중앙값|중위수"
+_STATISTIC = f"{TOTAL_WORD}|{_AVERAGE}|min(?:imum)?|max(?:imum)?|count|최[소솟대댓]값|개수"
 _MOST_VALUES = 1_000
 _MOST_FOR_EVERY_SUBSET = 16
 _LEAST_SUM, _FEWEST_SUMMED = 20, 6  # small whole numbers, such as ratings, add up by chance
@@ -46,21 +47,36 @@ def find_margins(table: OpenTable, first_rows: dict[str, Coded]) -> Margins:
 
 
 def subtotals(table: OpenTable) -> Margins:
-    """A payroll's subtotal can have a group and an amount like anyone's, and its name in any other column."""
+    """A payroll's subtotal or average can have a group and an amount like anyone's, and its name anywhere."""
     if not table.files and (table.readers[0].height or 0) > FEW_ROWS:
         return {}  # converting every column of such a frame would take longer than its audit
+    roles = table.roles
     names = [
         name
         for name in table.flat_columns()
-        if table.type_of(name) == "text" and name not in table.roles.columns
+        if name in roles.grouping or (table.type_of(name) == "text" and name not in roles.columns)
     ]
-    first = table.first_rows(names) if names else {}
+    first = table.first_rows(names)
+    groups = [first[name] for name in roles.grouping]
     return {
         name: totals
         for name, column in first.items()
-        if re.search(TOTAL_WORD, "\n".join(filter(None, column.values)).lower())
-        and (totals := named_totals(column.values))
+        if re.search(_STATISTIC, "\n".join(filter(None, column.values)).lower())
+        and (
+            totals := named_totals(column.values, _STATISTIC)
+            if _closes_with_average(column, groups)
+            else name not in roles.grouping and named_totals(column.values)
+        )
     }
+
+
+def _closes_with_average(column: Coded, groups: Sequence[Coded]) -> bool:
+    """ "Average" may be a rating, and "Max" a name. A summary's stands last, once for each group at most."""
+    is_named = column.among(named_totals(column.values, _STATISTIC))
+    closing = np.logical_and.accumulate(is_named[::-1])[::-1]
+    rows = np.flatnonzero(column.among(named_totals(column.values, _AVERAGE, of_parts=False)))
+    distinct = {tuple(one.codes[row] for one in (column, *groups)) for row in rows}
+    return 0 < len(rows) == len(distinct) and bool(closing[rows].all())
 
 
 def sums_of_rows_above(amounts: Floats) -> Ints:
@@ -85,15 +101,14 @@ def sums_of_rows_above(amounts: Floats) -> Ints:
     return np.array(found if is_sure else [], dtype=np.intp)
 
 
-def named_totals(values: Sequence[str | None]) -> set[str | None]:
+def named_totals(
+    values: Sequence[str | None], word: str = TOTAL_WORD, of_parts: bool = True
+) -> set[str | None]:
     """Give the values that are called totals: "Total", or "Sales Total" beside "Sales"."""
     keys = {value: fold(value) for value in values if value}
-    known = {None, *keys.values()}
-    return {
-        value
-        for value, key in keys.items()
-        if (parts := _NAMED.fullmatch(key)) and (parts[1] in known or parts[1] == "grand")
-    }
+    named = re.compile(f"(?:(.+) )?(?:{word}):?").fullmatch
+    known = {None, "grand", "overall", "전체", *(keys.values() if of_parts else ())}
+    return {value for value, key in keys.items() if (parts := named(key)) and parts[1] in known}
 
 
 def margin_error(margins: Margins) -> InputError:

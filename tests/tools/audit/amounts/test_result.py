@@ -282,6 +282,34 @@ def test_a_payrolls_subtotals_are_asked_about_though_they_have_a_group(payroll, 
     )
 
 
+@pytest.mark.parametrize(
+    "closing",
+    [
+        {"name": ["Total", "Average", "Median", "Max"]},
+        {"name": ["Mean:", "Mean:"], "sex": ["F", "M"]},
+        {"sex": ["F Average", "M Average", "Grand Average"]},
+        {"name": ["평균", "최댓값"]},
+    ],
+)
+def test_a_payrolls_closing_averages_are_not_people(payroll, tmp_path, closing):
+    rows = payroll[["sex", "pay"]].assign(name=[f"Employee {at}" for at in payroll.index])
+    pd.concat([rows, pd.DataFrame(closing).assign(pay=51_234)]).to_csv(
+        path := tmp_path / "pay.csv", index=False
+    )
+    with pytest.raises(InputError, match="looks like a total"):
+        evenhand.audit(path, by="sex", amount="pay")
+    dropped, clean = (evenhand.audit(one, by="sex", amount="pay", totals="drop") for one in (path, rows))
+    assert dropped.to_dict()["breakdowns"] == clean.to_dict()["breakdowns"]
+
+
+@pytest.mark.parametrize(
+    "last", [["Average", "Good", "Average"], ["Average"] * 5, ["Max"], ["Good Average"], ["Average", "Good"]]
+)
+def test_average_may_be_a_rating_and_max_a_name(payroll, last):
+    rows = payroll.assign(word=["Good"] * (len(payroll) - len(last)) + last)
+    assert evenhand.audit(rows, by="sex", amount="pay", totals="drop")["n"] == len(payroll)
+
+
 def test_money_is_read_as_its_writers_mean_it():
     def mean(*texts, **options):
         return evenhand.audit(
