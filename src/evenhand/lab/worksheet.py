@@ -25,7 +25,7 @@ from evenhand.lab.training import Runner
 from evenhand.language import Language, sentences
 from evenhand.progress import progress
 from evenhand.report.document import Record
-from evenhand.report.html import _templates
+from evenhand.report.html import templates
 from evenhand.tables.writing import check_writable, write_csv, write_whole
 
 MOST_SHEETS = 1_000
@@ -170,7 +170,7 @@ def _html(sheets: Sequence[Sheet], lang: Language, *, key: bool) -> str:
 
 @cache
 def _template() -> Template:
-    return _templates().from_string(_TEMPLATE.read_text("utf-8"))
+    return templates().from_string(_TEMPLATE.read_text("utf-8"))
 
 
 def _write(pages: Mapping[Path, str], table: Path, rows: Sequence[Record], file: str | None) -> None:

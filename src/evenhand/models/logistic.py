@@ -144,7 +144,7 @@ def _newton(
         if inverse is None or not 0 <= _decrement(point, inverse) <= _SLOW * before:
             inverse, fresh = _inverted(_curvature(point)), True
         decrement = _decrement(point, inverse)
-        # A sample's own error is about one squared decrement for each parameter, over the rows.
+        # A sample's own error, in these units, is about 1 for each parameter. Stop at a tenth of that.
         if rough and decrement * len(loss.label) <= max(len(start) / 10, 1):
             return point, inverse if fresh else _inverted(_curvature(point))
         if decrement <= _CONVERGED or (fresh and before <= decrement <= _ROUNDING):

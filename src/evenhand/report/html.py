@@ -26,13 +26,13 @@ def rendering_with(to_svg: Callable[[dict[str, Any]], str]) -> Iterator[None]:
 
 
 def to_html(document: Document) -> str:
-    return _templates().get_template("report.html").render(document=document, sections=document.sections)
+    return templates().get_template("report.html").render(document=document, sections=document.sections)
 
 
 def to_fragment(document: Document) -> str:
     """Give what a notebook shows: the sections that a terminal would, in a page that is not ours."""
     sections = [section for section in document.sections if not section.report_only]
-    return _templates().get_template("article.html").render(document=document, sections=sections)
+    return templates().get_template("article.html").render(document=document, sections=sections)
 
 
 def _drawing(chart: Chart) -> dict[str, Any]:
@@ -52,7 +52,7 @@ def _crowds(heading: str, columns: int) -> bool:
 
 
 @cache
-def _templates() -> Environment:
+def templates() -> Environment:
     environment = Environment(
         loader=PackageLoader("evenhand.report"),
         autoescape=True,

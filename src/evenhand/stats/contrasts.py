@@ -62,7 +62,7 @@ def gaps_of(plain: Limits, strict: Limits, most: float = 1.0) -> list[Estimate]:
     undefined = len(defined) - defined.sum(axis=0)
 
     def highest(values: Floats) -> Floats:
-        return values.max(axis=0, where=defined, initial=-np.inf)
+        return np.fmax.reduce(values, axis=0, where=defined, initial=np.nan)
 
     low = _largest_difference(strict.value, strict.below, strict.above, sign=-1)
     high = _largest_difference(plain.value, plain.above, plain.below, sign=1)

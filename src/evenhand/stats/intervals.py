@@ -140,7 +140,7 @@ def _beta_quantile(a: Floats, b: Floats, log_tail: Floats) -> Floats:
         step = np.concatenate([_halley_step(logit[at], a[at], b[at], target[at]) for at in blocks])
         logit[moving] -= step
         moving = moving[np.abs(step) > _LAST_STEP * np.minimum(error[moving], 1)]
-    return np.exp(_log_share(logit))
+    return np.exp(_log_expit(logit))
 
 
 def _rough_logit(a: Floats, b: Floats, log_tail: Floats) -> Floats:
@@ -153,8 +153,8 @@ def _rough_logit(a: Floats, b: Floats, log_tail: Floats) -> Floats:
     return np.log(a / b) - 2 * w
 
 
-def _log_share(logit: Floats) -> Floats:
-    """Several times as fast as `logaddexp`."""
+def _log_expit(logit: Floats) -> Floats:
+    """Give log(1 / (1 + exp(−logit))), several times as fast as `logaddexp` would."""
     return np.minimum(logit, 0) - np.log1p(np.exp(-np.abs(logit)))
 
 
@@ -166,7 +166,7 @@ def _log_gamma(x: Floats) -> Floats:
 
 
 def _halley_step(logit: Floats, a: Floats, b: Floats, target: Floats) -> Floats:
-    log_x = _log_share(logit)
+    log_x = _log_expit(logit)
     x, total = np.exp(log_x), a + b
     slope = a - total * x
     scale = np.maximum(slope, 0) + 2 * np.sqrt(total * x * (1 - x))

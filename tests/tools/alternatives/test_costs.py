@@ -55,6 +55,7 @@ def test_no_classifier_with_the_same_rates_is_more_accurate(constraint):
         mass((group == GROUP) & np.isin(Y, labels)) for group in range(3) for labels in LABELS[constraint]
     ]
     rates.append(mass(1) * 1.0)
+    assert len(tried) == 8
     for one in tried[::3]:
         own = result.model(one["name"]).estimator.predict(cells[:, None])
         best = linprog(-gain, A_eq=rates, b_eq=np.array(rates) @ own, bounds=(0, 1))
@@ -66,7 +67,7 @@ def test_the_record_is_enough_to_fit_a_step_again():
     result, _, tried = steps(LogisticRegression(), sensitive_features=groups, sample_weight=WEIGHT)
     costs, rows = {one["group"]: one for one in tried[-1]["settings"]["costs"]}, result.split.train
     cost = np.array([costs[groups[at]]["false_negative" if Y[at] else "false_positive"] for at in rows])
-    assert (cost < 0).any()
+    assert sum(one["reversed"] for one in costs.values()) == np.count_nonzero(cost < 0) > 0
     weight = np.abs(cost) * WEIGHT[rows]
     again = LogisticRegression().fit(
         X[rows], Y[rows] ^ (cost < 0), weight / weight.sum() * WEIGHT[rows].sum()
@@ -80,3 +81,39 @@ def test_the_costs_start_from_the_labels_at_the_cut():
     for select, low, high in ((0.05, 0.75, 1), (0.9, 0, 0.15)):
         _, _, tried = steps(LogisticRegression(class_weight={False: 1, True: 30}), select=select)
         assert low < tried[0]["settings"]["costs"][-1]["false_positive"] < high
+
+
+def test_a_named_model_that_learnt_reversed_labels_says_so():
+    result, _, tried = steps(LogisticRegression(), tolerance=0.5)
+    said = result.to_text()
+    named = [one for one in tried if one["name"] in result.named]
+    has_reversed = [any(own["reversed"] for own in one["settings"]["costs"]) for one in named]
+    assert [f"“{one['name']}” was trained with labels reversed" in said for one in named] == has_reversed
+    assert set(has_reversed) == {True, False}
+
+
+def test_a_group_that_is_set_aside_neither_gets_nor_moves_any_cost():
+    def costs(groups, **options):
+        return [
+            one["settings"]["costs"]
+            for one in steps(LogisticRegression(), sensitive_features=groups, **options)[2]
+        ]
+
+    aside = costs(GROUP.astype(str), min_group=450)
+    assert aside == costs(np.where(GROUP < 2, GROUP.astype(str), None))
+    first, second, rest = aside[0]
+    shares = np.bincount(GROUP)[:2]
+    mean = np.average([first["false_positive"], second["false_positive"]], weights=shares)
+    assert (rest["group"], rest["false_positive"]) == (None, pytest.approx(mean, abs=0.003))
+
+
+def test_with_no_gap_there_is_no_step():
+    result = evenhand.find_alternatives(
+        LogisticRegression(),
+        X.repeat(2, axis=0),
+        Y.repeat(2),
+        sensitive_features=["a", "b"] * ROWS,
+        person=np.arange(ROWS).repeat(2),
+        selection_is="benefit",
+    )
+    assert "no gap" in result.to_dict()["not_applied"]["cost_sensitive"]

@@ -208,9 +208,17 @@ def test_processes_give_the_same_result_and_a_seed_reaches_the_estimator():
     assert search(n_jobs=2).to_dict() == search().to_dict() != search(random_state=1).to_dict()
 
 
-def test_progress_is_shown(monkeypatch, capsys):
+def test_the_record_names_the_inputs_and_the_weights(result):
+    assert result.to_dict()["inputs"] == ["skill", "hobby"]
+    assert "The inputs are skill and hobby." in result.to_text(details=True)
+    assert "weighted" not in result.to_text()
+    assert "Every fit and figure is weighted." in find(sample_weight=1 + np.arange(ROWS) % 2).to_text()
+
+
+@pytest.mark.parametrize("estimator", [GaussianNB(), KNeighborsClassifier()])
+def test_progress_is_shown(monkeypatch, capsys, estimator):
     monkeypatch.setattr("evenhand.progress.LOG_SECONDS", 0)
-    find(estimator=GaussianNB())
+    find(estimator=estimator)
     assert capsys.readouterr().err.endswith("Fitting alternatives: 100%\n")
 
 

@@ -7,7 +7,8 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import evenhand
-from evenhand import InputError
+from evenhand import Estimate, InputError
+from evenhand.tools.compare.changes_text import with_interval
 
 ROWS = 3_000
 
@@ -242,3 +243,8 @@ def test_every_answer_leads_to_a_result(options):
     assert answers
     for answer in answers:
         assert evenhand.compare(TABLE, by="sex", **options | answer.options).to_dict()["schema"] == 1
+
+
+def test_a_clear_change_is_not_written_as_reaching_zero():
+    assert with_interval(Estimate(0.011, 0.0003, 0.022), "impact_ratio") == "+0.011 [+0.0003, +0.0220]"
+    assert with_interval(Estimate(0.011, -0.0003, 0.022), "impact_ratio") == "+0.011 [0.000, +0.022]"

@@ -105,6 +105,7 @@ class AlternativesResult(Result):
             "schema": 1,
             **self.settings(),
             "split": {name: len(rows) for name, rows in vars(self.split).items()},
+            "inputs": list(map(str, found.inputs)),
             "never_inputs": list(map(str, found.held)),
             "named": list(self.named),
             "baseline": found.baseline.to_dict(),

@@ -1,7 +1,7 @@
 """The versions of the user's estimator that are tried, and how each is fitted."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from numbers import Real
 from typing import Any, Literal, get_args
 
@@ -34,23 +34,22 @@ _WEAKEST_RIDGE = 1e6
 _XGBOOST_RATE = 0.3  # what its learning_rate=None means
 
 
+@dataclass(frozen=True)
+class GroupCosts:
+    group: str | None
+    """None for the rows that no fix acts on."""
+    false_positive: float
+    false_negative: float
+    reversed: int
+    """The training rows whose error costs less than nothing, and so is learnt as the right answer."""
+
+
 @dataclass(frozen=True, eq=False)
 class Costs:
-    """Of a false positive and of a false negative, for each group, and then for the rows of none.
-
-    An error that costs less than nothing is learnt as the right answer.
-    """
-
     table: Floats
-    group_names: tuple[str, ...]
-
-    def to_dict(self) -> list[dict[str, Any]]:
-        return [
-            {"group": name, "false_positive": false_positive, "false_negative": false_negative}
-            for name, (false_positive, false_negative) in zip(
-                (*self.group_names, None), self.table.tolist(), strict=True
-            )
-        ]
+    """By group and label: the cost of the wrong decision. The last row is for group −1."""
+    groups: tuple[GroupCosts, ...]
+    """Those that have training rows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +68,7 @@ class Candidate:
         """What sets it apart from the baseline, as JSON values."""
         params = {name: _plain(value) for name, value in self.params.items()}
         drop = list(map(_plain, self.drop))
-        costs = self.costs and self.costs.to_dict()
+        costs = self.costs and list(map(asdict, self.costs.groups))
         given = {
             "power": self.power,
             "costs": costs,
@@ -120,6 +119,19 @@ class Training:
             columns=columns,
             constants=constants,
             classes=self.classes if recoded else None,
+        )
+
+    def costs(self, table: Floats) -> Costs:
+        rows = np.zeros(table.shape, int)
+        np.add.at(rows, (self.group, self.label.astype(np.intp)), 1)
+        groups = zip((*self.group_names, None), table, rows, strict=True)
+        return Costs(
+            table,
+            tuple(
+                GroupCosts(name, float(own[0]), float(own[1]), int(n[own < 0].sum()))
+                for name, own, n in groups
+                if n.any()
+            ),
         )
 
     def _weighted(self, candidate: Candidate) -> tuple[Bools, Floats | None]:

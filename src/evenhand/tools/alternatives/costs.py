@@ -1,4 +1,4 @@
-"""Cost-sensitive candidates: each group's errors get their own costs, which move until the gap closes.
+"""Cost-sensitive candidates: each group's errors get their own costs, which move towards closing the gap.
 
 The most accurate classifier under a bound on a gap is the cheapest under some such costs (Agarwal and
 others, 2018). Their differences between groups are the bound's Lagrange multipliers. Dual ascent finds them,
@@ -11,15 +11,16 @@ from typing import Any
 import numpy as np
 
 from evenhand.stats.arrays import Floats, divide
-from evenhand.stats.metrics import COLUMN, DENOMINATORS, GAPS, IMPACT_RATIO, NUMERATORS
+from evenhand.stats.metrics import CELLS, COLUMN, DENOMINATORS, GAPS, IMPACT_RATIO, NUMERATORS
 from evenhand.stats.person import weights_of
-from evenhand.tools.alternatives.candidates import Candidate, Costs
+from evenhand.tools.alternatives.candidates import Candidate
 from evenhand.tools.alternatives.model import AlternativeModel
 from evenhand.tools.alternatives.trials import Trial, Trials
 
 STEPS = 8
 """Each aims to close a seventh of the baseline's gap, so one is left to make up for any that fell short."""
 _MOST_GROWTH = 2
+_ERRORS = [CELLS.index("fp"), CELLS.index("fn")]
 
 
 def cost_sensitive(
@@ -30,34 +31,33 @@ def cost_sensitive(
     hit, among = NUMERATORS[:, columns], DENOMINATORS[:, columns]
     mass = baseline.cells @ among * trials.compared[:, None]
 
-    def behind(trial: Trial) -> Floats:
+    def shortfall_of(trial: Trial) -> Floats:
         """Give how far each group's rates are below those of all, shaped (groups, rates)."""
         hits = trial.cells @ hit * trials.compared[:, None]
         return np.nan_to_num(divide(hits.sum(axis=0), mass.sum(axis=0)) - divide(hits, mass))
 
-    def inner(first: Floats, second: Floats) -> float:
+    def inner_product(first: Floats, second: Floats) -> float:
         return float((mass * first * second).sum())
 
-    gap = behind(baseline)
-    if not (stride := np.sqrt(inner(gap, gap)) / (STEPS - 1)):
+    if not (shortfall := shortfall_of(baseline)).any():
         return
-    margin = _positive_at_the_cut(trials, baseline.share)
+    stride = np.sqrt(inner_product(shortfall, shortfall)) / (STEPS - 1)
+    chance, multipliers = _positive_at_the_cut(trials, baseline.share), np.zeros(shortfall.shape)
     # A guess at how far a multiplier must move to move a rate by 1. Each step corrects it.
-    slope = 2 * margin * (1 - margin) / (baseline.share * (1 - baseline.share))
-    multipliers = np.zeros(gap.shape)
+    step_size = 2 * chance * (1 - chance) / (baseline.share * (1 - baseline.share))
     for step in range(1, STEPS + 1):
-        wanted = gap * stride / max(np.sqrt(inner(gap, gap)), stride)
-        multipliers += slope * wanted
-        # A rate's multiplier acts on the labels that the rate is taken among.
-        shift = np.vstack([multipliers @ among[::2].T, np.zeros(2)])
-        costs = Costs([margin, 1 - margin] + shift * [-1, 1], trials.training.group_names)
+        aim = shortfall * stride / max(np.sqrt(inner_product(shortfall, shortfall)), stride)
+        multipliers += step_size * aim
+        # A rate's multiplier acts on the errors that can befall those whom the rate is taken among.
+        shift = np.vstack([multipliers @ among[_ERRORS].T, np.zeros(2)])
+        costs = trials.training.costs([chance, 1 - chance] + shift * [-1, 1])
         candidate = Candidate(f"cost-sensitive {step}", "cost_sensitive", estimator, costs=costs)
         trial, model = trials.attempt(candidate, baseline.share)
         yield trial, model
-        if model is None or not behind(trial).any():
+        if model is None or not (left := shortfall_of(trial)).any():
             return
-        moved, gap = gap - behind(trial), behind(trial)
-        slope /= np.clip(inner(moved, wanted) / inner(wanted, wanted), 1 / _MOST_GROWTH, _MOST_GROWTH)
+        reached = inner_product(shortfall - left, aim) / inner_product(aim, aim)
+        step_size, shortfall = step_size / np.clip(reached, 1 / _MOST_GROWTH, _MOST_GROWTH), left
 
 
 def _positive_at_the_cut(trials: Trials, share: float) -> float:

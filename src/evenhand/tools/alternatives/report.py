@@ -226,7 +226,9 @@ def _method(search: Search, split: Split, lang: Language) -> Paragraph:
         "The parameter search ran on the baseline, and all but your own settings kept its choice:",
         "매개변수 탐색은 기본 모델에서 했으며, 직접 지정한 설정 외의 후보에는 그때 고른 설정을 썼습니다:",
     )
-    return Paragraph(sentences(text, held, chosen and f"{chosen} {search.searched}."))
+    inputs = lang.listing([name for name in search.inputs if isinstance(name, str)], 200)
+    inputs = inputs and lang.pick(f"The inputs are {inputs}.", f"입력: {inputs}.")
+    return Paragraph(sentences(text, held, chosen and f"{chosen} {search.searched}.", inputs))
 
 
 def _trials_table(search: Search, lang: Language) -> Table:
@@ -247,13 +249,18 @@ def _trials_table(search: Search, lang: Language) -> Table:
 
 def _costs_table(search: Search, lang: Language) -> Iterator[Table]:
     rows = [
-        [candidate.name * (not at), name, *(decimal(cost, 3) for cost in candidate.costs.table[at])]
+        [
+            candidate.name * (not at),
+            one.group or lang.pick("(the rest)", "(나머지)"),
+            *(decimal(one.false_positive), decimal(one.false_negative), people(one.reversed)),
+        ]
         for candidate in (trial.candidate for trial in search.trials if not trial.error)
         if candidate.costs
-        for at, name in enumerate(candidate.costs.group_names)
+        for at, one in enumerate(candidate.costs.groups)
     ]
     columns = lang.pick(
-        ["Candidate", "Group", "False positive", "False negative"], ["후보", "집단", "거짓 양성", "거짓 음성"]
+        ["Candidate", "Group", "False positive", "False negative", "Labels reversed"],
+        ["후보", "집단", "거짓 양성", "거짓 음성", "뒤집은 라벨"],
     )
     if rows:
         yield Table(
@@ -277,6 +284,8 @@ def _limits(lang: Language) -> Bullets:
         "Whether the labels are just. Every model learns from them, and its cost is measured against them.",
         "Whether an alternative is lawful. None needs the group to decide, but reweighing, cost-sensitive "
         "learning and the penalty use it in training.",
+        "Anyone's chance of the outcome. Training with the group leaves a model's probabilities "
+        "uncalibrated: use them only to rank.",
         "How another split would fare. The intervals are about these fitted models on new people from the "
         "same population, and they do not allow for searching again until something is named.",
     ]
@@ -285,6 +294,8 @@ def _limits(lang: Language) -> Bullets:
         "라벨이 정당한지는 알 수 없습니다. 모든 모델이 그 라벨로 학습하고, 비용도 그 라벨로 잽니다.",
         "대안이 적법한지는 알 수 없습니다. 어느 대안도 판정할 때 집단을 쓰지 않지만, 재가중과 비용 민감 "
         "학습과 벌점은 학습할 때 집단을 씁니다.",
+        "개인의 결과 확률은 알 수 없습니다. 집단을 써서 학습한 모델의 확률은 보정되어 있지 않으므로 순위를 "
+        "매기는 데만 쓰세요.",
         "다른 분할에서도 같을지는 알 수 없습니다. 신뢰구간은 여기서 학습한 모델을 같은 모집단의 새로운 "
         "사람들에게 적용할 때를 말하며, 대안이 나올 때까지 탐색을 되풀이하면 성립하지 않습니다.",
     ]

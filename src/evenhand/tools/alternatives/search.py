@@ -24,7 +24,7 @@ from evenhand.tools.alternatives.candidates import (
 )
 from evenhand.tools.alternatives.costs import STEPS, cost_sensitive
 from evenhand.tools.alternatives.frontier import Alternative, judge_frontier, with_frontier
-from evenhand.tools.alternatives.inputs import constants_for
+from evenhand.tools.alternatives.inputs import columns_of, constants_for
 from evenhand.tools.alternatives.model import AlternativeModel
 from evenhand.tools.alternatives.trials import Goal, HeldOut, Trial, Trials, error_words
 
@@ -44,6 +44,8 @@ class Search:
     """Each kind of candidate that gave no model, and why."""
     held: tuple[Any, ...]
     """The columns of X that no model reads."""
+    inputs: tuple[Any, ...]
+    """The others."""
     searched: str
     """The settings that the estimator's own parameter search chose, if it has one."""
 
@@ -71,10 +73,11 @@ def search(
     attempts = (delayed(trials.attempt)(candidate, first.share) for candidate in candidates)
     independent = Parallel(n_jobs, return_as="generator")(attempts)
     # Each cost-sensitive step needs the one before, so they run here while any workers fit the others.
-    for trial, fitted in chain(cost_sensitive(trials, searched, first), independent):
+    steps, total = cost_sensitive(trials, searched, first), 1 + STEPS + len(candidates)
+    for done, (trial, fitted) in chain(enumerate(steps, 2), enumerate(independent, 2 + STEPS)):
         tried.append(trial)
         models |= {} if fitted is None else {trial.candidate.name: fitted}
-        progress(len(tried) + 1, len(candidates) + STEPS + 1)
+        progress(done, total)
     tried.sort(key=lambda trial: KINDS.index(trial.candidate.kind))
     tried = with_frontier(first, tried, goal, len(trials.calibration.counts))
 
@@ -98,6 +101,7 @@ def search(
         models,
         _not_applied(tried, no_penalty),
         trials.training.held,
+        tuple(name for name in columns_of(trials.training.X) if name not in trials.training.held),
         named_settings(chosen),
     )
 

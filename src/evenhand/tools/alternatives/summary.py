@@ -11,6 +11,7 @@ from evenhand.report.numbers import (
     against,
     bound_points,
     decimal,
+    people,
     percent,
     points,
     points_against,
@@ -105,6 +106,9 @@ def _verdict(search: Search, lang: Language) -> Paragraph:
             f"“{unproven.name}” 후보는 더 공정해 보이고 비용은 허용 범위 {cost[1]}. 다만 우연일 수도 있으며, "
             "행이 더 많으면 가릴 수 있습니다.",
         )
+        hint += lang.pick(
+            " So could setting small groups aside with min_group.", " min_group으로 작은 집단을 빼도 됩니다."
+        ) * (len(search.baseline.audit.breakdowns[-1].compared) > 2)
         text = sentences(text, hint) if fairer else sentences(hint, limit)
     return Paragraph(sentences(text, counted), lead=lead)
 
@@ -208,7 +212,10 @@ def _cautions(search: Search, select: float | None, lang: Language) -> Iterator[
             one.status == status and one.candidate.kind not in search.not_applied for one in search.trials
         ):
             yield lang.pick(f"{english}: {count}.", f"{korean}: {count}개.")
+    yield from _reversed_labels(search, lang)
     yield from _without_effect(search, lang)
+    if search.baseline.audit.weighted:
+        yield lang.pick("Every fit and figure is weighted.", "모든 학습과 수치에 가중치를 적용했습니다.")
     if warned := search.baseline.trial.warnings:
         yield lang.pick("The baseline warned: ", "기본 모델이 낸 경고: ") + warned[0]
     yield few_rows(breakdown, "min_group", lang)
@@ -219,6 +226,23 @@ def _cautions(search: Search, select: float | None, lang: Language) -> Iterator[
             f"Left out of the gap, since their rate is undefined: {lacking}.",
             f"비율이 미정의여서 격차에서 뺀 집단: {lacking}.",
         )
+
+
+def _reversed_labels(search: Search, lang: Language) -> Iterator[str]:
+    """Whoever adopts a model that was taught the opposite of a group's record has to know."""
+    for one in search.named or filter(None, [_unproven(search)]):
+        costs = one.trial.candidate.costs
+        if groups := lang.listing(
+            [
+                lang.pick("{} ({} rows)", "{}({}행)").format(own.group, people(own.reversed))
+                for own in (costs.groups if costs else ())
+                if own.reversed
+            ]
+        ):
+            yield lang.pick(
+                f"“{one.name}” was trained with labels reversed for {groups}.",
+                f"“{one.name}” 후보는 일부 라벨을 뒤집어 학습했습니다: {groups}.",
+            )
 
 
 def _without_effect(search: Search, lang: Language) -> Iterator[str]:

@@ -93,10 +93,11 @@ class Audited(Gated):
         return {name: parts[name,] for name in in_order([name for (name,) in parts if name is not None])}
 
     def _periods(self, comparison: Comparison) -> dict[str, Self]:
+        if not self._in_periods:
+            return {}
+        source = self._source_of_a_part(over=None, every=None)
         return {
-            name: self._like(
-                part, self._source_of_a_part(over=None, every=None), self._within(part, comparison), name
-            )
+            name: self._like(part, source, self._within(part, comparison), name)
             for name, part in self._in_periods.items()
         }
 

@@ -38,12 +38,16 @@ def check_threshold(audit: Audit, asked: Asked, are_shares: bool) -> None:
     )
 
 
-def check_coverage(breakdowns: Sequence[Grouped[Member]], least: float) -> None:
+def check_min_coverage(least: float) -> None:
     if not 0 <= least <= 1:
         raise InputError(
             f"min_coverage is a share from 0 to 1 (30% is 0.3), not {least!r}.",
             f"min_coverage는 0부터 1까지의 비율입니다(30%는 0.3). 받은 값은 {least!r}입니다.",
         )
+
+
+def check_coverage(breakdowns: Sequence[Grouped[Member]], least: float) -> None:
+    check_min_coverage(least)
     worst = max(breakdowns, key=lambda breakdown: breakdown.unknown)
     grouped = sum(group.n for group in worst.groups)
     if (known := grouped / (grouped + worst.unknown) if worst.unknown else 1) < least:

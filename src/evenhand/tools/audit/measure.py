@@ -30,7 +30,6 @@ from evenhand.tools.audit.groups import (
 # The columns of a breakdown's limits: every rate on its own, then each gap's rates under its correction.
 _OF_GAPS = [(name, rate) for name, one in GAPS.items() for rate in one.rates]
 _LIMITS: list[tuple[str | None, str]] = [*((None, rate) for rate in RATES), *_OF_GAPS]
-_LIMIT_COLUMN = {key: column for column, key in enumerate(_LIMITS)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -225,10 +224,6 @@ def _limits(confusion: Confusion, comparison: Comparison, compared: int) -> Limi
     return confusion.limits([rate for _, rate in _LIMITS], tails)
 
 
-def _column(limits: Limits, name: str | None, rate: str) -> Limits:
-    return limits.take((slice(None), _LIMIT_COLUMN[name, rate]))
-
-
 def _gaps(limits: Limits, groups: Sequence[GroupResult], labelled: bool) -> dict[str, GapEstimate]:
     plain = limits.take(np.s_[:, [COLUMN[rate] for _, rate in _OF_GAPS]])
     estimates = dict(zip(_OF_GAPS, gaps_of(plain, limits.take(np.s_[:, len(RATES) :])), strict=True))
@@ -268,7 +263,7 @@ def _ratios(
         return named, impact_ratios(good, total, compared, named, against_one, None)
     highest = highest_group(good, total, compared)
     plain, strict = (
-        of_good_outcome(_column(limits, name, "selection_rate"), direction)
+        of_good_outcome(limits.take(np.s_[:, _LIMITS.index((name, "selection_rate"))]), direction)
         for name in (None, "demographic_parity")
     )
     return highest, impact_ratios(good, total, compared, highest, plain, strict)

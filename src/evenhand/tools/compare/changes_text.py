@@ -4,7 +4,7 @@ from dataclasses import astuple
 
 from evenhand.language import Language
 from evenhand.report import terms
-from evenhand.report.numbers import UNDEFINED, signed
+from evenhand.report.numbers import UNDEFINED, rounded, signed
 from evenhand.stats.intervals import Estimate
 from evenhand.stats.metrics import GAPS, IMPACT_RATIO
 from evenhand.tools.compare.models import AUC
@@ -21,7 +21,12 @@ def metric_name(metric: str, lang: Language) -> str:
 
 def written_change(change: Estimate, metric: str = "") -> list[str]:
     """Write the value and both ends without a unit: in percentage points, unless `metric` is a ratio."""
-    return [signed(end) if metric in RATIOS else signed(100 * end, 1) for end in astuple(change)]
+    scale, places = (1, 3) if metric in RATIOS else (100, 1)
+    value, *ends = (scale * one for one in astuple(change))
+    finer = places
+    while change.side and finer < 6 and not all(rounded(end, finer) for end in ends):
+        finer += 1  # or an interval that leaves out 0 would seem to end there
+    return [signed(value, places), *(signed(end, finer) for end in ends)]
 
 
 def with_interval(change: Estimate, metric: str = "") -> str:

@@ -16,7 +16,7 @@ from evenhand.stats.intervals import Estimate, plain_count
 from evenhand.stats.metrics import IMPACT_RATIO
 from evenhand.stats.names import crossing_name, group_name
 from evenhand.tools.audit.gate import GateResult
-from evenhand.tools.audit.gate_input import check_coverage, check_threshold
+from evenhand.tools.audit.gate_input import check_coverage, check_min_coverage, check_threshold
 from evenhand.tools.audit.requirements import BOUNDED, CHANGE, Check, Outcome, Requirement, needs_label
 from evenhand.tools.audit.requirements import check as checks_on
 from evenhand.tools.audit.requirements_text import (
@@ -136,11 +136,7 @@ def check_pairs(requirement: Requirement, matched: Matched, min_coverage: float)
             "옵션으로 지정하세요.",
             cause="no_threshold",
         )
-    if not 0 <= min_coverage <= 1:
-        raise InputError(
-            f"min_coverage is a share of the cases, from 0 to 1, not {min_coverage!r}.",
-            f"min_coverage는 사례 가운데의 비율이므로 0부터 1까지입니다. 받은 값은 {min_coverage!r}입니다.",
-        )
+    check_min_coverage(min_coverage)
     fewest = min(matched.pairs, key=lambda pair: pair.n)
     if (share := fewest.n / matched.cases) < min_coverage:
         names = f"{group_name(fewest.group)!r}, {group_name(fewest.reference)!r}"
