@@ -191,11 +191,12 @@ class Means:
         return cls(mean, ends, hits, trials, np.ones(len(samples), bool))
 
     @classmethod
-    def among(cls, samples: Sequence[Sample], everyone: Sample) -> Self:
+    def among(cls, samples: Sequence[Sample], everyone: Sample, amounts: Sample | None = None) -> Self:
         """Add the value among everyone's that a sample so small would seldom have met.
 
         Everyone's extreme would do too, but one director's pay would then widen every interval. A group on a
         larger scale cannot learn its tail from the others, so it goes on past its own extreme too.
+        Where the values are residuals, `amounts` are what they were left of.
         """
         sizes = np.array([one.size for one in samples])
         rare = 1 / (4 * (sizes + 1))
@@ -204,9 +205,10 @@ class Means:
         least, greatest = extremes + _STRIDE / sizes * (extremes - inner)
         least = np.minimum(everyone.quantiles(rare), least).clip(0 if everyone.values[0] >= 0 else -inf)
         means = cls.within(samples, [least, np.maximum(everyone.quantiles(1 - rare), greatest)])
-        not_zero = everyone.weight - np.ptp(everyone.weight_below(np.zeros(2), [0, 1]))
-        is_known = not_zero / everyone.weight * everyone.size >= _FEWEST_NOT_ZERO * (1 - _ROUNDING)
-        return replace(means, is_bounded=is_known & (sizes >= FEWEST_FOR_A_MEAN * (1 - _ROUNDING)))
+        amounts = amounts or everyone
+        not_zero = amounts.weight - np.ptp(amounts.weight_below(np.zeros(2), [0, 1]))
+        is_known = reaches(not_zero / amounts.weight * amounts.size, _FEWEST_NOT_ZERO)
+        return replace(means, is_bounded=is_known & reaches(sizes, FEWEST_FOR_A_MEAN))
 
     def limits(self, tail: float) -> Limits:
         lower, upper = clopper_pearson(self.hits, self.trials, tail)
@@ -216,6 +218,11 @@ class Means:
             np.where(self.is_bounded, np.minimum(low, self.value), -inf),
             np.where(self.is_bounded, np.maximum(high, self.value), inf),
         )
+
+
+def reaches(size: ArrayLike, people: float) -> Bools:
+    """Compare an effective size, which rounding leaves just short where all weigh the same."""
+    return np.greater_equal(size, people * (1 - _ROUNDING))
 
 
 def _inner(size: float) -> list[float]:

@@ -99,7 +99,7 @@ def measure_change(
     for (group, rates), size in zip(groups.items(), sizes[listed], strict=True):
         fell = [Setback(name, group, one) for name, one in rates.items() if one.value * better[name] < -_SAME]
         worse += [one for one in fell if one.clear or size >= comparison.min_group]
-    worse.sort(key=lambda one: (not one.clear, -abs(one.change.value)))
+    worse.sort(key=lambda one: (not one.clear, -round(abs(one.change.value), 12)))
     return Change(overall, groups, gaps, tuple(worse), ratio)
 
 

@@ -23,7 +23,8 @@ def design_effect(hits: Sums, total: Sums, hits_squared: Sums, total_squared: Su
     """
     rate = divide(hits, total)
     scatter = (1 - rate) ** 2 * hits_squared + rate**2 * (total_squared - hits_squared)
-    return np.fmax(divide(scatter, rate * (1 - rate) * total_squared), 1)
+    varies = rate < 1 - 1e-12  # Sums of the same weights may differ in their last digit.
+    return np.fmax(divide(scatter, varies * rate * (1 - rate) * total_squared), 1)
 
 
 def effective_sample(

@@ -131,10 +131,11 @@ class Spread:
         plain = [clusters.total(loadings.values * residuals.values) for loadings, residuals in terms]
         inflated = [each * residuals.inflation for each, (_, residuals) in zip(plain, terms, strict=True)]
         own = [clusters.dot(each, each) for each in inflated]
-        whole = sum(own) or 1.0
+        parts = own if any(own) else [1.0] * len(own)  # A perfect fit is no surer than one that nearly is.
+        whole = sum(parts)
         unsure = sum(
             (part / whole) ** 2 / max(term[0].freedom, _LEAST_FREEDOM)
-            for part, term in zip(own, terms, strict=True)
+            for part, term in zip(parts, terms, strict=True)
         )
         influence, jackknife = sum(plain[1:], plain[0]), sum(inflated[1:], inflated[0])
         down, up = (

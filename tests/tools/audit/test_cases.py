@@ -160,3 +160,10 @@ def test_yes_or_blank_suggests_naming_the_blank(audit):
     with pytest.raises(InputError, match=r"rejected.''"):
         audit(hired)
     assert gap(audit(hired, rejected=""))["value"] == 0.5
+
+
+@pytest.mark.parametrize("weight", [0.3, 0.7, 12.6])
+def test_exactly_four_fifths_is_not_below_it_under_weights(weight):
+    decision = [1] * 50 + [0] * 50 + [1] * 40 + [0] * 60
+    result = evenhand.audit(by=["a"] * 100 + ["b"] * 100, decision=decision, weight=[weight] * 200)
+    assert result["impact_ratio", "b"].value == 0.8

@@ -18,6 +18,7 @@ from evenhand.stats.metrics import CELLS, COLUMN, RATES
 from evenhand.stats.names import Group, group_name
 
 FOUR_FIFTHS = 0.8
+_ROUNDING = 1e-12
 _COUNTS = ("n", "selected", "tp", "fp", "fn", "tn")
 _SHOWN_CELLS = [CELLS.index(cell) for cell in _COUNTS[2:]]
 
@@ -140,7 +141,7 @@ def of_good_outcome(selection: Limits, selection_is: Direction | None) -> Limits
 
 def highest_group(good: Floats, total: Floats, compared: Bools) -> int | None:
     rates = np.where(compared & (total > 0), divide(good, total), -1)
-    tied = rates == rates.max(initial=0)
+    tied = rates >= rates.max(initial=0) * (1 - _ROUNDING)
     return int(np.argmax(tied * total)) if tied.any() else None
 
 
@@ -156,9 +157,13 @@ def impact_ratios(
         low[benchmark] = high[benchmark] = 1
     else:
         low[rivals], high[rivals] = ratio_to_highest_limits(plain.take(rivals), strict.take(rivals))
-    # Whole counts multiply exactly, and the quotient is rounded once: 9/15 over 15/20 is 0.8, not below it.
     goods, totals = ([int(n) if n.is_integer() else n for n in part.tolist()] for part in (good, total))
     return [
-        Estimate(k * totals[benchmark] / (n * goods[benchmark]), *ends) if n else Estimate()
+        Estimate(_quotient(k * totals[benchmark], n * goods[benchmark]), *ends) if n else Estimate()
         for k, n, *ends in zip(goods, totals, low.tolist(), high.tolist(), strict=True)
     ]
+
+
+def _quotient(top: float, bottom: float) -> float:
+    """9/15 over 15/20 is 0.8, not below it. Whole counts are exact, but sums of weights are rounded."""
+    return top / bottom if isinstance(top + bottom, int) else float(f"{top / bottom:.10g}")

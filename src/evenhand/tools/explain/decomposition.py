@@ -59,6 +59,9 @@ class Decomposition:
 
         self.means = np.bincount(counts.group, mass * outcome) / self._totals
         within = outcome - self.means[counts.group]
+        within[np.abs(within) < 1e-13 * np.abs(outcome)] = (
+            0  # all that rounding leaves of a group of one value
+        )
         self._coefficients = least_squares(design, within, mass, inverse)
         left = within - design.times(self._coefficients)
         variance = dot(mass, within**2)

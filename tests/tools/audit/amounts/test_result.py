@@ -356,3 +356,41 @@ def test_many_groups_that_are_all_too_small_for_an_interval():
         **{"value": 79, "low": 0, "high": None},
         "left_out": [],
     }
+
+
+@pytest.mark.parametrize(("gap", "verdict"), [(0, "similar"), (1.1, "clear_difference")])
+@pytest.mark.parametrize("weight", [None, "w"])
+def test_a_pay_scale_is_found_to_be_exactly_what_it_is(gap, verdict, weight):
+    for seed in range(8):
+        draw = np.random.default_rng(seed)
+        sex, grade = draw.choice(["F", "M"], 600), draw.integers(4, size=600)
+        pay = np.array([15.10, 18.35, 22.70, 31.45])[grade] + gap * (sex == "F")
+        table = {"sex": sex, "grade": grade, "pay": pay, "w": draw.gamma(9, size=600)}
+        result = evenhand.audit(table, by="sex", amount="pay", within="grade", reference="M", weight=weight)
+        (pooled,) = result.to_dict()["within"][0]["pooled"]
+        assert (pooled["verdict"], pooled["difference"]["value"]) == (
+            verdict,
+            pytest.approx(gap, rel=1e-9, abs=0),
+        )
+
+
+def test_the_same_error_for_everyone_is_no_difference():
+    for seed in range(20):
+        draw = np.random.default_rng(seed)
+        true = draw.normal(np.repeat([25, 33], 300), 4).round(2)
+        result = evenhand.audit(by=np.repeat(["F", "M"], 300), amount=(true + 0.1).round(2), label=true)
+        errors = [one for one in result.to_dict()["findings"] if "error" in one["measure"]]
+        assert [(one["verdict"], one["difference"]["value"]) for one in errors] == [("similar", 0)] * 2
+
+
+def test_a_category_of_one_person_in_both_groups_leaves_the_pooled_interval():
+    draw, group = np.random.default_rng(0), np.tile(["full", "part"], 201)
+    result = evenhand.audit(
+        by=group,
+        amount=draw.normal(50, 5, 402) - 8 * (group == "part"),
+        within=[*np.repeat(["a", "b"], 200), "z", "z"],
+        person=np.arange(402) // 2,
+        hide_under=0,
+    )
+    (pooled,) = result.to_dict()["within"][0]["pooled"]
+    assert (pooled["strata"], pooled["verdict"]) == (3, "clear_difference")

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from functools import cached_property
 from math import comb, inf, nan
 from typing import Any, Self
@@ -13,6 +14,7 @@ from evenhand.stats.amounts import (
     Medians,
     Sample,
     band_weights,
+    reaches,
     samples_of,
     shares_above_zero,
     standardised_difference,
@@ -32,6 +34,7 @@ from evenhand.tools.audit.standings import may_be_reference
 BANDS = 4
 QUANTILES = {"lower_decile": 0.1, "lower_quartile": 0.25, "upper_quartile": 0.75, "upper_decile": 0.9}
 _FEWEST_FOR_DECILES = 30  # with fewer, one is all but an extreme
+_DIGITS = 13
 _UNDEFINED = Estimate()
 
 
@@ -62,7 +65,7 @@ class AmountGroup:
         if self.sample is None:
             return dict.fromkeys(QUANTILES, nan)
         values = dict(zip(QUANTILES, self.sample.quantiles([*QUANTILES.values()]).tolist(), strict=True))
-        has_deciles = self.sample.size >= _FEWEST_FOR_DECILES
+        has_deciles = reaches(self.sample.size, _FEWEST_FOR_DECILES)
         return {
             name: value if (has_deciles or "quartile" in name) and not self.sample.is_extreme(value) else nan
             for name, value in values.items()
@@ -315,5 +318,7 @@ def _values(counts: Counts) -> tuple[Floats, dict[str, Floats]]:
     assert counts.amount is not None
     if counts.true_amount is None:
         return counts.amount, {}
-    error = counts.amount - counts.true_amount
+    # Subtracting leaves noise that grows with the amounts, and would tell groups with equal errors apart.
+    largest = max(np.abs(counts.amount).max(initial=0), np.abs(counts.true_amount).max(initial=0))
+    error = (counts.amount - counts.true_amount).round(min(_DIGITS - Decimal(largest).adjusted(), 300))
     return counts.amount, {"mean_error": error, "mean_absolute_error": np.abs(error)}

@@ -24,6 +24,7 @@ from evenhand.tools.audit.amounts.measure import (
 )
 from evenhand.tools.audit.amounts.privacy import Hiding
 
+_ONE_PERSON = 1e-9  # what is kept of a stratum whose rows are all one person's
 _FEWEST_HIDDEN = 3
 """A group's mean and its pooled mean are two equations, so that takes in no hidden cell or this many."""
 
@@ -91,20 +92,26 @@ def _pool(crossed: Counts, group: AmountGroup, whole: AmountBreakdown, hiding: H
     if pair.amount is None or not len(pair):
         return undefined
     (stratum, side), (mass, squared) = np.divmod(pair.group, 2), weights_of(pair)
+    # Measured from one of its own amounts, a stratum of equal pay leaves no rounding to pass for a gap.
+    base = np.full(stratum.max() + 1, np.inf)
+    np.minimum.at(base, stratum, pair.amount)
+    amount = pair.amount - base[stratum]
     weight, total, squares = (
         np.bincount(pair.group, values).reshape(-1, 2)
-        for values in (mass, mass * pair.amount, weights_of(with_squares_by_person(pair))[1])
+        for values in (mass, mass * amount, weights_of(with_squares_by_person(pair))[1])
     )
     share = mantel_haenszel.shares(*weight.T)
     means = share @ (total / weight)
     # What is left beside the stratum and the group. Its own mean took some of each person's deviation (HC2).
     level = (total - weight * means).sum(axis=1) / weight.sum(axis=1)
     kept = 1 - squares.sum(axis=1) / weight.sum(axis=1) ** 2
-    residual = (pair.amount - means[side] - level[stratum]) / np.sqrt(kept)[stratum]
+    kept[kept < _ONE_PERSON] = 1
+    residual = (amount - means[side] - level[stratum]) / np.sqrt(kept)[stratum]
     scale = (share[:, None] / weight).ravel()[pair.group]
     mixed = replace(pair, weight=mass * scale, weight_squared=squared * scale**2)
     samples = [Sample.of(mixed, residual, np.flatnonzero(side == own)) for own in (0, 1)]
-    around = Means.among(samples, Sample.of(mixed, residual)).limits(whole.tail)
+    everyone = Sample.of(mixed, residual), Sample.of(pair, pair.amount)
+    around, means = Means.among(samples, *everyone).limits(whole.tail), means + share @ base
     limits = Limits(means, means - around.below, means + around.above)
     (difference,), (relative,) = contrast(limits.take([0]), limits.take(1))
     return replace(
