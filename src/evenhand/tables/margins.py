@@ -58,25 +58,26 @@ def subtotals(table: OpenTable) -> Margins:
     ]
     first = table.first_rows(names)
     groups = [first[name] for name in roles.grouping]
-    return {
-        name: totals
+    found = {
+        name: _statistics(column, groups) | (set() if name in roles.grouping else named_totals(column.values))
         for name, column in first.items()
         if re.search(_STATISTIC, "\n".join(filter(None, column.values)).lower())
-        and (
-            totals := named_totals(column.values, _STATISTIC)
-            if _closes_with_average(column, groups)
-            else name not in roles.grouping and named_totals(column.values)
-        )
     }
+    return {name: values for name, values in found.items() if values}
 
 
-def _closes_with_average(column: Coded, groups: Sequence[Coded]) -> bool:
-    """ "Average" may be a rating, and "Max" a name. A summary's stands last, once for each group at most."""
-    is_named = column.among(named_totals(column.values, _STATISTIC))
-    closing = np.logical_and.accumulate(is_named[::-1])[::-1]
-    rows = np.flatnonzero(column.among(named_totals(column.values, _AVERAGE, of_parts=False)))
-    distinct = {tuple(one.codes[row] for one in (column, *groups)) for row in rows}
-    return 0 < len(rows) == len(distinct) and bool(closing[rows].all())
+def _statistics(column: Coded, groups: Sequence[Coded]) -> set[str | None]:
+    """Give the names of summary rows, if the table closes with an average, once for each group at most.
+
+    Anywhere else, "Average" may be a rating and "Max" a name.
+    """
+    named = named_totals(column.values, _STATISTIC)
+    is_closing = np.logical_and.accumulate(column.among(named)[::-1])[::-1]
+    averages = np.flatnonzero(column.among(named_totals(column.values, _AVERAGE, of_parts=False)))
+    distinct = {tuple(one.codes[row] for one in (column, *groups)) for row in averages}
+    if not (0 < len(averages) == len(distinct) and is_closing[averages].all()):
+        return set()
+    return named - named_totals(column.take(~is_closing).found, _STATISTIC, of_parts=False)
 
 
 def sums_of_rows_above(amounts: Floats) -> Ints:

@@ -292,13 +292,14 @@ def test_a_payrolls_subtotals_are_asked_about_though_they_have_a_group(payroll, 
     ],
 )
 def test_a_payrolls_closing_averages_are_not_people(payroll, tmp_path, closing):
-    rows = payroll[["sex", "pay"]].assign(name=[f"Employee {at}" for at in payroll.index])
+    rows = payroll[["sex", "pay"]].assign(name=["Min", *(f"Employee {at}" for at in payroll.index[1:])])
     pd.concat([rows, pd.DataFrame(closing).assign(pay=51_234)]).to_csv(
         path := tmp_path / "pay.csv", index=False
     )
     with pytest.raises(InputError, match="looks like a total"):
         evenhand.audit(path, by="sex", amount="pay")
     dropped, clean = (evenhand.audit(one, by="sex", amount="pay", totals="drop") for one in (path, rows))
+    assert dropped["n"] == len(rows)
     assert dropped.to_dict()["breakdowns"] == clean.to_dict()["breakdowns"]
 
 
