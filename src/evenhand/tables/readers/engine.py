@@ -20,7 +20,7 @@ from evenhand.tables.readers.reader import FIRST_ROWS, MOST_CELLS, Batch, GroupB
 Frame = nw.LazyFrame[Any]
 
 _MOST_FETCHED = 10 * MOST_CELLS
-_SLICE, _FEW_CELLS = 1_000_000, 2_000
+_SLICE, _FEW_CELLS = 2_000_000, 2_000
 _SCORE = "evenhand:score"
 
 
@@ -167,7 +167,7 @@ class Parquet(Engine):
             if group_by.score_key and batch.size > size / 3:  # NumPy is faster where so few rows are alike
                 yield from self._rows(group_by.columns, start, self.height or 0)
                 return
-            size = 1_000 * size if batch.size < _FEW_CELLS and not group_by.score_key else 4 * _SLICE
+            size = 1_000 * size if batch.size < _FEW_CELLS and not group_by.score_key else 2 * _SLICE
 
     def widen(self, name: str) -> None:
         if self.schema[name] == nw.Float32:
