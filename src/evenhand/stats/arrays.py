@@ -48,20 +48,21 @@ def side_by_side(jobs: Sequence[Callable[[], T]], size: int) -> list[T]:
 
 def pipelined(jobs: Iterable[tuple[Callable[[], T], int]]) -> Iterator[T]:
     """Do jobs in order, each given with its size. A large one runs while the next is being made."""
-    running = None
-    for job, size in jobs:
-        if running:
-            yield running.result()
-        if _is_worth_a_thread(size):
-            from concurrent.futures import ThreadPoolExecutor
+    running: list[Any] = []
+    try:
+        for job, size in jobs:
+            if running:
+                yield running.pop().result()
+            if _is_worth_a_thread(size):
+                from concurrent.futures import ThreadPoolExecutor
 
-            running = (pool := ThreadPoolExecutor(1)).submit(job)
-            pool.shutdown(wait=False)
-        else:
-            running = None
-            yield job()
-    if running:
-        yield running.result()
+                running.append((pool := ThreadPoolExecutor(1)).submit(job))
+                pool.shutdown(wait=False)
+            else:
+                yield job()
+    finally:  # A result also comes before an error in making the next job, as it would without the thread.
+        if running:
+            yield running.pop().result()
 
 
 def _is_worth_a_thread(size: int) -> bool:

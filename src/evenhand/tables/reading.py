@@ -59,7 +59,7 @@ class Reading:
         for added_up in pipelined((cells.added_up, cells.size) for cells in summed):
             parts.append(added_up)
             check_limits(self.table, added_up)
-            if sum(part.size for part in parts[1:]) > max(parts[0].size, MOST_CELLS // 5):
+            if sum(part.size for part in parts[1:]) > parts[0].size + 5_000:
                 parts = [Cells.joined(parts).added_up()]
                 check_limits(self.table, parts[0])
                 if parts[0].size > 2 * MOST_CELLS and "person" not in self.table.roles.single:
