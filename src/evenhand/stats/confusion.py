@@ -81,7 +81,7 @@ class Confusion:
         return effective_sample(*self.fractions(self.mass), *self.fractions(self.weight_squared))
 
     def limits(self, rates: list[str], tail: ArrayLike) -> Limits:
-        """Give limits shaped (groups, rates). `tail` is one number, or one for each rate."""
+        """Give limits shaped (groups, rates). `tail` is one number, or broadcasts to that."""
         columns = [COLUMN[rate] for rate in rates]
         if self.by_person is not None:
             lower, upper = (clopper_pearson(k, n, tail) for k, n in self.by_person[..., columns])

@@ -6,13 +6,14 @@ corrected for the number of pairs. The other end needs no correction, since it i
 one particular pair's bound is.
 """
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from evenhand.stats.arrays import Floats, Ints
 from evenhand.stats.intervals import Estimate
 
+N = TypeVar("N", int, Ints)
 _FEW_GROUPS = 64
 
 
@@ -73,9 +74,9 @@ def gaps_of(plain: Limits, strict: Limits, most: float = 1.0) -> list[Estimate]:
     return Limits(*np.where(len(defined) - undefined < 2, np.nan, found)).estimates()
 
 
-def pairs_among(groups: int) -> int:
+def pairs_among(groups: N) -> N:
     """Give what a tail is divided by, to hold for every pair of groups at once."""
-    return max(groups * (groups - 1) // 2, 1)
+    return groups * (groups - 1) // 2 + (groups < 2)
 
 
 def widest_clear_pair(limits: Limits) -> tuple[int, int] | None:

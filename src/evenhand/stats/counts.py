@@ -93,12 +93,6 @@ class Counts:
                 )
         return parts
 
-    def split_known(self, width: int) -> tuple[dict[Group, Self], float]:
-        """Split, and give the parts whose value is unknown only as a number of people."""
-        parts = self.split(width)
-        unknown = sum(float(parts.pop(name).sizes.sum()) for name in list(parts) if None in name)
-        return parts, unknown
-
     def scaled(self, times: float) -> Self:
         """Give the counts of a sample that is so many times larger, and otherwise the same."""
         sums = {name: self._explicit(name) for name in ("people", "weight", "weight_squared")}

@@ -102,21 +102,12 @@ def group_dicts(groups: Sequence[GroupResult]) -> list[dict[str, Any]]:
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
-def group_results(
-    groups: Sequence[Group],
-    confusion: Confusion,
-    limits: Limits,
-    ratios: Sequence[Estimate],
-    calibrations: Sequence[Calibration | None],
-    compared: Sequence[bool],
-) -> tuple[GroupResult, ...]:
-    """Cut the arrays into one result for each group. `limits` starts with a column for each of RATES."""
+def group_arrays(confusion: Confusion, limits: Limits) -> tuple[Floats, Floats]:
+    """Give each `GroupResult`'s rates and cells. `limits` starts with a column for each of RATES."""
     estimates = np.stack(limits, axis=-1)[:, : len(COLUMN)]
     estimates[np.isnan(confusion.rates)] = nan
     rates = np.dstack([estimates, *confusion.fractions(confusion.people)])
-    cells = confusion.people if confusion.labelled else confusion.people * nan
-    parts = zip(groups, confusion.sizes.tolist(), cells, rates, ratios, calibrations, compared, strict=True)
-    return tuple(GroupResult(*fields) for fields in parts)
+    return rates, confusion.people if confusion.labelled else confusion.people * nan
 
 
 NOBODY = GroupResult(
@@ -130,7 +121,7 @@ def favoured(cells: Floats, selection_is: Direction | None) -> Floats:
     return cells[..., 0 if selection_is == "harm" else 1 :: 2].sum(axis=-1)
 
 
-def favoured_limits(confusion: Confusion, selection_is: Direction | None, tail: float) -> Limits:
+def favoured_limits(confusion: Confusion, selection_is: Direction | None, tail: float | Floats) -> Limits:
     """Give each group's rate of the good outcome."""
     return of_good_outcome(confusion.limits(["selection_rate"], tail).take((slice(None), 0)), selection_is)
 

@@ -7,7 +7,7 @@ from typing import Any, Generic, Protocol, TypeVar
 import numpy as np
 
 from evenhand.errors import InputError
-from evenhand.stats.arrays import Bools, Floats
+from evenhand.stats.arrays import Bools, Floats, Ints
 from evenhand.stats.calibration import calibrate
 from evenhand.stats.comparison import Comparison
 from evenhand.stats.confusion import Confusion
@@ -20,8 +20,8 @@ from evenhand.tools.audit.groups import (
     GroupResult,
     favoured,
     favoured_limits,
+    group_arrays,
     group_dicts,
-    group_results,
     highest_group,
     impact_ratios,
     of_good_outcome,
@@ -30,6 +30,7 @@ from evenhand.tools.audit.groups import (
 # The columns of a breakdown's limits: every rate on its own, then each gap's rates under its correction.
 _OF_GAPS = [(name, rate) for name, one in GAPS.items() for rate in one.rates]
 _LIMITS: list[tuple[str | None, str]] = [*((None, rate) for rate in RATES), *_OF_GAPS]
+_IN_GAP = np.array([len(GAPS[name].rates) if name else 0 for name, _ in _LIMITS])
 
 
 @dataclass(frozen=True, slots=True)
@@ -180,47 +181,78 @@ def groupings(counts: Counts) -> list[Counts]:
 
 
 def break_down(counts: Counts, comparison: Comparison, references: Mapping[str, str]) -> Breakdown:
-    everyone = Confusion.of(counts)
-    known = np.array([None not in group for group in counts.groups], dtype=bool)
-    listed = np.flatnonzero(known & (everyone.sizes > 0))
-    if len(listed) > MAX_GROUPS:
-        raise too_many_groups(counts.by)
-    confusion = everyone.take(listed)
-    groups = [counts.groups[index] for index in listed.tolist()]
-    compared = confusion.sizes >= comparison.min_group
-    limits = _limits(confusion, comparison, int(compared.sum()))
+    return break_down_each(counts, counts.by, [np.arange(len(counts.groups))], comparison, references)[0]
 
-    named = named_reference(counts.by, groups, confusion.sizes, compared, references)
-    benchmark, ratios = _ratios(confusion, comparison, compared, named, limits)
-    if not comparison.small_ratios:
-        ratios = [ratio if kept else Estimate() for ratio, kept in zip(ratios, compared, strict=True)]
-    calibrations = calibrate(counts)
-    results = group_results(
-        groups, confusion, limits, ratios, [calibrations[index] for index in listed], compared.tolist()
+
+def break_down_each(
+    counts: Counts,
+    by: tuple[str, ...],
+    parts: Sequence[Ints],
+    comparison: Comparison,
+    references: Mapping[str, str],
+) -> list[Breakdown]:
+    """Break down each of `parts`, which are positions in `counts.groups`, by the first columns.
+
+    The limits of all are found at once, since there may be thousands of strata.
+    """
+    confusion, groups = Confusion.of(counts), [group[: len(by)] for group in counts.groups]
+    sizes, known = confusion.sizes, np.array([None not in group for group in groups], dtype=bool)
+    is_listed = known & (sizes > 0)
+    listed = [part[is_listed[part]] for part in parts]
+    if max(map(len, listed), default=0) > MAX_GROUPS:
+        raise too_many_groups(by)
+    compared, rivals = sizes >= comparison.min_group, np.zeros((len(groups), 1), int)
+    for at in listed:
+        rivals[at] = np.count_nonzero(compared[at])
+    direction, limits = comparison.selection_is, _limits(confusion, comparison, rivals)
+    good, total = favoured(confusion.mass, direction), confusion.mass.sum(axis=1)
+    plain, strict = (
+        of_good_outcome(limits.take(np.s_[:, _LIMITS.index((name, "selection_rate"))]), direction)
+        for name in (None, "demographic_parity")
     )
-    in_gaps = [result for result in results if result.compared]
-    return Breakdown(
-        by=counts.by,
-        groups=results,
-        unknown=float(everyone.sizes[~known].sum()),
-        gaps=_gaps(limits.take(compared), in_gaps, confusion.labelled),
-        reference=max(in_gaps, key=lambda group: group.n, default=None) if named is None else results[named],
-        benchmark=None if benchmark is None else results[benchmark],
-        confusion=confusion,
-        is_named=named is not None,
+    against_one = (
+        favoured_limits(confusion, direction, comparison.tail / np.maximum(rivals - 1, 1))
+        if references
+        else plain
     )
+    rates, cells, calibrations = *group_arrays(confusion, limits), calibrate(counts)
+
+    def breakdown(part: Ints, at: Ints) -> Breakdown:
+        own, is_compared = [groups[index] for index in at.tolist()], compared[at]
+        named = named_reference(by, own, sizes[at], is_compared, references)
+        benchmark = highest_group(good[at], total[at], is_compared) if named is None else named
+        ends = (plain.take(at), strict.take(at)) if named is None else (against_one.take(at), None)
+        ratios = impact_ratios(good[at], total[at], is_compared, benchmark, *ends)
+        if not comparison.small_ratios:
+            ratios = [ratio if kept else Estimate() for ratio, kept in zip(ratios, is_compared, strict=True)]
+        figures = sizes[at].tolist(), cells[at], rates[at], ratios, [calibrations[one] for one in at.tolist()]
+        results = tuple(map(GroupResult, own, *figures, is_compared.tolist()))
+        in_gaps = [result for result in results if result.compared]
+        largest = max(in_gaps, key=lambda group: group.n, default=None)
+        return Breakdown(
+            by=by,
+            groups=results,
+            unknown=float(sizes[part[~known[part]]].sum()),
+            gaps=_gaps(limits.take(at[is_compared]), in_gaps, confusion.labelled),
+            reference=largest if named is None else results[named],
+            benchmark=None if benchmark is None else results[benchmark],
+            confusion=confusion.take(at),
+            is_named=named is not None,
+        )
+
+    return list(map(breakdown, parts, listed))
 
 
 def _overall(counts: Counts, comparison: Comparison) -> GroupResult:
     counts = replace(counts, groups=((),))
     confusion = Confusion.of(counts)
-    limits = confusion.limits(list(RATES), comparison.tail)
-    return group_results(counts.groups, confusion, limits, [Estimate()], calibrate(counts), [False])[0]
+    (rates,), (cells,) = group_arrays(confusion, confusion.limits(list(RATES), comparison.tail))
+    return GroupResult((), confusion.sizes.item(), cells, rates, Estimate(), calibrate(counts)[0], False)
 
 
-def _limits(confusion: Confusion, comparison: Comparison, compared: int) -> Limits:
-    pairs = pairs_among(compared)
-    tails = [comparison.tail / (1 if name is None else pairs * len(GAPS[name].rates)) for name, _ in _LIMITS]
+def _limits(confusion: Confusion, comparison: Comparison, rivals: Ints) -> Limits:
+    """`rivals` is a column: for each group, how many are compared in its breakdown."""
+    tails = comparison.tail / np.maximum(pairs_among(rivals) * _IN_GAP, 1)
     return confusion.limits([rate for _, rate in _LIMITS], tails)
 
 
@@ -250,23 +282,6 @@ def _larger(parts: Mapping[str, Estimate], left_out: tuple[Group, ...]) -> GapEs
     return GapEstimate(
         larger.value, max(larger.low, smaller.low), max(larger.high, smaller.high), left_out, only
     )
-
-
-def _ratios(
-    confusion: Confusion, comparison: Comparison, compared: Bools, named: int | None, limits: Limits
-) -> tuple[int | None, list[Estimate]]:
-    direction = comparison.selection_is
-    good, total = favoured(confusion.mass, direction), confusion.mass.sum(axis=1)
-    if named is not None:
-        tail = comparison.tail / max(int(compared.sum()) - 1, 1)
-        against_one = favoured_limits(confusion, direction, tail)
-        return named, impact_ratios(good, total, compared, named, against_one, None)
-    highest = highest_group(good, total, compared)
-    plain, strict = (
-        of_good_outcome(limits.take(np.s_[:, _LIMITS.index((name, "selection_rate"))]), direction)
-        for name in (None, "demographic_parity")
-    )
-    return highest, impact_ratios(good, total, compared, highest, plain, strict)
 
 
 def named_reference(

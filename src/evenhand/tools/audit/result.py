@@ -91,6 +91,12 @@ class AuditResult(Audited):
         return self._stages(self.comparison)
 
     @cached_property
+    def _shown(self) -> tuple[Audit, list[Stratified]]:
+        """The audit and its strata as the summary and the report give them."""
+        shown = with_one_comparison(self.audit)
+        return shown, stratify(self._cells(self._strata_end), shown) if self.source.asked.within else []
+
+    @cached_property
     def _funnel(self) -> Funnel | None:
         stages = {name: part.audit for name, part in self.stages.items()}
         return Funnel(with_one_comparison(self.audit), stages) if stages else None
@@ -200,8 +206,7 @@ class AuditResult(Audited):
         return rows + [{**row, "stage": name} for name, part in self.stages.items() for row in part.records()]
 
     def _document(self, lang: Language) -> Document:
-        shown, asked = with_one_comparison(self.audit), self.source.asked
-        within = stratify(self._cells(self._strata_end), shown) if asked.within else []
+        (shown, within), asked = self._shown, self.source.asked
         words = Wording(shown, asked, Verb.of(asked, self.selected_means), lang)
         meaning = opening(self.source, self.comparison.selection_is, lang, word=self.selected_means)
         first, *rest = audit_sections(words, within)

@@ -9,17 +9,17 @@ from typing import Any
 import numpy as np
 
 from evenhand.stats import mantel_haenszel
-from evenhand.stats.arrays import divide
+from evenhand.stats.arrays import Bools, Floats, divide
 from evenhand.stats.comparison import Comparison
 from evenhand.stats.confusion import Confusion
 from evenhand.stats.contrasts import Limits, difference, ratio_limits
 from evenhand.stats.counts import Counts
-from evenhand.stats.intervals import Estimate, clopper_pearson, normal_quantile, plain, plain_count
+from evenhand.stats.intervals import Estimate, normal_quantile, plain, plain_count
 from evenhand.stats.metrics import COLUMN, RATES, Verdict
-from evenhand.stats.names import Group
+from evenhand.stats.names import Group, group_order
 from evenhand.stats.person import weights_of
 from evenhand.tools.audit.groups import GroupResult, favoured, favoured_limits
-from evenhand.tools.audit.measure import Audit, Breakdown, break_down
+from evenhand.tools.audit.measure import Audit, Breakdown, break_down_each
 
 _SELECTION = RATES["selection_rate"]
 _UNDEFINED = Estimate()
@@ -128,12 +128,24 @@ def in_each_stratum(
             counts.by[:width], [group[:width] for group in counts.groups]
         )
     crossed = counts.grouped_by([*map(counts.by.index, breakdown.by), *range(width, len(counts.by))])
-    parts, unknown = crossed.split_known(len(breakdown.by))
-    return (
-        crossed,
-        {name: break_down(part, audit.comparison, references) for name, part in parts.items()},
-        unknown,
-    )
+    parts: dict[Group, list[int]] = {}
+    sizes, own = crossed.sizes, len(breakdown.by)
+    for at in np.flatnonzero(sizes).tolist():
+        parts.setdefault(crossed.groups[at][own:], []).append(at)
+    known = {name: np.array(parts[name]) for name in sorted(parts, key=group_order) if None not in name}
+    apart = _people_apart(crossed, own)
+    each = break_down_each(apart, breakdown.by, list(known.values()), audit.comparison, references)
+    unknown = sum(float(sizes[at].sum()) for name, at in parts.items() if None in name)
+    return crossed, dict(zip(known, each, strict=True)), unknown
+
+
+def _people_apart(crossed: Counts, width: int) -> Counts:
+    """Take a person for someone else in each stratum, since no stratum is compared with another."""
+    if crossed.person is None:
+        return crossed
+    strata = crossed.grouped_by(range(width, len(crossed.by)))
+    person = crossed.person.astype(np.int64) * len(strata.groups) + strata.group
+    return replace(crossed, person=np.maximum(person, -1))
 
 
 def _pool(
@@ -142,24 +154,27 @@ def _pool(
     if (reference := whole.reference) is None:
         return ()
     position = {group.group: index for index, group in enumerate(whole.groups)}
-    good, total, people = np.zeros((3, len(position), len(strata)))
-    for column, part in enumerate(strata.values()):
-        rows = [position[group.group] for group in part.groups]
-        selected, size = (counted[:, COLUMN["selection_rate"]] for counted in part.confusion.sample)
-        good[rows, column] = size - selected if comparison.selection_is == "harm" else selected
-        total[rows, column], people[rows, column] = size, part.confusion.sizes
+    order, width = {name: index for index, name in enumerate(strata)}, len(whole.by)
+    # Where each of the crossed groups lies in a table of groups by strata, or −1 if outside it.
+    row = np.array([position.get(one[:width], -1) for one in crossed.groups], int)
+    column = np.array([order.get(one[width:], -1) for one in crossed.groups], int)
+
+    def laid_out(values: Floats, empty: float = 0) -> Floats:
+        table = np.full((len(position) + 1, len(strata) + 1), empty, float)
+        table[row, column] = values
+        return table[:-1, :-1]
+
+    cells = Confusion.of(_people_apart(crossed, width))
+    selected, total = (laid_out(counted[:, COLUMN["selection_rate"]]) for counted in cells.sample)
+    good, people = total - selected if comparison.selection_is == "harm" else selected, laid_out(cells.sizes)
 
     others = [group for group in whole.compared if group is not reference]
     tail = comparison.tail / whole.comparisons
     mass = whole.confusion.mass
     favoured_rate = divide(favoured(mass, comparison.selection_is), mass.sum(axis=1))
     overall = favoured_limits(whole.confusion, comparison.selection_is, tail)
-    in_strata = Limits(divide(good, total), *clopper_pearson(good, total, tail / max(len(strata), 1)))
-    if crossed.person is not None:
-        for column, part in enumerate(strata.values()):
-            rows = [position[group.group] for group in part.groups]
-            limits = favoured_limits(part.confusion, comparison.selection_is, tail / len(strata))
-            in_strata.low[rows, column], in_strata.high[rows, column] = limits.low, limits.high
+    in_cells = favoured_limits(cells, comparison.selection_is, tail / max(len(strata), 1))
+    in_strata = Limits(*(laid_out(values, nan) for values in in_cells))
     theirs = position[reference.group]
 
     def pooled(group: GroupResult) -> Pooled:
@@ -177,10 +192,10 @@ def _pool(
             odds_ratio = mantel_haenszel.pooled_odds_ratio(*tables, normal_quantile(1 - tail))
             p_value = mantel_haenszel.p_value(*tables)
         else:
-            shares = dict(
-                zip(compress(strata, both), mantel_haenszel.shares(tables[1], tables[3]), strict=True)
-            )
-            mixed = Confusion.of(_in_one_mix(crossed, group.group, reference.group, shares))
+            shares = np.zeros(len(strata) + 1)
+            shares[:-1][both] = mantel_haenszel.shares(tables[1], tables[3])
+            share = shares[column] * np.isin(row, (own, theirs))
+            mixed = Confusion.of(_in_one_mix(crossed, share, row == theirs))
             limits = favoured_limits(mixed, comparison.selection_is, tail)
             # The two large-sample formulas take every row for a person.
             rates, odds_ratio, p_value = (limits.take(0), limits.take(1)), _UNDEFINED, nan
@@ -204,23 +219,19 @@ def _pool(
     return tuple(map(pooled, others))
 
 
-def _in_one_mix(crossed: Counts, group: Group, reference: Group, shares: Mapping[Group, float]) -> Counts:
+def _in_one_mix(crossed: Counts, share: Floats, is_reference: Bools) -> Counts:
     """Weight two groups' entries to the same shares of the strata, so that a person can span several."""
-    width, (mass, squared) = len(group), weights_of(crossed)
-    share = np.array(
-        [shares.get(one[width:], 0) * (one[:width] in (group, reference)) for one in crossed.groups]
-    )
-    scale = np.nan_to_num(divide(share, np.bincount(crossed.group, mass, len(share))))[crossed.group]
-    side = np.array([one[:width] == reference for one in crossed.groups], dtype=np.intp)[crossed.group]
-    mixed = replace(
-        crossed,
-        groups=(group, reference),
-        group=side,
+    pair = crossed.take((share > 0)[crossed.group])
+    mass, squared = weights_of(pair)
+    scale = divide(share, np.bincount(pair.group, mass, len(share)))[pair.group]
+    return replace(
+        pair,
+        groups=(("group",), ("reference",)),
+        group=is_reference.astype(np.intp)[pair.group],
         label=None,
         weight=mass * scale,
         weight_squared=squared * scale**2,
     )
-    return mixed.take(scale > 0)
 
 
 def _difference(first: Limits, second: Limits) -> Estimate:

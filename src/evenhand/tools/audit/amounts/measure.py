@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from functools import cached_property
+from functools import cache, cached_property
 from math import comb, inf, nan
 from typing import Any, Self
 
@@ -171,7 +171,11 @@ class AmountBreakdown(Grouped[AmountGroup]):
     findings: Sequence[Difference]
     tail: float
     """What a comparison with the reference may be wrong by at each end, allowing for their number."""
-    levels: Floats | None = field(repr=False)
+    everyone: Population = field(repr=False)
+
+    @property
+    def levels(self) -> Floats | None:
+        return self.everyone.levels
 
     def relative_gap(self, measure: str) -> Estimate:
         """Give a gap as a share of the reference's figure."""
@@ -239,20 +243,25 @@ def break_down(
         samples,
         {name: samples_of(counts, own, [members[at] for at in shown]) for name, own in errors.items()},
     )
-    limits = {name: one.limits(comparison.tail) for name, one in estimators.items()}
+
+    @cache  # With two groups, as in most strata, every tail is the same.
+    def limits_at(tail: float) -> Limits:
+        """Give them shaped (groups, measures)."""
+        return Limits(*np.stack([one.limits(tail) for one in estimators.values()], axis=-1))
+
+    limits = limits_at(comparison.tail)
     bands = band_weights(samples, everyone.amounts, BANDS) * BANDS / everyone.amounts.weight
-    estimates = {name: one.estimates() for name, one in limits.items()}
     above_zero = shares_above_zero(samples, comparison.tail).estimates()
     figures: dict[int, tuple[Any, ...]] = {
         at: (
-            {name: own[row] for name, own in estimates.items()},
+            dict(zip(estimators, limits.take(row).estimates(), strict=True)),
             samples[row],
             bands[row].tolist(),
             above_zero[row],
         )
         for row, at in enumerate(shown)
     }
-    blank = (dict.fromkeys(limits, _UNDEFINED),)
+    blank = (dict.fromkeys(estimators, _UNDEFINED),)
     groups = tuple(
         AmountGroup(
             counts.groups[at],
@@ -267,12 +276,12 @@ def break_down(
     left_out = tuple(group.group for group in groups if group.compared and group.hidden)
     base, comparisons = _reference(counts.by, visible, compared, comparison, references)
     gaps, findings, tail = {}, [], comparison.tail / comparisons
-    for name, estimator in estimators.items():
-        strict = estimator.limits(comparison.tail / pairs_among(int(compared.sum())))
-        (one,) = gaps_of(limits[name].take((compared, None)), strict.take((compared, None)), inf)
+    strict = limits_at(comparison.tail / pairs_among(int(compared.sum())))
+    widest = gaps_of(limits.take(compared), strict.take(compared), inf)
+    for column, (name, one) in enumerate(zip(estimators, widest, strict=True)):
         gaps[name] = GapEstimate(one.value, one.low, inf if left_out and one.defined else one.high, left_out)
         if base is not None:
-            own = estimator.limits(tail)
+            own = limits_at(tail).take(np.s_[:, column])
             pairs = zip(visible, *contrast(own, own.take(base), has_scale=name != "mean_error"), strict=True)
             findings += [
                 Difference(counts.by, name, group, visible[base], size, share)
@@ -281,7 +290,7 @@ def break_down(
             ]
     unknown = float(sum(sizes.values()) - sum(group.n for group in groups))
     reference = None if base is None else visible[base]
-    return AmountBreakdown(counts.by, groups, unknown, gaps, reference, findings, tail, everyone.levels)
+    return AmountBreakdown(counts.by, groups, unknown, gaps, reference, findings, tail, everyone)
 
 
 def contrast(own: Limits, theirs: Limits, *, has_scale: bool = True) -> tuple[list[Estimate], list[Estimate]]:

@@ -73,7 +73,8 @@ def stratify(crossed: Counts, whole: AmountBreakdown, comparison: Comparison, hi
     """`crossed` is by the breakdown's columns, and then the strata's."""
     width, reference = len(whole.by), whole.reference
     within = crossed.by[width:]
-    parts, unknown = crossed.split_known(width)
+    parts = crossed.split(width)
+    unknown = sum(float(parts.pop(name).sizes.sum()) for name in list(parts) if None in name)
     references = dict(zip(whole.by, map(str, reference.group), strict=True)) if reference else {}
     strata = {
         name: break_down(part, Population.of(part), comparison, references, hiding.inside(within, name))
