@@ -78,7 +78,7 @@ def estimates(breakdown: Breakdown, design: Design, named: bool) -> dict[str, tu
 
 
 def wilson_limits(k: Floats, n: Floats, tail: Floats) -> tuple[Floats, Floats]:
-    z = np.array([normal_quantile(1 - one) for one in np.atleast_1d(tail)])
+    z = np.vectorize(normal_quantile)(1 - np.asarray(tail))
     low, high = wilson(divide(k, n), n, z)
     return np.nan_to_num(low, nan=0), np.nan_to_num(high, nan=1)
 

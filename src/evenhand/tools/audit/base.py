@@ -26,7 +26,7 @@ from evenhand.tools.audit.requirements import Judged, Requirement
 
 @contextmanager
 def _uncollected() -> Iterator[None]:
-    """Thousands of new dicts would have Python search the whole program for cycles, doubling the time."""
+    """Thousands of new objects would have Python search the whole program for cycles, doubling the time."""
     was_on = gc.isenabled()
     gc.disable()
     try:
@@ -175,6 +175,7 @@ class Audited(Gated):
         parts = [{**row, "period": name} for name, part in self.periods.items() for row in part.records()]
         return [*self._records(), *parts]
 
+    @_uncollected()
     def document(self, lang: Language) -> Document:
         document, asked = self._document(lang), self.source.asked
         if not asked.over:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from evenhand.language import Language, sentences
 from evenhand.report import terms
-from evenhand.report.document import Block, Paragraph, Section, Table
+from evenhand.report.document import Block, Deferred, Paragraph, Section, Table
 from evenhand.report.numbers import against, decimal, p_value, people, signed
 from evenhand.report.terms import verdict_lead, verdict_name
 from evenhand.stats.names import crossing_name, group_name
@@ -33,14 +33,18 @@ def within_sections(results: Sequence[Stratified], audit: Audit, lang: Language)
         f"Milder comparisons left out here: {rest}.", f"차이가 덜한 비교 {rest}건은 생략했습니다."
     )
     blocks.append(Paragraph(sentences(cut * (len(pooled) > most), caution), "note"))
-    tables: list[Block] = []
-    for result, whole in zip(results, audit.breakdowns, strict=True):
-        if result.pooled:
-            tables.append(_pooled_table(result, audit, lang))
-        tables.append(_strata_table(result, audit, unknown_note(whole, lang), lang))
+
+    def tables() -> Iterator[Block]:
+        for result, whole in zip(results, audit.breakdowns, strict=True):
+            if result.pooled:
+                yield _pooled_table(result, audit, lang)
+            yield _strata_table(result, audit, unknown_note(whole, lang), lang)
+
     return [
         Section(lang.pick(f"Within each {within}", f"{within}별 비교"), blocks),
-        Section(lang.pick(f"The numbers, within {within}", f"{within}별 수치"), tables, is_detail=True),
+        Section(
+            lang.pick(f"The numbers, within {within}", f"{within}별 수치"), Deferred(tables), is_detail=True
+        ),
     ]
 
 
