@@ -183,6 +183,7 @@ def commands(bench: Bench) -> None:
     bench.job("audit, 1M rows, 2,000 groups", audit(medium, "--by", "branch"))
     bench.job("audit --lang ko, 1M rows of Korean text", audit(medium, "--by", "지역", "--lang", "ko"))
     bench.job("audit --within, 1M rows, 50 strata", audit(medium, "--by", "race", "--within", "job"))
+    bench.job("audit --within, 1M rows, 2,000 strata", audit(medium, "--by", "sex", "--within", "branch"))
     bench.job("audit --report, 1,200 rows", audit(small, "--by", "sex", "--report", "small.html"))
     crossed = [word for name in CROSSED for word in ("--by", name)]
     bench.job("audit --report, 1M rows, 60 groups", audit(medium, *crossed, "--report", "crossed.html"))

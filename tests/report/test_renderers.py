@@ -81,7 +81,7 @@ def test_csv_keeps_the_users_names_as_they_are(name):
 
 def test_csv_keeps_the_users_values_as_they_are():
     table = {"age": ["≥65", "≤64"] * 60, "title": ["a", "b"] * 60}
-    assert "≥65 60" in rows_of(evenhand.proxies(table, by="age"))[0]["about"]
+    assert "≥65 (60)" in rows_of(evenhand.proxies(table, by="age"))[0]["about"]
 
 
 def test_csv_of_ascii_input_is_ascii():

@@ -13,6 +13,8 @@ YES_OR_NO = dict.fromkeys(["1", "true", "t", "yes", "y", "예"], True)
 YES_OR_NO |= dict.fromkeys(["0", "false", "f", "no", "n", "아니오", "아니요"], False)
 """The folded values whose meaning needs no option."""
 
+_BARE = YES_OR_NO.keys() - {"f"}  # which is more often female than false
+
 _NO_ANSWER = re.compile(
     r"(i )?(declined?|refused|(prefer|choose|chose) not to|(do not|don['’]t) (wish|want) to)\b.*"
     r"|(did|does|will) not (self.?)?(disclose|identify|answer|respond|say|specify|state|report)"
@@ -55,6 +57,16 @@ def fold_group(group: Group) -> Group:
 
 def group_name(group: Group) -> str:
     return " / ".join("?" if value is None else value for value in group)
+
+
+def spoken_name(by: Iterable[str], group: Group) -> str:
+    """Name a group in a sentence, where a value such as “yes” or “2” says nothing without its column."""
+    return group_name(
+        tuple(
+            f"{column}={value}" if value and (fold(value).isdigit() or fold(value) in _BARE) else value
+            for column, value in zip(by, group, strict=True)
+        )
+    )
 
 
 def crossing_name(columns: Iterable[str]) -> str:

@@ -81,7 +81,7 @@ class Wording:
         own, theirs = (people(rounded(base * rate.value, 0)) for rate in rates)
         own_count, their_count = (self.counted(group, finding.rate) for group in pair)
         who, what = self._who_and_what(RATES[finding.rate], own == "1")
-        every, (group, reference) = people(base), (group.name for group in pair)
+        every, (group, reference) = people(base), (group.spoken for group in pair)
         frequencies = lang.pick(
             f"In {group}, {own} in {every} {who}{what} ({own_count}), against {theirs} in {every} in "
             f"{reference} ({their_count}).",
@@ -108,10 +108,10 @@ class Wording:
             verdict = lang.pick(", a clear difference", ". 우연으로 보기 어려운 뚜렷한 차이입니다") * judged
             return lang.pick(
                 f"That is {size} points {side} ({sure} interval: {least} to {most}){verdict}.",
-                f"{finding.group.name} 집단이 {size}%p {side}({sure} 신뢰구간 {least}~{most}){verdict}.",
+                f"{finding.group.spoken} 집단이 {size}%p {side}({sure} 신뢰구간 {least}~{most}){verdict}.",
             )
         seen = (
-            lang.pick(f"That is {size} points {side}.", f"{finding.group.name} 집단이 {size}%p {side}.")
+            lang.pick(f"That is {size} points {side}.", f"{finding.group.spoken} 집단이 {size}%p {side}.")
             if one.value
             else ""
         )
@@ -172,7 +172,7 @@ def not_compared(breakdown: Grouped[Member], lang: Language) -> str:
         return ""
     unknown = people(breakdown.unknown)
     reasons = [lang.pick(f"{unknown} unknown", f"미상 {unknown}명")] if breakdown.unknown else []
-    if small := lang.listing([f"{group.name} ({people(group.n)})" for group in breakdown.small], 5):
+    if small := lang.listing([f"{group.spoken} ({people(group.n)})" for group in breakdown.small], 5):
         reasons.append(lang.pick(f"{small}, under the least group size", f"최소 인원 미만인 {small}"))
     share = percent(left_out / (left_out + sum(group.n for group in breakdown.compared)))
     return lang.pick(

@@ -15,7 +15,7 @@ from evenhand.stats.confusion import Confusion
 from evenhand.stats.contrasts import Limits, ratio_limits, ratio_to_highest_limits
 from evenhand.stats.intervals import Estimate, plain, plain_all
 from evenhand.stats.metrics import CELLS, COLUMN, RATES
-from evenhand.stats.names import Group, group_name
+from evenhand.stats.names import Group, group_name, spoken_name
 
 FOUR_FIFTHS = 0.8
 _ROUNDING = 1e-12
@@ -42,6 +42,7 @@ class GroupResult:
     calibration: Calibration | None
     compared: bool
     """False for a group under `min_group`."""
+    by: tuple[str, ...] = ()
 
     @cached_property
     def cells(self) -> Mapping[str, float]:
@@ -55,6 +56,10 @@ class GroupResult:
     @property
     def name(self) -> str:
         return group_name(self.group)
+
+    @property
+    def spoken(self) -> str:
+        return spoken_name(self.by, self.group)
 
     @property
     def selected(self) -> float:

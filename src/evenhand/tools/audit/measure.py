@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass, replace
+from itertools import repeat
 from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
@@ -51,6 +52,8 @@ class Member(Protocol):
     def group(self) -> Group: ...
     @property
     def name(self) -> str: ...
+    @property
+    def spoken(self) -> str: ...
     @property
     def n(self) -> float: ...
     @property
@@ -226,7 +229,7 @@ def break_down_each(
         if not comparison.small_ratios:
             ratios = [ratio if kept else Estimate() for ratio, kept in zip(ratios, is_compared, strict=True)]
         figures = sizes[at].tolist(), cells[at], rates[at], ratios, [calibrations[one] for one in at.tolist()]
-        results = tuple(map(GroupResult, own, *figures, is_compared.tolist()))
+        results = tuple(map(GroupResult, own, *figures, is_compared.tolist(), repeat(by)))
         in_gaps = [result for result in results if result.compared]
         largest = max(in_gaps, key=lambda group: group.n, default=None)
         return Breakdown(

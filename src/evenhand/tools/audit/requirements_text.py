@@ -153,15 +153,15 @@ def _measured(check: Check, lang: Language) -> str:
             else what
         )
         what = lang.pick(
-            f"{what} against {benchmark.name} ({_counts(benchmark, check)})",
-            f"{benchmark.name} 집단({_counts(benchmark, check)}) 대비 {what}",
+            f"{what} against {benchmark.spoken} ({_counts(benchmark, check)})",
+            f"{benchmark.spoken} 집단({_counts(benchmark, check)}) 대비 {what}",
         )
         size = f"({_counts(check.group, check)})"
     extreme = lang.pick("highest", "최고") if check.requirement.is_ceiling else lang.pick("lowest", "최저")
     return lang.pick(
-        f"the {extreme} {what} is {value}, in {check.group.name}{size and ' '}{size}; allowing for chance, "
+        f"the {extreme} {what} is {value}, in {check.group.spoken}{size and ' '}{size}; allowing for chance, "
         f"{low} to {high}.",
-        f"{what}의 {extreme}치는 {check.group.name} 집단{size}의 {value}이고, 우연을 감안하면 "
+        f"{what}의 {extreme}치는 {check.group.spoken} 집단{size}의 {value}이고, 우연을 감안하면 "
         f"{low}~{high}입니다.",
     )
 
@@ -185,9 +185,9 @@ def _reference_behind(check: Check, lang: Language) -> str:
         return ""
     ratio = against(1 / best.impact_ratio.value, requirement.bound)
     return lang.pick(
-        f"The reference itself is not judged, yet {reference.name} is at only {ratio} of {best.name}. Name "
-        "no reference to judge every group.",
-        f"기준 집단은 판단 대상이 아니지만, {reference.name} 집단은 {best.name} 집단의 {ratio}배에 "
+        f"The reference itself is not judged, yet {reference.spoken} is at only {ratio} of {best.spoken}. "
+        "Name no reference to judge every group.",
+        f"기준 집단은 판단 대상이 아니지만, {reference.spoken} 집단은 {best.spoken} 집단의 {ratio}배에 "
         "그칩니다. 모든 집단을 판단하려면 기준 집단을 지정하지 마세요.",
     )
 

@@ -67,7 +67,7 @@ def _shows_a_difference(pooled: Pooled) -> bool:
 
 
 def _paragraph(pooled: Pooled, within: str, harm: bool, lang: Language) -> Paragraph:
-    group, reference = pooled.group.name, pooled.reference.name
+    group, reference = pooled.group.spoken, pooled.reference.spoken
     if not pooled.strata:
         text = lang.pick(
             f"No {within} holds both {group} and {reference}, so they cannot be compared within it.",
@@ -110,7 +110,7 @@ def _sharing(pooled: Pooled, within: str, lang: Language) -> str:
 
 
 def _sizes(pooled: Pooled, within: str, rate: str, lang: Language) -> str:
-    group, reference = pooled.group.name, pooled.reference.name
+    group, reference = pooled.group.spoken, pooled.reference.spoken
     if not pooled.ratio.defined:
         overall, like = (signed(100 * one.value, 1) for one in (pooled.overall_difference, pooled.difference))
         return lang.pick(
@@ -130,7 +130,7 @@ def _sizes(pooled: Pooled, within: str, rate: str, lang: Language) -> str:
 
 
 def _clear_strata(pooled: Pooled, rate: str, lang: Language) -> Iterator[str]:
-    group = pooled.group.name
+    group = pooled.group.spoken
     sides = (
         (pooled.higher_in, lang.pick("higher", "높습니다")),
         (pooled.lower_in, lang.pick("lower", "낮습니다")),
@@ -155,7 +155,7 @@ def _pooled_table(result: Stratified, audit: Audit, lang: Language) -> Table:
         ]
         for pooled in result.pooled
     ]
-    reference, size = result.pooled[0].reference.name, terms.unit_heading(audit.repeated, lang)
+    reference, size = result.pooled[0].reference.spoken, terms.unit_heading(audit.repeated, lang)
     headings = lang.pick(
         [f"{size} compared", "Overall ratio", "Pooled ratio", "Pooled odds ratio", "p"],
         [f"비교한 {size}", "전체 영향 비율", "통합 영향 비율", "통합 오즈비", "p"],

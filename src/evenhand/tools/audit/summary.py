@@ -120,7 +120,9 @@ def _further_behind(first: Finding, words: Wording) -> str:
     groups = worst_first(next(part for part in audit.breakdowns if part.by == first.by).compared, audit)
     sign, value = worse_sign(_RATE, audit), first.group.rates[_RATE].value
     behind = [
-        f"{one.name} ({words.counted(one)})" for one in groups if sign * (one.rates[_RATE].value - value) > 0
+        f"{one.spoken} ({words.counted(one)})"
+        for one in groups
+        if sign * (one.rates[_RATE].value - value) > 0
     ]
     return lang.listing(behind, 3) and lang.pick(
         f"Further behind, but not clearly: {lang.listing(behind, 3)}.",
@@ -276,7 +278,7 @@ def _also_clear(first: Finding, findings: Sequence[Finding], lang: Language) -> 
         if one.clear and one.rate == first.rate and one.group not in (first.group, first.reference)
     ]
     others.sort(key=lambda one: -abs(one.difference.value))
-    names = lang.listing([f"“{one.group.name}”" for one in others], 3)
+    names = lang.listing([f"“{one.group.spoken}”" for one in others], 3)
     return names and lang.pick(
         f"It also clearly differs in {names}.", f"그 밖에 차이가 뚜렷한 집단: {names}."
     )

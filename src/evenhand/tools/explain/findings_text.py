@@ -10,13 +10,12 @@ from evenhand.report.document import Paragraph
 from evenhand.report.numbers import decimal, people, percent, signed
 from evenhand.stats.comparison import Direction
 from evenhand.stats.intervals import Estimate, confidence_level
-from evenhand.stats.names import YES_OR_NO, Group, fold, group_name
+from evenhand.stats.names import Group, spoken_name
 from evenhand.tables.source import Source
 from evenhand.tools.explain.findings import FEWEST_FOR_INTERVALS, ExplainedGap, Explanation, relative
 
 _NEARLY_ALL = 0.98  # of the variance
 _LITTLE_OVERLAP = 0.2
-_BARE = YES_OR_NO.keys() - {"f"}  # which is more often female than false
 
 
 @dataclass(frozen=True)
@@ -46,14 +45,7 @@ class Wording:
         return self.lang.pick("{} interval", "{} 신뢰구간").format(confidence_level(self.found.confidence))
 
     def name(self, group: Group) -> str:
-        """A value such as “yes” or “2” says nothing without its column."""
-        bare = [fold(value).isdigit() or fold(value) in _BARE for value in group]
-        return group_name(
-            tuple(
-                f"{by}={value}" if needs else value
-                for by, value, needs in zip(self.found.by, group, bare, strict=True)
-            )
-        )
+        return spoken_name(self.found.by, group)
 
     def gap(self, value: float) -> str:
         return signed(100 * value, 1) if self.factor > 1 else self._amount(value, signed=True)

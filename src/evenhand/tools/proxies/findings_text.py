@@ -7,7 +7,7 @@ from evenhand.report.document import Block, Paragraph
 from evenhand.report.numbers import decimal, people, percent, signed
 from evenhand.report.provenance import rows_read
 from evenhand.stats.intervals import Estimate
-from evenhand.stats.names import group_name
+from evenhand.stats.names import spoken_name
 from evenhand.tables.source import Source
 from evenhand.tools.proxies.findings import Proxies, Proxy
 
@@ -17,9 +17,12 @@ _CURVED = 0.6
 
 
 def opening(result: Proxies, source: Source, lang: Language) -> str:
-    groups = lang.listing([f"{group_name(group)} {people(n)}" for group, n in result.groups.items()])
+    groups, small = (
+        lang.listing([f"{spoken_name(result.by, group)} ({people(n)})" for group, n in sizes.items()])
+        for sizes in (result.groups, result.too_small)
+    )
     total, unit = people(sum(result.groups.values())), terms.unit(result.repeated, lang)
-    sentences = [lang.pick(f"{total} {unit}: {groups}.", f"모두 {total}{unit}입니다({groups}).")]
+    sentences = [lang.pick(f"{total} {unit}: {groups}.", f"모두 {total}{unit}입니다: {groups}.")]
     if source.asked.weight:
         sentences.append(
             lang.pick(
@@ -33,7 +36,7 @@ def opening(result: Proxies, source: Source, lang: Language) -> str:
                 "Left out because the group is unknown: {}.", f"집단을 알 수 없는 {{}}{unit}은 제외했습니다."
             ).format(people(result.unknown))
         )
-    if small := lang.listing([f"{group_name(group)} {people(n)}" for group, n in result.too_small.items()]):
+    if small:
         sentences.append(
             lang.pick(f"Left out as too small: {small}.", f"인원이 너무 적어 제외한 집단: {small}.")
         )
@@ -45,7 +48,7 @@ def findings(result: Proxies, weighted: bool, lang: Language) -> list[Block]:
     blocks: list[Block] = [_together(result, bool(clear), lang)]
     if clear:
         # It leads where the columns together show nothing.
-        strongest = _strongest(clear[0], weighted, terms.unit(result.repeated, lang), lang)
+        strongest = _strongest(clear[0], result.by, weighted, terms.unit(result.repeated, lang), lang)
         blocks.insert(1 if result.together.clear else 0, strongest)
     if ids := [column.name for column in result.columns if column.follows_group]:
         blocks.insert(1 if clear else 0, _ordered_ids(lang.listing(ids), lang))
@@ -112,8 +115,8 @@ def _together(result: Proxies, any_clear: bool, lang: Language) -> Paragraph:
             lead=lang.pick("Nothing was measured.", "측정한 열이 없습니다."),
         )
     together, auc = result.together, _auc(result.together.auc, lang)
-    group = group_name(together.group)
-    other = group_name(next(iter(result.groups))) if len(result.groups) == 2 else ""
+    group = spoken_name(result.by, together.group)
+    other = spoken_name(result.by, next(iter(result.groups))) if len(result.groups) == 2 else ""
     if together.clear:
         text = lang.pick(
             f"Together they tell {group} from {other or 'everyone else'} with {auc}, so leaving the group "
@@ -160,13 +163,13 @@ def _ordered_ids(names: str, lang: Language) -> Paragraph:
     )
 
 
-def _strongest(column: Proxy, weighted: bool, unit: str, lang: Language) -> Paragraph:
+def _strongest(column: Proxy, by: tuple[str, ...], weighted: bool, unit: str, lang: Language) -> Paragraph:
     auc = _auc(column.auc, lang)
     lead = lang.pick(f"The strongest column is {column.name}.", f"가장 강한 열은 {column.name}입니다.")
     text = lang.pick(f"On its own it gives {auc}.", f"이 열 하나만으로 {auc}입니다.")
     if column.giveaways:
         value = column.giveaways[0]
-        where, group, n = condition_text(value.condition, lang), group_name(value.group), people(value.n)
+        where, group, n = condition_text(value.condition, lang), spoken_name(by, value.group), people(value.n)
         here, overall = share(value.share), percent(value.overall_share)
         text += lang.pick(
             f" Of the {n} {unit} whose {where}, {here}{' by weight' * weighted} are {group}; of everyone, "

@@ -10,7 +10,7 @@ from evenhand.report.conditions import reading_notes, value_text
 from evenhand.report.document import Block, Bullets, Chart, Document, Record, Section, Table, cannot_tell
 from evenhand.report.numbers import decimal, people, percent, signed
 from evenhand.stats.intervals import Estimate, confidence_level
-from evenhand.stats.names import crossing_name, group_name
+from evenhand.stats.names import crossing_name, group_name, spoken_name
 from evenhand.tables.source import Source
 from evenhand.tools.proxies.findings import AssociationRule, Proxies, Strength
 from evenhand.tools.proxies.findings_text import findings, limits, opening, share
@@ -76,7 +76,7 @@ def _columns(result: Proxies, lang: Language) -> Table:
         columns.append(lang.pick("Pearson’s r", "피어슨 r"))
         for row, pearson in zip(rows, [None, *(column.pearson for column in result.columns)], strict=True):
             row.append("" if pearson is None else signed(pearson, 2))
-        second = group_name(result.together.group)
+        second = spoken_name(result.by, result.together.group)
         note = lang.pick(
             f"r is positive where higher values go with {second}. It is undefined (—) for text and for a "
             "constant.",

@@ -86,7 +86,7 @@ def _measured(check: AmountCheck, lang: Language) -> str:
         )
     if not part.gaps[metric].defined:
         return lang.pick("fewer than two groups can be compared.", "비교할 수 있는 집단이 둘 미만입니다.")
-    what, reference = terms.name(metric, lang).lower(), part.reference.name if part.reference else ""
+    what, reference = terms.name(metric, lang).lower(), part.reference.spoken if part.reference else ""
     if not check.estimate.defined:
         return lang.pick(
             f"there is no percentage of the {what} of {reference}. Give the bound in the amount's own unit.",

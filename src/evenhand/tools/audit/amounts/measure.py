@@ -26,7 +26,7 @@ from evenhand.stats.contrasts import Limits, difference, gaps_of, pairs_among, r
 from evenhand.stats.counts import MAX_GROUPS, Counts, too_many_groups
 from evenhand.stats.intervals import Estimate, plain, plain_count
 from evenhand.stats.metrics import MEASURES, Verdict
-from evenhand.stats.names import Group, group_name
+from evenhand.stats.names import Group, group_name, spoken_name
 from evenhand.tools.audit.amounts.privacy import Hiding
 from evenhand.tools.audit.measure import GapEstimate, Grouped, named_reference
 from evenhand.tools.audit.standings import may_be_reference
@@ -51,10 +51,15 @@ class AmountGroup:
     """Of everyone in each quarter, lowest first, the share who are in this group."""
     above_zero: Estimate = _UNDEFINED
     """The share who get anything, as of a bonus."""
+    by: tuple[str, ...] = field(default=(), kw_only=True)
 
     @property
     def name(self) -> str:
         return group_name(self.group)
+
+    @property
+    def spoken(self) -> str:
+        return spoken_name(self.by, self.group)
 
     @property
     def hidden(self) -> bool:
@@ -268,6 +273,7 @@ def break_down(
             float(sizes[at]),
             bool(sizes[at] >= comparison.min_group),
             *figures.get(at, blank),
+            by=counts.by,
         )
         for at in known
     )

@@ -223,7 +223,7 @@ def _not_compared(result: AmountStrata, words: AmountWords) -> Iterator[Paragrap
 
 
 def _pooled(one: Pooled, within: str, words: AmountWords) -> Paragraph:
-    lang, group, reference = words.lang, one.group.name, one.reference.name
+    lang, group, reference = words.lang, one.group.spoken, one.reference.spoken
     if not one.strata:
         text = lang.pick(
             f"No {within} holds enough of both {group} and {reference} to compare them within it.",

@@ -101,7 +101,7 @@ def _further_behind(part: AmountBreakdown, group: AmountGroup, words: AmountWord
     """Own up to the groups whose mean looks worse still, but that are too small to lead with."""
     groups = worst_first(part.compared, words)
     names = words.lang.listing(
-        [f"{one.name} ({words.figure(one, 'mean')})" for one in groups[: groups.index(group)]], 3
+        [f"{one.spoken} ({words.figure(one, 'mean')})" for one in groups[: groups.index(group)]], 3
     )
     return names and words.lang.pick(
         f"Further behind in the mean, but not clearly: {names}.",
@@ -114,9 +114,9 @@ def _superiority(part: AmountBreakdown, group: AmountGroup, words: AmountWords) 
         return ""
     value, low, high = (percent(end, 0) for end in (chance.value, chance.low, chance.high))
     return words.lang.pick(
-        f"Take one person from each group: {value} of the time ({low} to {high}), the one from {group.name} "
-        "is the higher, counting a tie as half.",
-        f"두 집단에서 한 명씩 뽑으면 {group.name} 집단 쪽이 더 높을 확률은 {value}({low}~{high})이며, "
+        f"Take one person from each group: {value} of the time ({low} to {high}), the one from "
+        f"{group.spoken} is the higher, counting a tie as half.",
+        f"두 집단에서 한 명씩 뽑으면 {group.spoken} 집단 쪽이 더 높을 확률은 {value}({low}~{high})이며, "
         "동점은 절반으로 셉니다.",
     )
 
@@ -124,7 +124,7 @@ def _superiority(part: AmountBreakdown, group: AmountGroup, words: AmountWords) 
 def _errors(words: AmountWords) -> Iterator[Paragraph]:
     lang = words.lang
     if one := _leading(words, ["mean_absolute_error"]):
-        name = (one.group if one.difference.value >= 0 else one.reference).name
+        name = (one.group if one.difference.value >= 0 else one.reference).spoken
         lead = (
             (f"Least accurate for {name}.", f"오차가 가장 큰 집단: {name}.")
             if one.clear

@@ -103,7 +103,7 @@ class AmountWords:
         """Give both groups' figures, the difference, and how sure it is."""
         lang, what = self.lang, self.title(one.measure)
         (group, own), (reference, theirs) = (
-            (each.name, self.figure(each, one.measure)) for each in (one.group, one.reference)
+            (each.spoken, self.figure(each, one.measure)) for each in (one.group, one.reference)
         )
         return sentences(
             lang.pick(
@@ -119,7 +119,7 @@ class AmountWords:
         amount = self._spoken(abs(size.value))
         if share.defined and not self.gap_unit:  # a percentage of a percentage would be misread
             amount = lang.pick("{}, or {},", "{}({})").format(amount, percent(abs(share.value)))
-        seen = lang.pick(f"{opening} {amount} {side}", f"{one.group.name} 집단이 {amount} {side}")
+        seen = lang.pick(f"{opening} {amount} {side}", f"{one.group.spoken} 집단이 {amount} {side}")
         shown, write = (share, percent) if _is_bounded(share) and not self.gap_unit else (size, self._spoken)
         if one.clear and _is_bounded(shown):
             least, most = map(write, sorted(map(abs, (shown.low, shown.high))))

@@ -44,7 +44,7 @@ def _findings(funnel: Funnel, at: int, asked: Asked, lang: Language) -> Iterator
     pair, widest, own = funnel.pair, funnel.widest, funnel.at_each_stage
     if pair is None:
         return
-    group, reference = pair.group.name, pair.reference.name
+    group, reference = pair.group.spoken, pair.reference.spoken
 
     def compared(name: str) -> str:
         verb = Verb(("who reached it passed", "통과했습니다"))

@@ -96,7 +96,7 @@ def _wider(whole: Grouped[Member], periods: Periods, scale: Scale) -> list[str]:
 def _ends(part: Grouped[Member], scale: Scale) -> list[str]:
     """Name the lowest group and the highest, with their figures."""
     values = sorted(
-        (one.value, group.name) for group in part.compared if (one := group.estimates[scale.figure]).defined
+        (one.value, group.spoken) for group in part.compared if (one := group.estimates[scale.figure]).defined
     )
     return (
         [f"{name} ({scale.write(value)})" for value, name in (values[0], values[-1])]
