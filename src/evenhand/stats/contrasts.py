@@ -76,7 +76,7 @@ def gaps_of(plain: Limits, strict: Limits, most: float = 1.0) -> list[Estimate]:
 
 def pairs_among(groups: N) -> N:
     """Give what a tail is divided by, to hold for every pair of groups at once."""
-    return groups * (groups - 1) // 2 + (groups < 2)
+    return groups * (groups - 1) // 2 + (groups < 2)  # never 0
 
 
 def widest_clear_pair(limits: Limits) -> tuple[int, int] | None:

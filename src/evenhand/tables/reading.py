@@ -14,7 +14,7 @@ import numpy as np
 from evenhand.errors import InputError
 from evenhand.language import Words
 from evenhand.stats.arrays import Bools, Floats, Ints, pipelined
-from evenhand.stats.counts import too_many_groups
+from evenhand.stats.counts import MAX_GROUPS, too_many_groups
 from evenhand.stats.names import fold, spell
 from evenhand.tables.cells import Cells, steps
 from evenhand.tables.columns import MISSING_WORDS, Coded, Raw, coded, take, without_times
@@ -59,7 +59,8 @@ class Reading:
         for added_up in pipelined((cells.added_up, cells.size) for cells in summed):
             parts.append(added_up)
             check_limits(self.table, added_up)
-            if sum(part.size for part in parts[1:]) > parts[0].size + 5_000:
+            # Merging also shows too many groups early, where no one batch has them.
+            if sum(part.size for part in parts[1:]) > parts[0].size + MAX_GROUPS:
                 parts = [Cells.joined(parts).added_up()]
                 check_limits(self.table, parts[0])
                 if parts[0].size > 2 * MOST_CELLS and "person" not in self.table.roles.single:

@@ -66,6 +66,16 @@ def test_the_example_answers_every_question_with_no_column_chosen(tab, lang):
     assert commands[-1].startswith("evenhand explain")
 
 
+@pytest.mark.parametrize("task", ["selected", "paid"])
+def test_the_example_is_compared_within_its_jobs(tab, task):
+    tab.open()
+    tab.choose(task=task)
+    sections = tab.choose(within="Job")["document"]["sections"]
+    tables = [block for one in sections for block in one["blocks"] if block["type"] == "Table"]
+    assert "Within each Job" in [one["heading"] for one in sections]
+    assert any(table["columns"][0] == "Job" and table["rows"] for table in tables)
+
+
 def test_every_option_of_the_tools_has_words_for_the_page():
     tools = (evenhand.audit, evenhand.explain, evenhand.ll144)
     options = {name for tool in tools for name in signature(tool).parameters}

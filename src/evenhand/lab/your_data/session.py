@@ -20,7 +20,7 @@ from evenhand.lab.your_data.question import Call, Question
 from evenhand.lab.your_data.sides import LABEL, SIDES, Options, ask_about_direction
 from evenhand.lab.your_data.words import label, spelled, without_arguments
 from evenhand.language import Language
-from evenhand.report.document import Chart, Table, visible
+from evenhand.report.document import Chart, Deferred, Table, visible
 from evenhand.report.result import Result
 from evenhand.tables.readers.files import File
 from evenhand.tables.readers.kept import Keeper
@@ -258,10 +258,12 @@ def _drawable(value: Any, *, narrow: bool = False) -> Any:
 
         shown = {"caption": visible(value.caption), "legend": _drawable(value.legend)}
         return {"type": "Chart", **shown, "spec": _in_page_colours(to_spec(value, narrow=narrow))}
+    if isinstance(value, list | tuple | Deferred):
+        return [_drawable(one, narrow=narrow) for one in value]
     if is_dataclass(value):
         fields = {name: _drawable(one, narrow=narrow) for name, one in vars(value).items()}
         return {"type": type(value).__name__, **fields}
-    return [_drawable(one, narrow=narrow) for one in value] if isinstance(value, list | tuple) else value
+    return value
 
 
 def _in_page_colours(spec: dict[str, Any]) -> dict[str, Any]:

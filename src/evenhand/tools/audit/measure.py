@@ -218,7 +218,8 @@ def break_down_each(
         if references
         else plain
     )
-    rates, cells, calibrations = *group_arrays(confusion, limits), calibrate(counts)
+    rates, cells = group_arrays(confusion, limits)
+    calibrations = calibrate(counts)
 
     def breakdown(part: Ints, at: Ints) -> Breakdown:
         own, is_compared = [groups[index] for index in at.tolist()], compared[at]
