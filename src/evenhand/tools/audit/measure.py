@@ -184,11 +184,13 @@ def groupings(counts: Counts) -> list[Counts]:
 
 
 def break_down(counts: Counts, comparison: Comparison, references: Mapping[str, str]) -> Breakdown:
-    return break_down_each(counts, counts.by, [np.arange(len(counts.groups))], comparison, references)[0]
+    whole = [np.arange(len(counts.groups))]
+    return break_down_each(counts, Confusion.of(counts), counts.by, whole, comparison, references)[0]
 
 
 def break_down_each(
     counts: Counts,
+    confusion: Confusion,
     by: tuple[str, ...],
     parts: Sequence[Ints],
     comparison: Comparison,
@@ -198,7 +200,7 @@ def break_down_each(
 
     The limits of all are found at once, since there may be thousands of strata.
     """
-    confusion, groups = Confusion.of(counts), [group[: len(by)] for group in counts.groups]
+    groups = [group[: len(by)] for group in counts.groups]
     sizes, known = confusion.sizes, np.array([None not in group for group in groups], dtype=bool)
     is_listed = known & (sizes > 0)
     listed = [part[is_listed[part]] for part in parts]

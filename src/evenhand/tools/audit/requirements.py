@@ -204,7 +204,7 @@ def with_broken_strata(checks: Sequence[Check], counts: Counts, audit: Audit) ->
     )
 
     def inside(whole: Check) -> dict[Group, Check]:
-        _, within, _ = in_each_stratum(counts, replace(audit, comparison=strict), whole.breakdown)
+        _, _, within, _ = in_each_stratum(counts, replace(audit, comparison=strict), whole.breakdown)
         return {name: judge(whole.requirement, part, strict) for name, part in within.items()}
 
     return [with_broken(replace(one, within=counts.by[width:]), inside(one)) for one in checks]

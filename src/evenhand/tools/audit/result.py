@@ -83,7 +83,7 @@ class AuditResult(Audited):
     @cached_property
     def within(self) -> list[Stratified]:
         """Each breakdown inside each stratum. Empty unless `within` was given."""
-        return stratify(self._cells(self._strata_end), self.audit) if self.source.asked.within else []
+        return self._stratified(self.audit)
 
     @cached_property
     def stages(self) -> dict[str, Self]:
@@ -91,15 +91,21 @@ class AuditResult(Audited):
         return self._stages(self.comparison)
 
     @cached_property
-    def _shown(self) -> tuple[Audit, list[Stratified]]:
-        """The audit and its strata as the summary and the report give them."""
-        shown = with_one_comparison(self.audit)
-        return shown, stratify(self._cells(self._strata_end), shown) if self.source.asked.within else []
+    def _shown(self) -> Audit:
+        """The audit as the summary and the report give it."""
+        return with_one_comparison(self.audit)
+
+    @cached_property
+    def _shown_within(self) -> list[Stratified]:
+        return self._stratified(self._shown)
+
+    def _stratified(self, audit: Audit) -> list[Stratified]:
+        return stratify(self._cells(self._strata_end), audit) if self.source.asked.within else []
 
     @cached_property
     def _funnel(self) -> Funnel | None:
         stages = {name: part.audit for name, part in self.stages.items()}
-        return Funnel(with_one_comparison(self.audit), stages) if stages else None
+        return Funnel(self._shown, stages) if stages else None
 
     @cached_property
     def _rankings(self) -> Rankings | None:
@@ -206,10 +212,10 @@ class AuditResult(Audited):
         return rows + [{**row, "stage": name} for name, part in self.stages.items() for row in part.records()]
 
     def _document(self, lang: Language) -> Document:
-        (shown, within), asked = self._shown, self.source.asked
+        shown, asked = self._shown, self.source.asked
         words = Wording(shown, asked, Verb.of(asked, self.selected_means), lang)
         meaning = opening(self.source, self.comparison.selection_is, lang, word=self.selected_means)
-        first, *rest = audit_sections(words, within)
+        first, *rest = audit_sections(words, self._shown_within)
         sections = [first, *([ranking_section(self._rankings, lang)] if self._rankings else []), *rest]
         if self._funnel:
             stages, *details = funnel_sections(self._funnel, asked, lang)

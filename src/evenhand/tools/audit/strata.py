@@ -110,16 +110,16 @@ def stratify(counts: Counts, audit: Audit) -> list[Stratified]:
     """Take `counts` by the audit's columns and then the strata's, and repeat each breakdown within them."""
     results = []
     for breakdown in audit.breakdowns:
-        crossed, strata, unknown = in_each_stratum(counts, audit, breakdown)
-        pooled = _pool(breakdown, strata, audit.comparison, crossed)
+        crossed, cells, strata, unknown = in_each_stratum(counts, audit, breakdown)
+        pooled = _pool(breakdown, strata, audit.comparison, crossed, cells)
         results.append(Stratified(breakdown.by, crossed.by[len(breakdown.by) :], strata, unknown, pooled))
     return results
 
 
 def in_each_stratum(
     counts: Counts, audit: Audit, breakdown: Breakdown
-) -> tuple[Counts, dict[Group, Breakdown], float]:
-    """Give a breakdown's counts crossed with the strata, its figures in each, and the people in none."""
+) -> tuple[Counts, Confusion, dict[Group, Breakdown], float]:
+    """Give the counts and matrices crossed with the strata, the figures in each, and the people in none."""
     width = len(audit.breakdowns[-1].by)
     if breakdown.pairs and breakdown.reference:  # chosen by its rate, and kept in every stratum
         references = dict(zip(breakdown.by, map(str, breakdown.reference.group), strict=True))
@@ -133,10 +133,10 @@ def in_each_stratum(
     for at in np.flatnonzero(sizes).tolist():
         parts.setdefault(crossed.groups[at][own:], []).append(at)
     known = {name: np.array(parts[name]) for name in sorted(parts, key=group_order) if None not in name}
-    apart = _people_apart(crossed, own)
-    each = break_down_each(apart, breakdown.by, list(known.values()), audit.comparison, references)
+    cells = Confusion.of(_people_apart(crossed, own))
+    each = break_down_each(crossed, cells, breakdown.by, list(known.values()), audit.comparison, references)
     unknown = sum(float(sizes[at].sum()) for name, at in parts.items() if None in name)
-    return crossed, dict(zip(known, each, strict=True)), unknown
+    return crossed, cells, dict(zip(known, each, strict=True)), unknown
 
 
 def _people_apart(crossed: Counts, width: int) -> Counts:
@@ -149,7 +149,11 @@ def _people_apart(crossed: Counts, width: int) -> Counts:
 
 
 def _pool(
-    whole: Breakdown, strata: Mapping[Group, Breakdown], comparison: Comparison, crossed: Counts
+    whole: Breakdown,
+    strata: Mapping[Group, Breakdown],
+    comparison: Comparison,
+    crossed: Counts,
+    cells: Confusion,
 ) -> tuple[Pooled, ...]:
     if (reference := whole.reference) is None:
         return ()
@@ -164,7 +168,6 @@ def _pool(
         table[row, column] = values
         return table[:-1, :-1]
 
-    cells = Confusion.of(_people_apart(crossed, width))
     selected, total = (laid_out(counted[:, COLUMN["selection_rate"]]) for counted in cells.sample)
     good, people = total - selected if comparison.selection_is == "harm" else selected, laid_out(cells.sizes)
 

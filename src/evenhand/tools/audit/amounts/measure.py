@@ -256,10 +256,11 @@ def break_down(
 
     limits = limits_at(comparison.tail)
     bands = band_weights(samples, everyone.amounts, BANDS) * BANDS / everyone.amounts.weight
+    estimates = {name: limits.take(np.s_[:, column]).estimates() for column, name in enumerate(estimators)}
     above_zero = shares_above_zero(samples, comparison.tail).estimates()
     figures: dict[int, tuple[Any, ...]] = {
         at: (
-            dict(zip(estimators, limits.take(row).estimates(), strict=True)),
+            {name: own[row] for name, own in estimates.items()},
             samples[row],
             bands[row].tolist(),
             above_zero[row],
